@@ -1,0 +1,24 @@
+"""Write bots for Botfray's games, and run the games' rules yourself."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from botfray import games
+    from botfray.sdk.bot import RESIGN, Bot
+    from botfray.sdk.client import run
+    from botfray.sdk.turn import Turn
+
+__all__ = ["RESIGN", "Bot", "Turn", "games", "run"]
+
+_HOMES = {"RESIGN": "sdk.bot", "Bot": "sdk.bot", "Turn": "sdk.turn", "run": "sdk.client"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # On demand, so that the command line and the rules do not pay for importing gRPC.
+        if name == "games":
+            return import_module("botfray.games")
+        if name in _HOMES:
+            return getattr(import_module(f"botfray.{_HOMES[name]}"), name)
+        raise AttributeError(f"module 'botfray' has no attribute {name!r}")

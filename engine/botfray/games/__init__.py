@@ -1,0 +1,56 @@
+"""The games, and a way to run their rules without a referee.
+
+>>> state = new("tactigonium", seed=1)
+>>> state.to_act()
+(0, 1)
+"""
+
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+
+from botfray.errors import UsageError, unknown
+from botfray.rules.chance import SEED_LIMIT, fresh_seed
+from botfray.rules.game import Game, as_id
+from botfray.rules.setup import Setup
+from botfray.rules.state import State
+from botfray.rules.viewers import EVERYTHING, SPECTATOR
+
+__all__ = ["EVERYTHING", "IDS", "SPECTATOR", "State", "every", "get", "new", "start"]
+
+# Each has a package here with a game.py that defines GAME, and a .proto file of the same name.
+IDS = [
+    "tactigonium",
+]
+
+
+def get(name: str) -> Game:
+    if as_id(name) not in IDS:
+        raise unknown("game", name, IDS)
+    game: Game = import_module(f"botfray.games.{as_id(name).replace('-', '_')}.game").GAME
+    return game
+
+
+def every() -> list[Game]:
+    return [get(name) for name in IDS]
+
+
+def new(
+    game: str,
+    variant: str | None = None,
+    *,
+    seed: int | None = None,
+    seats: int | None = None,
+    pack: str | PathLike[str] | None = None,
+    **options: object,
+) -> State:
+    """The opening position of a match. `pack` is the file of a data pack of your own."""
+    rules = get(game)
+    own_pack = None if pack is None else rules.read_pack(Path(pack))
+    return start(rules.setup(variant, seats=seats, options=options, pack=own_pack), seed)
+
+
+def start(setup: Setup, seed: int | None = None) -> State:
+    if seed is not None and not 0 <= seed < SEED_LIMIT:
+        raise UsageError(f"A seed is a whole number from 0 to 2**128 - 1, not {seed}.")
+    return get(setup.game).start(setup, fresh_seed() if seed is None else seed)

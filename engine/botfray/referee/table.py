@@ -1,0 +1,111 @@
+"""The state of a match, and the messages that tell each seat its part of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from botfray import games, wire
+from botfray.referee.limits import Limits
+from botfray.rules.chance import bot_seed
+from botfray.rules.outcome import FORFEIT
+from botfray.rules.setup import Setup
+from botfray.rules.viewers import EVERYTHING, bit
+from botfray.v1 import bot_pb2, match_pb2
+
+
+@dataclass(frozen=True)
+class Step:
+    """The answers of all seats that were due together, and what came of them, serialised."""
+
+    actions: Mapping[int, int]  # by seat
+    leavers: Sequence[int]
+    reason: str
+    events: list[tuple[int, bytes]]  # with their audiences
+    frames: list[bytes]  # one for each of `all_viewers`
+
+
+class Table:
+    """Does no I/O and keeps no time, so that gRPC, simulation and verification share it."""
+
+    def __init__(self, setup: Setup, seed: int) -> None:
+        self.setup = setup
+        self.seed = seed
+        self.state = games.start(setup, seed)
+        self.decisions = 0
+        messages = wire.messages_of(setup.game)
+        self._observation_url = wire.type_url(messages.observation)
+        self._event_url = wire.type_url(messages.event)
+        self._action_url = wire.type_url(messages.action)
+        self._turn_ids = [0] * setup.seats
+        self._untold: list[list[bytes]] = [[] for _ in range(setup.seats)]
+        self.step = self._take_step({}, (), "", since=0)
+
+    def advance(
+        self, actions: Mapping[int, int], leavers: Sequence[int] = (), reason: str = FORFEIT
+    ) -> Step:
+        """Applies answers in order of seat, so that it does not matter who answered first."""
+        mark = self.state.event_mark
+        for seat in sorted(actions):
+            self.state.apply(seat, actions[seat])
+        self.decisions += len(actions)
+        if self.state.outcome is not None:
+            leavers = ()
+        leavers = sorted(seat for seat in leavers if self.state.is_playing(seat))
+        if leavers:
+            self.state.forfeit(*leavers, reason=reason)
+        self.step = self._take_step(actions, leavers, reason if leavers else "", since=mark)
+        return self.step
+
+    def start_message(self, seat: int, limits: Limits) -> bot_pb2.PlayResponse:
+        return bot_pb2.PlayResponse(
+            start=bot_pb2.Start(
+                setup=wire.setup_message(self.setup),
+                seat=seat,
+                limits=limits.message(),
+                bot_seed=bot_seed(self.seed, seat),
+            )
+        )
+
+    def turn_message(
+        self, seat: int, time_left: float, *, described: bool = False
+    ) -> bot_pb2.PlayResponse:
+        self._turn_ids[seat] += 1
+        response = bot_pb2.PlayResponse()
+        turn = response.turn
+        turn.id = self._turn_ids[seat]
+        turn.time_left_ms = max(0, int(time_left * 1000))
+        turn.legal_actions.extend(self.state.legal_actions(seat))
+        self._tell(seat, turn)
+        if described:
+            for action in turn.legal_actions:
+                entry = turn.described_actions.add(
+                    action=action, text=self.state.describe(seat, action)
+                )
+                entry.detail.type_url = self._action_url
+                entry.detail.value = self.state.action_detail(seat, action).SerializeToString()
+        return response
+
+    def end_message(self, seat: int, faults: Sequence[match_pb2.Fault]) -> bot_pb2.PlayResponse:
+        assert self.state.outcome is not None
+        response = bot_pb2.PlayResponse(
+            end=bot_pb2.End(outcome=wire.outcome_message(self.state.outcome), faults=faults)
+        )
+        self._tell(seat, response.end)
+        return response
+
+    def _tell(self, seat: int, message: bot_pb2.Turn | bot_pb2.End) -> None:
+        message.observation.type_url = self._observation_url
+        message.observation.value = self.step.frames[seat - EVERYTHING]
+        for event in self._untold[seat]:
+            message.events.add(type_url=self._event_url, value=event)
+        self._untold[seat].clear()
+
+    def _take_step(
+        self, actions: Mapping[int, int], leavers: Sequence[int], reason: str, since: int
+    ) -> Step:
+        events = [
+            (audience, event.SerializeToString())
+            for audience, event in self.state.tagged_events(since)
+        ]
+        for seat, untold in enumerate(self._untold):
+            untold.extend([event for audience, event in events if audience & bit(seat)])
+        return Step(actions, leavers, reason, events, self.state.frames())

@@ -1,0 +1,240 @@
+"""The base of every game's state machine."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from botfray.errors import IllegalActionError
+from botfray.rules.outcome import FORFEIT, Outcome
+from botfray.rules.setup import Setup
+from botfray.rules.viewers import EVERYTHING, PUBLIC, all_viewers, bit
+
+
+class State:
+    """A match in progress: pure, deterministic, and cheap to clone at any decision.
+
+    A game fills in the methods under "What a game provides", and calls `_settle()` once its
+    opening position stands. Observations, events and action details are the protobuf messages of
+    its .proto file.
+    """
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.outcome: Outcome | None = None
+        self._turns: tuple[int, ...] = (0,) * setup.seats
+        # By seat: 0 while in play, else its place in the order of leaving.
+        self._departures: tuple[int, ...] = (0,) * setup.seats
+        # A linked list (entry, audience, earlier), so that clones share their past.
+        self._history: tuple[Any, int, Any] | None = None
+        self._history_length = 0
+        # The legal actions of each due seat. Replaced, never changed, so clones share it too.
+        self._choices: dict[int, list[int]] = {}
+
+    def to_act(self) -> tuple[int, ...]:
+        """The seats that are due, in order. Empty when the match is over."""
+        return tuple(self._choices)
+
+    def legal_actions(self, seat: int) -> list[int]:
+        """A new list, which is empty if the seat is not due."""
+        choices = self._choices.get(seat)
+        return [] if choices is None else choices.copy()
+
+    def apply(self, seat: int, action: int) -> None:
+        """Plays the action, and then all forced ones. An illegal one raises and changes nothing."""
+        self._require_legal(seat, action)
+        self._play(seat, int(action))
+        self._settle()
+
+    def forfeit(self, *seats: int, reason: str = FORFEIT) -> None:
+        """Takes seats out of the match, at any moment. Those of one call leave together."""
+        if self.outcome is not None:
+            raise IllegalActionError("The match is over, so nobody can forfeit.")
+        for seat in seats:
+            if not 0 <= seat < self.setup.seats or not self.is_playing(seat):
+                raise IllegalActionError(f"Seat {seat} is not in the match, so it cannot forfeit.")
+        if seats:
+            self._forfeit(tuple(sorted(set(seats))), reason)
+            self._settle()
+
+    def observe(self, viewer: int) -> Any:
+        """What a seat, `SPECTATOR` or `EVERYTHING` sees now, as the game's observation."""
+        self._require_viewer(viewer)
+        return self._observe(viewer)
+
+    def events(self, viewer: int, since: int = 0) -> list[Any]:
+        """What has happened, as that viewer may know it. `since` is an earlier `event_mark`."""
+        self._require_viewer(viewer)
+        seen = bit(viewer)
+        return [self._event(entry) for entry, audience in self._entries(since) if audience & seen]
+
+    def describe(self, seat: int, action: int) -> str:
+        """A legal action in plain words, using only what that seat knows."""
+        self._require_legal(seat, action)
+        return self._describe(seat, int(action))
+
+    def action_detail(self, seat: int, action: int) -> Any:
+        """A legal action as the game's action message, with typed fields."""
+        self._require_legal(seat, action)
+        return self._action_detail(seat, int(action))
+
+    def is_playing(self, seat: int) -> bool:
+        """False once the seat has forfeited or been knocked out."""
+        return self._departures[seat] == 0
+
+    def turns(self, seat: int) -> int:
+        """How many game turns the seat has begun. Each earns the clock's increment."""
+        return self._turns[seat]
+
+    def clone(self) -> "State":
+        """An independent copy, at a cost that does not grow with the length of the match."""
+        raise NotImplementedError
+
+    def __copy__(self) -> "State":
+        return self.clone()
+
+    def __deepcopy__(self, memo: object) -> "State":
+        return self.clone()
+
+    # What the referee records. It covers every viewer, so none of it is for a bot's eyes.
+
+    @property
+    def event_mark(self) -> int:
+        return self._history_length
+
+    def tagged_events(self, since: int) -> list[tuple[int, Any]]:
+        """(audience, event) for all that happened after an `event_mark`."""
+        return [(audience, self._event(entry)) for entry, audience in self._entries(since)]
+
+    def frames(self) -> list[bytes]:
+        """The serialised observation of each of `all_viewers`.
+
+        The referee calls this after every step. A game whose views share most of their content
+        overrides it, to build that content once.
+        """
+        return [self._observe(each).SerializeToString() for each in all_viewers(self.setup.seats)]
+
+    # What a game provides.
+
+    def _due(self) -> Sequence[int]:
+        """The seats that must decide, in order. Never empty while the match goes on.
+
+        When several are due, one's action changes neither another's observation nor its legal
+        actions while that other is still due, and the order of their answers changes nothing.
+        """
+        raise NotImplementedError
+
+    def _list_actions(self, seat: int) -> list[int]:
+        """A due seat's actions: at least one, each below 2**31, in a repeatable order."""
+        raise NotImplementedError
+
+    def _must_ask(self, seat: int) -> bool:
+        """Whether skipping this seat's only action would tell others one of its secrets."""
+        return False
+
+    def _play(self, seat: int, action: int) -> None:
+        """Carries out a legal action, and runs on to the next decision or to `_finish`."""
+        raise NotImplementedError
+
+    def _forfeit(self, seats: tuple[int, ...], reason: str) -> None:
+        """Calls `_leave`, records an event, and runs on to the next decision or to `_finish`."""
+        raise NotImplementedError
+
+    def _observe(self, viewer: int) -> Any:
+        raise NotImplementedError
+
+    def _event(self, entry: Any) -> Any:
+        """The event message, with its `text`, for a `_record` entry.
+
+        It may be called long afterwards, so it reads only the entry and the setup.
+        """
+        raise NotImplementedError
+
+    def _describe(self, seat: int, action: int) -> str:
+        raise NotImplementedError
+
+    def _action_detail(self, seat: int, action: int) -> Any:
+        raise NotImplementedError
+
+    # What a game calls.
+
+    def _settle(self) -> None:
+        """Plays forced actions until there is a real decision, and notes its choices."""
+        while self.outcome is None:
+            choices: dict[int, list[int]] = {}
+            for seat in self._due():
+                actions = self._list_actions(seat)
+                if len(actions) == 1 and not self._must_ask(seat):
+                    self._play(seat, actions[0])
+                    break
+                choices[seat] = actions
+            else:
+                self._choices = choices
+                return
+        self._choices = {}
+
+    def _record(self, entry: Any, audience: int = PUBLIC) -> None:
+        """Notes an event as a cheap, immutable entry. Messages are only built when asked for."""
+        self._history = (entry, audience, self._history)
+        self._history_length += 1
+
+    def _begin_turn(self, seat: int) -> None:
+        turns = list(self._turns)
+        turns[seat] += 1
+        self._turns = tuple(turns)
+
+    def _leave(self, seats: Sequence[int]) -> None:
+        """Marks seats as out of the match, all at the same moment."""
+        place = max(self._departures) + 1
+        self._departures = tuple(
+            [left or (place if seat in seats else 0) for seat, left in enumerate(self._departures)]
+        )
+
+    def _sides_playing(self) -> int:
+        return len({side for seat, side in enumerate(self.setup.sides) if self.is_playing(seat)})
+
+    def _finish(
+        self, reason: str, scores: Sequence[int], merits: Sequence[tuple[int, ...]] | None = None
+    ) -> None:
+        """Ends the match. `scores` is by seat, and `merits` by side.
+
+        Sides with a seat in play rank by merit, greatest first, and are level if there are no
+        merits. Below them, the other sides rank by how long they lasted.
+        """
+        sides = self.setup.sides
+        standings: list[tuple[int, ...]] = []
+        for side in range(self.setup.side_count):
+            left = [place for seat, place in enumerate(self._departures) if sides[seat] == side]
+            merit = merits[side] if merits else ()
+            standings.append((1, *merit) if 0 in left else (0, max(left)))
+        ranks = [1 + sum([other > standings[side] for other in standings]) for side in sides]
+        self.outcome = Outcome(tuple(ranks), tuple(scores), reason)
+
+    def _copy_base(self, original: "State") -> None:
+        """The part of `clone` that all games share. Sets every attribute that `__init__` does."""
+        self.setup = original.setup
+        self.outcome = original.outcome
+        self._turns = original._turns
+        self._departures = original._departures
+        self._history = original._history
+        self._history_length = original._history_length
+        self._choices = original._choices
+
+    def _entries(self, since: int) -> list[tuple[Any, int]]:
+        entries: list[tuple[Any, int]] = []
+        link = self._history
+        while link is not None and len(entries) < self._history_length - since:
+            entries.append((link[0], link[1]))
+            link = link[2]
+        entries.reverse()
+        return entries
+
+    def _require_legal(self, seat: int, action: int) -> None:
+        choices = self._choices.get(seat)
+        if choices is None:
+            why = "the match is over" if self.outcome else f"the seats due are {self.to_act()}"
+            raise IllegalActionError(f"Seat {seat} cannot act now: {why}.")
+        if action not in choices:
+            raise IllegalActionError(f"{action!r} is not a legal action for seat {seat} now.")
+
+    def _require_viewer(self, viewer: int) -> None:
+        if not EVERYTHING <= viewer < self.setup.seats:
+            raise ValueError(f"There is no seat {viewer} in a match of {self.setup.seats}.")

@@ -1,0 +1,1 @@
+"""What a Python bot is made of. `botfray` itself exports the parts that authors need."""

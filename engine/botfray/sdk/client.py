@@ -1,0 +1,76 @@
+"""Connects a bot to the engine."""
+
+import operator
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from queue import SimpleQueue
+
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+
+import grpc
+
+from botfray import wire
+from botfray.sdk.bot import RESIGN, Bot
+from botfray.sdk.match import Match
+from botfray.sdk.turn import Turn
+from botfray.v1 import bot_pb2
+
+
+def run(bot: Bot) -> None:
+    """Plays the seat that this process was started for, and returns when the engine is done."""
+    if isinstance(bot, type):
+        raise TypeError(f"run() takes a bot, not its class: write run({bot.__name__}()).")
+    address = os.environ.get(wire.ADDRESS_VARIABLE)
+    if not address:
+        sys.exit(f"This is a bot. To watch it play, run: botfray play GAME {sys.argv[0]} greedy")
+    hello = bot_pb2.Hello(
+        protocol_version=wire.PROTOCOL_VERSION, token=os.environ.get(wire.TOKEN_VARIABLE, "")
+    )
+    outbox: SimpleQueue[bot_pb2.PlayRequest | None] = SimpleQueue()
+    outbox.put(bot_pb2.PlayRequest(hello=hello))
+    with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
+        play = channel.stream_stream(
+            f"/{wire.SERVICE}/Play",
+            request_serializer=bot_pb2.PlayRequest.SerializeToString,
+            response_deserializer=bot_pb2.PlayResponse.FromString,
+        )
+        try:
+            for answer in answers(bot, play(iter(outbox.get, None))):
+                outbox.put(answer)
+        except grpc.RpcError as error:
+            sys.exit(f"The engine ended the stream: {error.code().name}: {error.details()}")
+        finally:
+            outbox.put(None)
+
+
+def answers(bot: Bot, responses: Iterable[bot_pb2.PlayResponse]) -> Iterator[bot_pb2.PlayRequest]:
+    """Feeds the engine's messages to the bot, and yields its answer to each turn."""
+    for response in responses:
+        kind = response.WhichOneof("message")
+        if kind == "start":
+            match = Match(response.start)
+            bot.start(match)
+        elif kind == "turn":
+            yield _answer(bot, Turn(match, response.turn), response.turn.id)
+        elif kind == "end":
+            bot.end(wire.outcome_from(response.end.outcome))
+
+
+# No game uses this action. It stands for an answer that is no action at all.
+_NOT_AN_ACTION = 2**32 - 1
+
+
+def _answer(bot: Bot, turn: Turn, turn_id: int) -> bot_pb2.PlayRequest:
+    choice = bot.act(turn)
+    note = "\n".join(turn.notes)[: wire.MAX_NOTE_CHARACTERS].encode(errors="replace").decode()
+    try:
+        action = operator.index(choice)
+    except TypeError:
+        action = -1
+    if action == RESIGN:
+        return bot_pb2.PlayRequest(resignation=bot_pb2.Resignation(turn_id=turn_id, note=note))
+    if not 0 <= action < _NOT_AN_ACTION:
+        print(f"act() returned {choice!r}, not one of turn.legal_actions.", file=sys.stderr)
+        action = _NOT_AN_ACTION
+    return bot_pb2.PlayRequest(move=bot_pb2.Move(turn_id=turn_id, action=action, note=note))

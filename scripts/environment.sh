@@ -1,0 +1,76 @@
+# Sourced by scripts/up and scripts/test, from the root of the checkout.
+
+find_python() {
+  local candidate
+  for candidate in python3 python3.13 python3.12 python3.11; do
+    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      command -v "$candidate"
+      return
+    fi
+  done
+  return 1
+}
+
+# make_environment LOCK: .venv with that lock and this checkout in it. Quick when nothing changed.
+make_environment() {
+  local lock=$1 stamp=".venv/$1.installed" wanted python
+  wanted="$PWD $(cat "$lock" pyproject.toml | cksum)"
+  if [ -x .venv/bin/python ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; then
+    return
+  fi
+  echo "Installing the Python packages of $lock into .venv"
+  python=$(find_python) || python=
+  if command -v uv >/dev/null; then
+    [ -x .venv/bin/python ] || uv venv --quiet --python "${python:->=3.11}" .venv
+    # A sandboxed bot cannot write bytecode, and starts several times slower without it.
+    uv pip install --quiet --compile-bytecode --python .venv/bin/python -r "$lock" -e .
+  elif [ -z "$python" ]; then
+    echo "Botfray needs Python 3.11 or later, or uv. Install one and run this again." >&2
+    exit 1
+  else
+    if ! .venv/bin/python -m pip --version >/dev/null 2>&1; then
+      "$python" -c 'import ensurepip' 2>/dev/null || install_packages python3-venv || true
+      "$python" -m venv .venv
+    fi
+    .venv/bin/python -m pip install --quiet -r "$lock" -e .
+  fi
+  echo "$wanted" >"$stamp"
+}
+
+# install_packages NAME...: by their Debian names. Fails where we may not install.
+install_packages() {
+  local as_root=() names=("$@")
+  if [ "$(id -u)" != 0 ]; then
+    sudo -n true 2>/dev/null || return 1
+    as_root=(sudo -n)
+  fi
+  echo "Installing $* with the system's package manager"
+  if command -v apt-get >/dev/null; then
+    "${as_root[@]}" apt-get update -qq >/dev/null || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+    return
+  fi
+  names=("${names[@]/redis-server/redis}")
+  if command -v dnf >/dev/null; then
+    "${as_root[@]}" dnf install -y -q "${names[@]/postgresql/postgresql-server}"
+  elif command -v pacman >/dev/null; then
+    "${as_root[@]}" pacman -S --noconfirm --needed "${names[@]}"
+  elif command -v apk >/dev/null; then
+    "${as_root[@]}" apk add --quiet "${names[@]}"
+  else
+    return 1
+  fi
+}
+
+# ensure_programs PROGRAM:PACKAGE...: installs the packages whose program is missing.
+ensure_programs() {
+  local pair missing=()
+  for pair in "$@"; do
+    command -v "${pair%%:*}" >/dev/null || missing+=("${pair##*:}")
+  done
+  [ ${#missing[@]} = 0 ] && return
+  install_packages "${missing[@]}" && return
+  echo "Could not install ${missing[*]}. Ask an administrator to install that." >&2
+  return 1
+}
