@@ -1,0 +1,151 @@
+"""Reports of what happened, and their messages."""
+
+from typing import Any, Final
+
+from botfray.games.tactigonium import actions
+from botfray.games.tactigonium.cards import (
+    ATTACKER_WINS,
+    BOMB,
+    BOTH_FALL,
+    DEFENDER_WINS,
+    LEADER_NAMES,
+    NO_LEADER,
+    UNKNOWN,
+    Card,
+    title,
+)
+from botfray.games.tactigonium.grid import NOWHERE, ROWS, SQUARE_NAMES, closed_rows
+from botfray.games.tactigonium.position import NOBODY
+from botfray.rules.outcome import RESIGNATION
+from botfray.v1.tactigonium_pb2 import TactigoniumEvent
+
+# The values of TactigoniumEvent.Kind that follow the kinds of action.
+LEADER_SHOWN: Final = 15
+ROWS_CLOSING: Final = 16
+ROWS_CLOSED: Final = 17
+STRANDED: Final = 18
+LEFT: Final = 19
+MATCH_OVER: Final = 20
+
+# The reasons of an outcome.
+GENERAL_LOST: Final = "general_lost"
+ROUND_LIMIT: Final = "round_limit"
+
+_Message: Final[Any] = TactigoniumEvent  # its enum fields take the rules' plain ints
+
+
+class Report:
+    """The fields of a TactigoniumEvent. It is not changed once it has been recorded."""
+
+    def __init__(self, kind: int, round: int, seat: int = NOBODY) -> None:
+        self.kind = kind
+        self.round = round
+        self.seat = seat
+        self.origin = NOWHERE
+        self.target = NOWHERE
+        self.card = UNKNOWN
+        self.number = UNKNOWN
+        self.other_card = UNKNOWN
+        self.other_number = UNKNOWN
+        self.result = 0
+        self.leader = NO_LEADER
+        self.reason = ""
+
+    def about(self, card: Card) -> "Report":
+        self.card = card.id
+        self.number = card.public_number()
+        return self
+
+    def involving(self, other: Card) -> "Report":
+        self.other_card = other.id
+        self.other_number = other.public_number()
+        return self
+
+
+def event_message(report: Report) -> Any:
+    return _Message(
+        text=_text(report),
+        kind=report.kind,
+        round=report.round,
+        seat=report.seat,
+        origin=report.origin,
+        target=report.target,
+        card=report.card,
+        number=report.number,
+        other_card=report.other_card,
+        other_number=report.other_number,
+        result=report.result,
+        leader=report.leader,
+    )
+
+
+def _text(report: Report) -> str:
+    kind, who = report.kind, f"Seat {report.seat}"
+    card, other = title(report.number), title(report.other_number)
+    origin, target = SQUARE_NAMES[report.origin], SQUARE_NAMES[report.target]
+    if kind == actions.MOVE:
+        return f"{who} moves a {card} from {origin} to {target}."
+    if kind in actions.SWAPS:
+        return f"{who} swaps a {card} on {origin} with a {other} on {target}."
+    if kind == actions.ATTACK:
+        return f"{who}'s {card} on {origin} attacks the {other} on {target}{_ending(report)}."
+    if kind == actions.DIAGONAL_ATTACK:
+        attack = f"the {card} on {origin} attacks the {other} on {target}{_ending(report)}"
+        return f"{who} uses the Fantasy Leader: {attack}."
+    if kind == actions.DASH:
+        return f"{who} uses the Steampunk Leader to move a {card} from {origin} to {target}."
+    if kind == actions.PLACE:
+        return f"{who} places a {card} on {target}."
+    if kind == actions.REVEAL_GENERAL:
+        return f"{who} turns the General on {origin} face up."
+    if kind == actions.REVIVE:
+        return f"{who}'s General brings a fallen {card} back on {target}."
+    if kind == STRANDED:
+        return f"{who} loses the {card} that was left on {origin}."
+    return _text_without_cards(report, who)
+
+
+def _ending(attack: Report) -> str:
+    if attack.result == ATTACKER_WINS:
+        return " and disarms it" if attack.other_number == BOMB else " and wins"
+    if attack.result == BOTH_FALL:
+        return ", and both fall"
+    return " and loses" if attack.result == DEFENDER_WINS else ", which deflects the blow"
+
+
+def _text_without_cards(report: Report, who: str) -> str:
+    kind = report.kind
+    if kind == actions.END_TURN:
+        return f"{who} ends the turn."
+    if kind == actions.PASS:
+        return f"{who} has no legal action, and passes."
+    if kind == actions.DECLINE_REVIVAL:
+        return f"{who} chooses not to bring back a fallen card."
+    if kind == actions.CHOOSE_LEADER:
+        return f"{who} secretly picks the {LEADER_NAMES[report.leader]} Leader."
+    if kind == LEADER_SHOWN:
+        return f"{who} goes into battle with the {LEADER_NAMES[report.leader]} Leader."
+    if kind == ROWS_CLOSING:
+        return f"{_outer_rows(report.round)} close after this round: cards left there are lost."
+    if kind == ROWS_CLOSED:
+        return f"{_outer_rows(report.round - 1)} are now closed."
+    if kind == LEFT:
+        return f"{who} resigns." if report.reason == RESIGNATION else f"{who} forfeits."
+    return _verdict(report, who)
+
+
+def _outer_rows(round: int) -> str:
+    return f"Rows {closed_rows(round) + 1} and {ROWS - closed_rows(round)}"
+
+
+def _verdict(report: Report, who: str) -> str:
+    drawn = report.seat == NOBODY
+    if report.reason == GENERAL_LOST:
+        if drawn:
+            return "Both Generals have fallen, so the match is drawn."
+        return f"{who} wins: the other General has fallen."
+    if report.reason == ROUND_LIMIT:
+        if drawn:
+            return "The last round is over and the armies are equally strong: the match is drawn."
+        return f"The last round is over, and {who} wins with the stronger army."
+    return "The match is drawn." if drawn else f"{who} wins."

@@ -1,0 +1,30 @@
+"""Tactigonium, as the platform knows it."""
+
+from pathlib import Path
+
+from botfray.games.tactigonium.sampling import sample
+from botfray.games.tactigonium.state import BACKWARD_MANEUVER, FULL_ARMY, start
+from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Variant
+from botfray.rules.options import RANDOM_OPENING, Option
+
+_OPTIONS = (
+    Option(BACKWARD_MANEUVER, True, "A Maneuver (5) may also swap towards its own back row."),
+    RANDOM_OPENING,
+)
+
+GAME = Game(
+    id="tactigonium",
+    name="Tactigonium",
+    publisher="Lettuce Heads",
+    summary="Two hidden armies bluff and fight on a board that shrinks.",
+    rules_version=1,
+    variants=(
+        Variant("classic", "One card acts in each turn.", options=_OPTIONS),
+        Variant(FULL_ARMY, "Every card may act once in each turn.", options=_OPTIONS),
+    ),
+    house_bots=(RANDOM_BOT, HouseBot("greedy", 1, "botfray.games.tactigonium.greedy:GreedyBot")),
+    folder=Path(__file__).parent,
+    start=start,
+    sample=sample,
+    increment=0.1,
+)

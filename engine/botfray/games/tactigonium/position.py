@@ -1,0 +1,98 @@
+"""Everything that is on the table, secrets included."""
+
+from typing import Final
+
+from botfray.games.tactigonium.cards import GENERAL, NO_LEADER, Card
+from botfray.games.tactigonium.grid import SQUARES
+from botfray.games.tactigonium.reach import terrain_in
+
+# The values of TactigoniumObservation.Phase.
+LEADER: Final = 1
+PLACEMENT: Final = 2
+BATTLE: Final = 3
+REVIVAL: Final = 4
+OVER: Final = 5
+
+NOBODY: Final = -1
+
+
+class Position:
+    def __init__(self) -> None:
+        self.phase = LEADER
+        self.round = 0
+        self.terrain = terrain_in(0)
+        self.active = 0
+        self.reviving = NOBODY
+        self.acted: tuple[int, ...] = ()  # card ids, in this turn
+        self.leaders: tuple[int, ...] = (NO_LEADER, NO_LEADER)
+        self.leaders_used: tuple[bool, ...] = (False, False)
+        self.squares: list[Card | None] = [None] * SQUARES
+        self.armies: list[dict[int, Card]] = [{}, {}]  # the cards on the board, by seat and id
+        self.infirmary: tuple[Card, ...] = ()
+
+    def clone(self) -> "Position":
+        twin = Position()
+        twin.phase = self.phase
+        twin.round = self.round
+        twin.terrain = self.terrain
+        twin.active = self.active
+        twin.reviving = self.reviving
+        twin.acted = self.acted
+        twin.leaders = self.leaders
+        twin.leaders_used = self.leaders_used
+        twin.squares = self.squares.copy()
+        twin.armies = [self.armies[0].copy(), self.armies[1].copy()]
+        twin.infirmary = self.infirmary
+        return twin
+
+    def set_round(self, round: int) -> None:
+        self.round = round
+        self.terrain = terrain_in(round)
+
+    def put(self, card: Card) -> None:
+        self.squares[card.square] = card
+        self.armies[card.seat][card.id] = card
+
+    def edit(self, square: int) -> Card:
+        """The card on a square, as a copy of this position's own that is safe to change."""
+        shared = self.squares[square]
+        assert shared is not None
+        card = shared.copy()
+        self.put(card)
+        return card
+
+    def move(self, card: Card, target: int) -> None:
+        self.squares[card.square] = None
+        self.squares[target] = card
+        card.square = target
+
+    def swap(self, card: Card, other: Card) -> None:
+        card.square, other.square = other.square, card.square
+        self.squares[card.square] = card
+        self.squares[other.square] = other
+
+    def send_to_infirmary(self, card: Card) -> None:
+        self.squares[card.square] = None
+        del self.armies[card.seat][card.id]
+        self.infirmary += (card,)
+
+    def use_leader(self, seat: int) -> None:
+        self.leaders_used = (self.leaders_used[0] or seat == 0, self.leaders_used[1] or seat == 1)
+
+    def slide_end(self, ray: list[int], origin: int) -> int:
+        """The last square before the first card on a ray. The origin, if that card is next door."""
+        end = origin
+        for square in ray:
+            if self.squares[square] is not None:
+                break
+            end = square
+        return end
+
+    def strength(self, seat: int) -> int:
+        return sum([card.number for card in self.armies[seat].values()])
+
+    def has_general(self, seat: int) -> bool:
+        return GENERAL in [card.number for card in self.armies[seat].values()]
+
+    def has_face_down_card(self, seat: int) -> bool:
+        return False in [card.revealed for card in self.armies[seat].values()]

@@ -1,0 +1,102 @@
+"""Where a card can go from each square of an empty board, with the actions ready packed.
+
+Closed and closing rows are settled here, once, so that listing actions need not think of them.
+"""
+
+from functools import cache
+from typing import Final
+
+from botfray.games.tactigonium import actions
+from botfray.games.tactigonium.grid import (
+    CLOSING_ROUNDS,
+    COLUMNS,
+    ROWS,
+    SQUARES,
+    closed_rows,
+    column_of,
+    depth_of,
+    row_of,
+)
+
+NO_SWAP: Final = 0
+
+_STRAIGHT: Final = ((1, 0), (0, -1), (0, 1), (-1, 0))  # (rows, columns)
+_DIAGONAL: Final = ((1, -1), (1, 1), (-1, -1), (-1, 1))
+
+
+class Extent:
+    """The part of the board that is left in some round."""
+
+    def __init__(self, closed: int, closing: bool) -> None:
+        self.closed = closed
+        self.closing = closing
+
+    def is_open(self, square: int) -> bool:
+        """Whether a card may arrive there from any other row."""
+        return depth_of(square) >= self.closed + int(self.closing)
+
+    def can_enter(self, origin: int, target: int) -> bool:
+        return self.is_open(target) or row_of(origin) == row_of(target)
+
+    def can_swap(self, origin: int, target: int) -> bool:
+        return self.can_enter(origin, target) and self.can_enter(target, origin)
+
+    def ray(self, origin: int, rows: int, columns: int) -> list[int]:
+        """The squares that can be entered in one direction, nearest first."""
+        squares: list[int] = []
+        row, column = row_of(origin) + rows, column_of(origin) + columns
+        while 0 <= row < ROWS and 0 <= column < COLUMNS:
+            square = row * COLUMNS + column
+            if not self.can_enter(origin, square):
+                break
+            squares.append(square)
+            row, column = row + rows, column + columns
+        return squares
+
+
+class Reach:
+    """The surroundings of one square."""
+
+    def __init__(self, extent: Extent, origin: int) -> None:
+        def action(kind: int, target: int) -> int:
+            return actions.pack(kind, origin, target)
+
+        def swap(target: int) -> int:
+            return action(actions.SWAP, target) if extent.can_swap(origin, target) else NO_SWAP
+
+        rays = [extent.ray(origin, rows, columns) for rows, columns in _STRAIGHT]
+        slants = [extent.ray(origin, rows, columns) for rows, columns in _DIAGONAL]
+        self.rays: list[list[int]] = [ray for ray in rays if ray]
+        # (target, move, attack, swap)
+        self.straight: list[tuple[int, int, int, int]] = [
+            (ray[0], action(actions.MOVE, ray[0]), action(actions.ATTACK, ray[0]), swap(ray[0]))
+            for ray in self.rays
+        ]
+        # (target, attack, swap)
+        self.diagonal: list[tuple[int, int, int]] = [
+            (ray[0], action(actions.DIAGONAL_ATTACK, ray[0]), swap(ray[0])) for ray in slants if ray
+        ]
+        self.two_away: list[int] = [
+            ray[1] for ray in self.rays if len(ray) > 1 and extent.can_swap(origin, ray[1])
+        ]
+
+    def is_beside(self, target: int) -> bool:
+        return target in [ray[0] for ray in self.rays]
+
+
+class Terrain:
+    """An extent, and the reach of each square within it."""
+
+    def __init__(self, closed: int, closing: bool) -> None:
+        self.extent = Extent(closed, closing)
+        self.reach: list[Reach] = [Reach(self.extent, square) for square in range(SQUARES)]
+
+
+@cache
+def terrain_in(round: int) -> Terrain:
+    return _terrain(closed_rows(round), round in CLOSING_ROUNDS)
+
+
+@cache
+def _terrain(closed: int, closing: bool) -> Terrain:
+    return Terrain(closed, closing)

@@ -1,0 +1,296 @@
+"""The course of a match: set-up, turns, revivals, closing rows and the end."""
+
+from collections.abc import Sequence
+from typing import Any, Final
+
+from botfray.games.tactigonium import actions, descriptions, effects, events, legal, observation
+from botfray.games.tactigonium.cards import ARMY_SIZE, GENERAL, Card
+from botfray.games.tactigonium.events import Report
+from botfray.games.tactigonium.grid import HOME_SQUARES, LAST_ROUND, depth_of
+from botfray.games.tactigonium.position import (
+    BATTLE,
+    LEADER,
+    NOBODY,
+    OVER,
+    PLACEMENT,
+    REVIVAL,
+    Position,
+)
+from botfray.games.tactigonium.text_board import draw
+from botfray.rules.chance import Stream
+from botfray.rules.options import RANDOM_OPENING
+from botfray.rules.setup import Setup
+from botfray.rules.state import State
+from botfray.rules.viewers import EVERYTHING, all_but, only
+from botfray.v1.tactigonium_pb2 import TactigoniumObservation
+
+FULL_ARMY: Final = "full-army"
+BACKWARD_MANEUVER: Final = "backward_maneuver"
+OPENING_ROUNDS: Final = 2
+
+_SEATS: Final = (0, 1)
+_UNDECIDED: Final = 0
+
+
+class TactigoniumState(State):
+    """Make one with `start` or `resume`."""
+
+    def __init__(self, setup: Setup, seed: int, position: Position) -> None:
+        super().__init__(setup)
+        self.position = position
+        self._seed = seed
+        self._full_army = setup.variant == FULL_ARMY
+        self._backward_maneuver = setup.flag(BACKWARD_MANEUVER)
+        # By seat. In set-up, an action waits here until the other seat has decided too.
+        self._picks: tuple[int, ...] = (_UNDECIDED, _UNDECIDED)
+
+    def clone(self) -> "TactigoniumState":
+        twin = TactigoniumState(self.setup, self._seed, self.position.clone())
+        twin._copy_base(self)
+        twin._picks = self._picks
+        return twin
+
+    def __str__(self) -> str:
+        return draw(self.position)
+
+    def frames(self) -> list[bytes]:
+        return observation.frames(self.position)
+
+    def _observe(self, viewer: int) -> Any:
+        return TactigoniumObservation.FromString(self.frames()[viewer - EVERYTHING])
+
+    def _event(self, entry: Any) -> Any:
+        return events.event_message(entry)
+
+    def _describe(self, seat: int, action: int) -> str:
+        return descriptions.describe(self.position, action)
+
+    def _action_detail(self, seat: int, action: int) -> Any:
+        return descriptions.action_message(action)
+
+    def _due(self) -> Sequence[int]:
+        position = self.position
+        if position.phase == BATTLE:
+            return (position.active,)
+        if position.phase == REVIVAL:
+            return (position.reviving,)
+        return [seat for seat in _SEATS if self._picks[seat] == _UNDECIDED]
+
+    def _list_actions(self, seat: int) -> list[int]:
+        position = self.position
+        if position.phase == BATTLE:
+            found = legal.card_actions(position, seat, self._backward_maneuver)
+            if position.acted:
+                found.append(actions.pack(actions.END_TURN))
+            return found or [actions.pack(actions.PASS)]
+        if position.phase == REVIVAL:
+            return [*legal.revivals(position, seat), actions.pack(actions.DECLINE_REVIVAL)]
+        if position.phase == LEADER:
+            return legal.leader_choices()
+        return legal.placements(position, seat)
+
+    def _must_ask(self, seat: int) -> bool:
+        # Being left with one action would show where the General or the Bombs are. A pass is
+        # public anyway.
+        passes = self._list_actions(seat) == [actions.pack(actions.PASS)]
+        return self.position.has_face_down_card(seat) and not passes
+
+    def _play(self, seat: int, action: int) -> None:
+        position = self.position
+        if position.phase <= PLACEMENT:
+            self._pick(seat, action)
+            return
+        kind, first, target = actions.unpack(action)
+        if position.phase == REVIVAL:
+            self._settle_revival(seat, kind, first, target)
+        elif kind == actions.END_TURN:
+            self._record(Report(kind, position.round, seat))
+            self._end_turn()
+        elif kind == actions.PASS:
+            self._record(effects.pass_turn(position, seat))
+            self._end_turn()
+        else:
+            self._act(kind, first, target)
+
+    def _forfeit(self, seats: tuple[int, ...], reason: str) -> None:
+        self._leave(seats)
+        for seat in seats:
+            report = Report(events.LEFT, self.position.round, seat)
+            report.reason = reason
+            self._record(report)
+        self._end_match(reason, [0, 0])
+
+    # Set-up.
+
+    def _pick(self, seat: int, action: int) -> None:
+        picks = (action, self._picks[1]) if seat == 0 else (self._picks[0], action)
+        if _UNDECIDED in picks:
+            self._picks = picks
+            return
+        self._picks = (_UNDECIDED, _UNDECIDED)
+        position = self.position
+        chosen = [actions.unpack(pick)[1] for pick in picks]
+        if position.phase == LEADER:
+            position.leaders = tuple(chosen)
+            position.phase = PLACEMENT
+            for each in _SEATS:
+                self._record(self._leader_report(actions.CHOOSE_LEADER, each), only(each))
+            return
+        for each in _SEATS:
+            self._place(each, chosen[each])
+        if len(position.armies[0]) == ARMY_SIZE:
+            self._begin_battle()
+
+    def _place(self, seat: int, number: int) -> None:
+        placed = len(self.position.armies[seat])
+        card = Card(seat * ARMY_SIZE + placed, number, HOME_SQUARES[seat][placed])
+        self.position.put(card)
+        secret = Report(actions.PLACE, 0, seat).about(card)
+        public = Report(actions.PLACE, 0, seat).about(card)
+        secret.number = number
+        secret.target = public.target = card.square
+        self._record(secret, only(seat))
+        self._record(public, all_but(seat))
+
+    def _leader_report(self, kind: int, seat: int) -> Report:
+        report = Report(kind, self.position.round, seat)
+        report.leader = self.position.leaders[seat]
+        return report
+
+    def _begin_battle(self) -> None:
+        self.position.phase = BATTLE
+        self.position.set_round(1)
+        for seat in _SEATS:
+            self._record(self._leader_report(events.LEADER_SHOWN, seat))
+        self._begin_turn(0)
+        if self.setup.flag(RANDOM_OPENING.name):
+            self._play_random_opening()
+
+    def _play_random_opening(self) -> None:
+        """Each turn is one step. Only a seat whose Bombs and Scouts allow none slides a Scout."""
+        position, stream = self.position, Stream.of(self._seed, "opening")
+        while position.round <= OPENING_ROUNDS:
+            choices = [actions.unpack(action) for action in self._list_actions(position.active)]
+            moves = [(origin, target) for kind, origin, target in choices if kind == actions.MOVE]
+            steps = [move for move in moves if position.terrain.reach[move[0]].is_beside(move[1])]
+            origin, target = stream.choice(steps or moves)
+            self._record(effects.move(position, actions.MOVE, origin, target))
+            self._end_turn()
+
+    # Battle.
+
+    def _act(self, kind: int, origin: int, target: int) -> None:
+        position = self.position
+        if kind in actions.SWAPS:
+            report = effects.swap(position, kind, origin, target)
+        elif kind in actions.MOVES:
+            report = effects.move(position, kind, origin, target)
+        elif kind in actions.ATTACKS:
+            self._attack(kind, origin, target)
+            return
+        else:
+            report = effects.reveal_general(position, origin)
+        self._note_action(report)
+        self._offer_revival(report.seat if kind == actions.REVEAL_GENERAL else NOBODY)
+
+    def _attack(self, kind: int, origin: int, target: int) -> None:
+        position = self.position
+        unmasked = NOBODY
+        for card in (position.squares[origin], position.squares[target]):
+            if card and card.number == GENERAL and not card.revealed:
+                unmasked = card.seat
+        report = effects.attack(position, kind, origin, target)
+        self._note_action(report)
+        if report.number == GENERAL:  # a defending General falls only to the other one
+            self._check_generals()
+        if self.outcome is None:
+            self._offer_revival(unmasked)
+
+    def _note_action(self, report: Report) -> None:
+        self._record(report)
+        self.position.acted += (report.card,)
+
+    def _offer_revival(self, seat: int) -> None:
+        """`seat` has just had its General revealed, or is NOBODY."""
+        if seat != NOBODY and legal.revivals(self.position, seat):
+            self.position.phase = REVIVAL
+            self.position.reviving = seat
+        elif not self._full_army:
+            self._end_turn()
+
+    def _settle_revival(self, seat: int, kind: int, number: int, target: int) -> None:
+        position = self.position
+        if kind == actions.REVIVE:
+            self._record(effects.revive(position, seat, number, target))
+        else:
+            self._record(Report(kind, position.round, seat))
+        position.phase = BATTLE
+        position.reviving = NOBODY
+        if not self._full_army:
+            self._end_turn()
+
+    def _end_turn(self) -> None:
+        position = self.position
+        position.acted = ()
+        if position.active == 1:
+            self._end_round()
+        if self.outcome is None:
+            position.active = 1 - position.active
+            self._begin_turn(position.active)
+
+    def _end_round(self) -> None:
+        position = self.position
+        if position.round == LAST_ROUND:
+            self._end_match(events.ROUND_LIMIT, [position.strength(seat) for seat in _SEATS])
+            return
+        was_closing = position.terrain.extent.closing
+        position.set_round(position.round + 1)
+        if was_closing:
+            self._close_back_rows()
+        elif position.terrain.extent.closing:
+            self._record(Report(events.ROWS_CLOSING, position.round))
+
+    def _close_back_rows(self) -> None:
+        position = self.position
+        self._record(Report(events.ROWS_CLOSED, position.round))
+        for square, occupant in enumerate(position.squares):
+            if occupant and depth_of(square) < position.terrain.extent.closed:
+                card = position.edit(square)
+                card.reveal()
+                position.send_to_infirmary(card)
+                report = Report(events.STRANDED, position.round, card.seat).about(card)
+                report.origin = square
+                self._record(report)
+        self._check_generals()
+
+    # The end.
+
+    def _check_generals(self) -> None:
+        standing = [int(self.position.has_general(seat)) for seat in _SEATS]
+        if 0 in standing:
+            self._end_match(events.GENERAL_LOST, standing)
+
+    def _end_match(self, reason: str, merits: list[int]) -> None:
+        position = self.position
+        position.phase = OVER
+        position.reviving = NOBODY
+        strengths = [position.strength(seat) for seat in _SEATS]
+        self._finish(reason, strengths, [(merit,) for merit in merits])
+        winners = self.outcome.winners if self.outcome else ()
+        report = Report(events.MATCH_OVER, position.round, winners[0] if winners else NOBODY)
+        report.reason = reason
+        self._record(report)
+
+
+def start(setup: Setup, seed: int) -> TactigoniumState:
+    state = resume(setup, seed, Position())
+    for seat in _SEATS:
+        state._begin_turn(seat)  # the whole of set-up is one game turn
+    return state
+
+
+def resume(setup: Setup, seed: int, position: Position) -> TactigoniumState:
+    """A match that goes on from a position, which it takes over."""
+    state = TactigoniumState(setup, seed, position)
+    state._settle()
+    return state
