@@ -30,7 +30,7 @@ def move(position: Position, kind: int, origin: int, target: int) -> Report:
                 continue
             if target != ray[0]:
                 card.reveal()
-            elif position.slide_end(ray, origin) != target:
+            elif position.slide_end(ray) != target:
                 card.rule_out_scout()
     card.rule_out_bomb()
     position.move(card, target)
@@ -103,16 +103,13 @@ def pass_turn(position: Position, seat: int) -> Report:
 
 
 def _could_act_unless_bomb(position: Position, card: Card) -> bool:
-    reach = position.terrain.reach[card.square]
-    for ray in reach.rays:
-        other = position.squares[ray[0]]
-        if other is None or other.seat != card.seat:
-            return True
-    partners = [target for target, _, _, action in reach.straight if action]
-    partners += [target for target, _, action in reach.diagonal if action]
-    for target in partners:
+    extent, reach = position.terrain.extent, position.terrain.reach[card.square]
+    for target in reach.straight + reach.diagonal:
         other = position.squares[target]
-        if other and other.seat == card.seat and (other.revealed or other.cannot_be_bomb):
+        if other is None or other.seat != card.seat:
+            if target in reach.straight:
+                return True
+        elif (other.revealed or other.cannot_be_bomb) and extent.can_swap(card.square, target):
             return True
     return False
 

@@ -28,13 +28,16 @@ from botfray.sdk.turn import Turn
 
 # All values are in points of strength, which decide a match that goes the distance.
 GENERAL_WORTH = 100.0
-DRAW_COST = 30.0
+DRAW_COST = 60.0
+THRIFT = 1.1  # an own card is worth a little more than its like, so that even trades are shunned
 LEADER_WORTH = 2.0
 SECRECY_WORTH = 0.3
 HUNTING = 0.5  # the share of a good attack's gain that standing next to the prey is worth
 CAUTION = 0.5  # the chance that a neighbour which could win an attack makes it
 IDLENESS = 0.03  # in full-army, an action must gain this much, or the turn ends
 NOISE = 0.02
+REVIVAL_WORTH_WAITING_FOR = 5.5
+GENERAL_REACH = {1: 1.0, 2: 0.3, 3: 0.05}  # by distance: a Leader or a swap brings it closer
 
 Odds = list[tuple[int, float]]  # (number, chance)
 
@@ -57,13 +60,14 @@ class GreedyBot(Bot):
 
 
 def _plan_army(rng: Random) -> list[int]:
-    """The strongest cards, in order of placement. Bombs take the front corners, out of the way."""
-    back = [4, 4, 5, 5, 6]
+    """Strong cards, in order of placement. Bombs take the front corners, where they block least."""
+    back = [5, 5, 6, *rng.sample([3, 3, 4, 4], 2)]
     forward = [6, 7, 7, 8, 8, 9, 9]
+    left, right = rng.sample([BOMB, BOMB, 1, 1, 2, 2], 2)
     rng.shuffle(back)
     rng.shuffle(forward)
-    forward.insert(rng.choice((1, 2, 3, 5, 6, 7)), GENERAL)  # never behind a Bomb
-    return [*back, *forward[:5], BOMB, *forward[5:], BOMB]
+    forward.insert(rng.randint(1, 3), GENERAL)  # in the second row, and never behind a Bomb
+    return [*back, *forward[:5], left, *forward[5:], right]
 
 
 @cache
@@ -73,7 +77,7 @@ def _attack_gain(attacker: int, defender: int, shield_spent: bool) -> float:
     result = resolve_attack(attacker, defender, shield_spent)
     taken = defender if result in (ATTACKER_WINS, BOTH_FALL) else 0
     lost = _worth(attacker) if result in (DEFENDER_WINS, BOTH_FALL) else 0
-    return taken - lost
+    return taken - THRIFT * lost
 
 
 def _worth(number: int) -> float:
@@ -119,7 +123,10 @@ class Judge:
     def _revival_gain(self) -> float:
         """Waits for a card that is worth the General's secrecy, and for a square to put it on."""
         revivals = legal.revivals(self._position, self._seat)
-        return max([actions.unpack(action)[1] for action in revivals], default=0) - 5.5
+        return (
+            max([actions.unpack(action)[1] for action in revivals], default=0)
+            - REVIVAL_WORTH_WAITING_FOR
+        )
 
     def _shift(self, card: Card, target: int) -> float:
         return self._standing(card.number, target) - self._standing(card.number, card.square)
@@ -135,10 +142,21 @@ class Judge:
                     prey = max(prey, gain / (distance + 1))
                 if distance == 1:
                     danger = max(danger, threat)
+            if number == GENERAL:
+                danger = DRAW_COST * self._risk_of_meeting_general(row, column)
             self._standings[number, square] = (
                 HUNTING * prey - CAUTION * danger - _worth(number) * self._exposure(square)
             )
         return self._standings[number, square]
+
+    def _risk_of_meeting_general(self, row: int, column: int) -> float:
+        """Only the other General can bring ours down, and that draws the match."""
+        risk = 0.0
+        for enemy, odds in self._odds.items():
+            distance = abs(row - row_of(enemy.square)) + abs(column - column_of(enemy.square))
+            if distance:
+                risk += dict(odds).get(GENERAL, 0.0) * GENERAL_REACH.get(distance, 0.0)
+        return risk
 
     def _exposure(self, square: int) -> float:
         """Grows as the square's row, and those that a card must cross to leave, near their end."""

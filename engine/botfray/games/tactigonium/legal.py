@@ -5,7 +5,6 @@ from botfray.games.tactigonium.actions import pack
 from botfray.games.tactigonium.cards import (
     ARMY_SIZE,
     BOMB,
-    BOMBARDIER,
     COPIES,
     FANTASY,
     GENERAL,
@@ -18,6 +17,7 @@ from botfray.games.tactigonium.cards import (
     Card,
 )
 from botfray.games.tactigonium.grid import HOME_SQUARES, row_of
+from botfray.games.tactigonium.neighbours import neighbour_table
 from botfray.games.tactigonium.position import Position
 
 
@@ -50,32 +50,17 @@ def revivals(position: Position, seat: int) -> list[int]:
 
 def card_actions(position: Position, seat: int, backward_maneuver: bool) -> list[int]:
     """The actions of all the seat's cards that have yet to act. Playouts spend most time here."""
-    found: list[int] = []
-    squares, reaches, acted = position.squares, position.terrain.reach, position.acted
     leader = NO_LEADER if position.leaders_used[seat] else position.leaders[seat]
+    table = neighbour_table(position.terrain, seat, leader == FANTASY)
+    occupants, acted = position.occupants, position.acted
+    found: list[int] = []
     for card in position.armies[seat].values():
         number = card.number
         if number == BOMB or card.id in acted:
             continue
-        reach = reaches[card.square]
-        for target, move, attack, swap in reach.straight:
-            other = squares[target]
-            if other is None:
-                if number != SCOUT:
-                    found.append(move)
-            elif other.seat != seat:
-                found.append(attack)
-            elif swap and (other.number != BOMB or number == BOMBARDIER):
-                found.append(swap)
-        for target, attack, swap in reach.diagonal:
-            other = squares[target]
-            if other is None:
-                continue
-            if other.seat != seat:
-                if leader == FANTASY:
-                    found.append(attack)
-            elif swap and (other.number != BOMB or number == BOMBARDIER):
-                found.append(swap)
+        for target, by_occupant in table[number][card.square]:
+            if action := by_occupant[occupants[target]]:
+                found.append(action)
         if number == SCOUT:
             _add_slides(position, card, found)
             continue
@@ -92,9 +77,8 @@ def card_actions(position: Position, seat: int, backward_maneuver: bool) -> list
 
 def _add_slides(position: Position, scout: Card, found: list[int]) -> None:
     for ray in position.terrain.reach[scout.square].rays:
-        end = position.slide_end(ray, scout.square)
-        if end != scout.square:
-            found.append(pack(actions.MOVE, scout.square, end))
+        if position.squares[ray[0]] is None:
+            found.append(pack(actions.MOVE, scout.square, position.slide_end(ray)))
 
 
 def _add_maneuvers(position: Position, card: Card, backward: bool, found: list[int]) -> None:
@@ -110,19 +94,17 @@ def _add_maneuvers(position: Position, card: Card, backward: bool, found: list[i
 def _add_sentry_swaps(position: Position, sentry: Card, found: list[int]) -> None:
     extent = position.terrain.extent
     for other in position.armies[sentry.seat].values():
-        if not other.revealed or other is sentry:
-            continue
-        if not extent.closing or extent.can_swap(sentry.square, other.square):
+        if other.revealed and other is not sentry and extent.can_swap(sentry.square, other.square):
             found.append(pack(actions.SENTRY_SWAP, sentry.square, other.square))
 
 
 def _add_dashes(position: Position, card: Card, found: list[int]) -> None:
     squares, reaches = position.squares, position.terrain.reach
     ends: list[int] = []
-    for first in reaches[card.square].rays:
-        if squares[first[0]] is None:
-            for second in reaches[first[0]].rays:
+    for first in reaches[card.square].straight:
+        if squares[first] is None:
+            for second in reaches[first].straight:
                 # The card still stands on its origin, so it cannot step back there.
-                if squares[second[0]] is None and second[0] not in ends:
-                    ends.append(second[0])
-                    found.append(pack(actions.DASH, card.square, second[0]))
+                if squares[second] is None and second not in ends:
+                    ends.append(second)
+                    found.append(pack(actions.DASH, card.square, second))

@@ -4,6 +4,7 @@ from typing import Final
 
 from botfray.games.tactigonium.cards import GENERAL, NO_LEADER, Card
 from botfray.games.tactigonium.grid import SQUARES
+from botfray.games.tactigonium.neighbours import EMPTY, occupant
 from botfray.games.tactigonium.reach import terrain_in
 
 # The values of TactigoniumObservation.Phase.
@@ -27,6 +28,7 @@ class Position:
         self.leaders: tuple[int, ...] = (NO_LEADER, NO_LEADER)
         self.leaders_used: tuple[bool, ...] = (False, False)
         self.squares: list[Card | None] = [None] * SQUARES
+        self.occupants = [EMPTY] * SQUARES  # the same, in the terms of `neighbour_table`
         self.armies: list[dict[int, Card]] = [{}, {}]  # the cards on the board, by seat and id
         self.infirmary: tuple[Card, ...] = ()
 
@@ -41,6 +43,7 @@ class Position:
         twin.leaders = self.leaders
         twin.leaders_used = self.leaders_used
         twin.squares = self.squares.copy()
+        twin.occupants = self.occupants.copy()
         twin.armies = [self.armies[0].copy(), self.armies[1].copy()]
         twin.infirmary = self.infirmary
         return twin
@@ -50,7 +53,7 @@ class Position:
         self.terrain = terrain_in(round)
 
     def put(self, card: Card) -> None:
-        self.squares[card.square] = card
+        self._stand(card, card.square)
         self.armies[card.seat][card.id] = card
 
     def edit(self, square: int) -> Card:
@@ -58,30 +61,29 @@ class Position:
         shared = self.squares[square]
         assert shared is not None
         card = shared.copy()
-        self.put(card)
+        self.squares[square] = self.armies[card.seat][card.id] = card
         return card
 
     def move(self, card: Card, target: int) -> None:
-        self.squares[card.square] = None
-        self.squares[target] = card
-        card.square = target
+        self._vacate(card.square)
+        self._stand(card, target)
 
     def swap(self, card: Card, other: Card) -> None:
-        card.square, other.square = other.square, card.square
-        self.squares[card.square] = card
-        self.squares[other.square] = other
+        origin = card.square
+        self._stand(card, other.square)
+        self._stand(other, origin)
 
     def send_to_infirmary(self, card: Card) -> None:
-        self.squares[card.square] = None
+        self._vacate(card.square)
         del self.armies[card.seat][card.id]
         self.infirmary += (card,)
 
     def use_leader(self, seat: int) -> None:
         self.leaders_used = (self.leaders_used[0] or seat == 0, self.leaders_used[1] or seat == 1)
 
-    def slide_end(self, ray: list[int], origin: int) -> int:
-        """The last square before the first card on a ray. The origin, if that card is next door."""
-        end = origin
+    def slide_end(self, ray: list[int]) -> int:
+        """The last square before the first card on a ray that starts with an empty square."""
+        end = ray[0]
         for square in ray:
             if self.squares[square] is not None:
                 break
@@ -96,3 +98,12 @@ class Position:
 
     def has_face_down_card(self, seat: int) -> bool:
         return False in [card.revealed for card in self.armies[seat].values()]
+
+    def _stand(self, card: Card, square: int) -> None:
+        card.square = square
+        self.squares[square] = card
+        self.occupants[square] = occupant(card)
+
+    def _vacate(self, square: int) -> None:
+        self.squares[square] = None
+        self.occupants[square] = EMPTY

@@ -1,4 +1,4 @@
-"""Where a card can go from each square of an empty board, with the actions ready packed.
+"""Where a card can go from each square of an empty board.
 
 Closed and closing rows are settled here, once, so that listing actions need not think of them.
 """
@@ -6,7 +6,6 @@ Closed and closing rows are settled here, once, so that listing actions need not
 from functools import cache
 from typing import Final
 
-from botfray.games.tactigonium import actions
 from botfray.games.tactigonium.grid import (
     CLOSING_ROUNDS,
     COLUMNS,
@@ -17,8 +16,6 @@ from botfray.games.tactigonium.grid import (
     depth_of,
     row_of,
 )
-
-NO_SWAP: Final = 0
 
 _STRAIGHT: Final = ((1, 0), (0, -1), (0, 1), (-1, 0))  # (rows, columns)
 _DIAGONAL: Final = ((1, -1), (1, 1), (-1, -1), (-1, 1))
@@ -39,6 +36,9 @@ class Extent:
         return self.is_open(target) or row_of(origin) == row_of(target)
 
     def can_swap(self, origin: int, target: int) -> bool:
+        """For two squares that are still on the board."""
+        if not self.closing:
+            return True
         return self.can_enter(origin, target) and self.can_enter(target, origin)
 
     def ray(self, origin: int, rows: int, columns: int) -> list[int]:
@@ -55,33 +55,17 @@ class Extent:
 
 
 class Reach:
-    """The surroundings of one square."""
+    """The squares that a card can enter from one square."""
 
     def __init__(self, extent: Extent, origin: int) -> None:
-        def action(kind: int, target: int) -> int:
-            return actions.pack(kind, origin, target)
-
-        def swap(target: int) -> int:
-            return action(actions.SWAP, target) if extent.can_swap(origin, target) else NO_SWAP
-
         rays = [extent.ray(origin, rows, columns) for rows, columns in _STRAIGHT]
         slants = [extent.ray(origin, rows, columns) for rows, columns in _DIAGONAL]
         self.rays: list[list[int]] = [ray for ray in rays if ray]
-        # (target, move, attack, swap)
-        self.straight: list[tuple[int, int, int, int]] = [
-            (ray[0], action(actions.MOVE, ray[0]), action(actions.ATTACK, ray[0]), swap(ray[0]))
-            for ray in self.rays
-        ]
-        # (target, attack, swap)
-        self.diagonal: list[tuple[int, int, int]] = [
-            (ray[0], action(actions.DIAGONAL_ATTACK, ray[0]), swap(ray[0])) for ray in slants if ray
-        ]
+        self.straight: list[int] = [ray[0] for ray in self.rays]
+        self.diagonal: list[int] = [ray[0] for ray in slants if ray]
         self.two_away: list[int] = [
             ray[1] for ray in self.rays if len(ray) > 1 and extent.can_swap(origin, ray[1])
         ]
-
-    def is_beside(self, target: int) -> bool:
-        return target in [ray[0] for ray in self.rays]
 
 
 class Terrain:

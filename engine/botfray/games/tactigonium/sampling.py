@@ -25,6 +25,8 @@ def sample(setup: Setup, seat: int, observation: Any, rng: Random) -> Tactigoniu
     position = position_from(observation)
     enemy = 1 - seat
     _deal_face_down_cards(position, enemy, rng)
+    for card in list(position.armies[enemy].values()):
+        position.put(card)  # again, now that it has a number
     if position.phase != LEADER and position.leaders[enemy] == NO_LEADER:
         leaders = list(position.leaders)
         leaders[enemy] = rng.choice((FANTASY, STEAMPUNK))

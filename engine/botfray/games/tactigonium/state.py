@@ -172,7 +172,7 @@ class TactigoniumState(State):
         while position.round <= OPENING_ROUNDS:
             choices = [actions.unpack(action) for action in self._list_actions(position.active)]
             moves = [(origin, target) for kind, origin, target in choices if kind == actions.MOVE]
-            steps = [move for move in moves if position.terrain.reach[move[0]].is_beside(move[1])]
+            steps = [move for move in moves if move[1] in position.terrain.reach[move[0]].straight]
             origin, target = stream.choice(steps or moves)
             self._record(effects.move(position, actions.MOVE, origin, target))
             self._end_turn()

@@ -1,0 +1,56 @@
+"""What a card may do about each neighbouring square, as a table.
+
+Most actions are steps, swaps and attacks. Looking them up by what stands on the square is faster
+than testing each rule in turn.
+"""
+
+from functools import cache
+from typing import Final
+
+from botfray.games.tactigonium import actions
+from botfray.games.tactigonium.cards import BOMB, BOMBARDIER, COPIES, SCOUT, Card
+from botfray.games.tactigonium.grid import SQUARES
+from botfray.games.tactigonium.reach import Terrain
+
+# The occupants of a square: nothing, or else by seat a Bomb or any other card.
+EMPTY: Final = 0
+_BOMBS: Final = (1, 2)
+_TROOPS: Final = (3, 4)
+
+_NOTHING: Final = 0
+_PLAIN: Final = 1  # stands for every number with no rule of its own about neighbours
+
+Neighbours = list[tuple[int, list[int]]]  # each square, with the action or 0 for each occupant
+
+
+def occupant(card: Card) -> int:
+    return _BOMBS[card.seat] if card.number == BOMB else _TROOPS[card.seat]
+
+
+@cache
+def neighbour_table(terrain: Terrain, seat: int, fantasy: bool) -> list[list[Neighbours]]:
+    """By the card's number, from 1, and its square. `fantasy` allows diagonal attacks."""
+    tables = {
+        number: [_neighbours(terrain, seat, fantasy, number, square) for square in range(SQUARES)]
+        for number in (_PLAIN, SCOUT, BOMBARDIER)
+    }
+    return [tables.get(number, tables[_PLAIN]) for number in range(len(COPIES))]
+
+
+def _neighbours(terrain: Terrain, seat: int, fantasy: bool, number: int, origin: int) -> Neighbours:
+    reach = terrain.reach[origin]
+    found: Neighbours = []
+    for target in reach.straight + reach.diagonal:
+        straight = target in reach.straight
+        kinds = [_NOTHING] * 5
+        if straight and number != SCOUT:
+            kinds[EMPTY] = actions.MOVE
+        if straight or fantasy:
+            attack = actions.ATTACK if straight else actions.DIAGONAL_ATTACK
+            kinds[_TROOPS[1 - seat]] = kinds[_BOMBS[1 - seat]] = attack
+        if terrain.extent.can_swap(origin, target):
+            kinds[_TROOPS[seat]] = actions.SWAP
+            if number == BOMBARDIER:
+                kinds[_BOMBS[seat]] = actions.SWAP
+        found.append((target, [kind and actions.pack(kind, origin, target) for kind in kinds]))
+    return found
