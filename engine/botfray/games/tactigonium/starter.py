@@ -36,9 +36,22 @@ def value(action: Action, board: dict[int, Observation.Card]) -> float:
         # A face-down card may be a Bomb, and losing the General loses the match.
         return 10 if 7 <= card.number < GENERAL else -20
 
+    # When Generals meet, both fall and the match is drawn. So ours keeps its distance.
+    if card.number == GENERAL:
+        for rival in board.values():
+            if rival.seat != card.seat and rival.number in (GENERAL, UNKNOWN):
+                if distance(action.target, rival.square) == 1:
+                    return -20
+                if distance(action.origin, rival.square) == 1:
+                    return 15
+
     # The outer rows close late in the match, so bring the best cards to the middle.
     progress = rows_from_middle(action.origin) - rows_from_middle(action.target)
     return progress * (card.number - (other.number if other else 0))
+
+
+def distance(square: int, other: int) -> int:
+    return abs(square // 5 - other // 5) + abs(square % 5 - other % 5)
 
 
 def rows_from_middle(square: int) -> int:
