@@ -1,5 +1,6 @@
 """Write bots for Botfray's games, and run the games' rules yourself."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,10 @@ if TYPE_CHECKING:
     from botfray.sdk.turn import Turn
 
 __all__ = ["RESIGN", "Bot", "Turn", "games", "run"]
+
+# Before anything imports gRPC: its fork handlers abort some of the processes that we start.
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
 
 _HOMES = {"RESIGN": "sdk.bot", "Bot": "sdk.bot", "Turn": "sdk.turn", "run": "sdk.client"}
 

@@ -16,6 +16,8 @@ SERVICE = "botfray.v1.BotService"
 ADDRESS_VARIABLE = "BOTFRAY_ADDRESS"
 TOKEN_VARIABLE = "BOTFRAY_SEAT_TOKEN"
 MAX_NOTE_CHARACTERS = 1_000
+# No game uses this. The SDK sends it for an answer that is no action at all.
+NOT_AN_ACTION = 2**32 - 1
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
-from botfray.errors import UsageError, unknown
-from botfray.rules.chance import SEED_LIMIT, fresh_seed
+from botfray.errors import unknown
+from botfray.rules.chance import seed_or_fresh
 from botfray.rules.game import Game, as_id
 from botfray.rules.setup import Setup
 from botfray.rules.state import State
@@ -51,6 +51,4 @@ def new(
 
 
 def start(setup: Setup, seed: int | None = None) -> State:
-    if seed is not None and not 0 <= seed < SEED_LIMIT:
-        raise UsageError(f"A seed is a whole number from 0 to 2**128 - 1, not {seed}.")
-    return get(setup.game).start(setup, fresh_seed() if seed is None else seed)
+    return get(setup.game).start(setup, seed_or_fresh(seed))

@@ -1,6 +1,7 @@
 """What each seat may use."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from botfray.errors import UsageError
 from botfray.rules.game import Game
@@ -28,6 +29,10 @@ class Limits:
     @staticmethod
     def default_for(game: Game) -> "Limits":
         return Limits(increment=game.increment)
+
+    def changed(self, **values: Any) -> "Limits":
+        """With those of the values that are not None."""
+        return replace(self, **{name: value for name, value in values.items() if value is not None})
 
     def message(self) -> match_pb2.Limits:
         return match_pb2.Limits(

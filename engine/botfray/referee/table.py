@@ -1,26 +1,15 @@
 """The state of a match, and the messages that tell each seat its part of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from botfray import games, wire
 from botfray.referee.limits import Limits
+from botfray.replays.step import Step
 from botfray.rules.chance import bot_seed
 from botfray.rules.outcome import FORFEIT
 from botfray.rules.setup import Setup
-from botfray.rules.viewers import EVERYTHING, bit
+from botfray.rules.viewers import bit
 from botfray.v1 import bot_pb2, match_pb2
-
-
-@dataclass(frozen=True)
-class Step:
-    """The answers of all seats that were due together, and what came of them, serialised."""
-
-    actions: Mapping[int, int]  # by seat
-    leavers: Sequence[int]
-    reason: str
-    events: list[tuple[int, bytes]]  # with their audiences
-    frames: list[bytes]  # one for each of `all_viewers`
 
 
 class Table:
@@ -94,7 +83,7 @@ class Table:
 
     def _tell(self, seat: int, message: bot_pb2.Turn | bot_pb2.End) -> None:
         message.observation.type_url = self._observation_url
-        message.observation.value = self.step.frames[seat - EVERYTHING]
+        message.observation.value = self.step.frame(seat)
         for event in self._untold[seat]:
             message.events.add(type_url=self._event_url, value=event)
         self._untold[seat].clear()
@@ -108,4 +97,4 @@ class Table:
         ]
         for seat, untold in enumerate(self._untold):
             untold.extend([event for audience, event in events if audience & bit(seat)])
-        return Step(actions, leavers, reason, events, self.state.frames())
+        return Step(dict(actions), list(leavers), reason, events, self.state.frames())

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from hashlib import blake2b
 from typing import Final, TypeVar
 
+from botfray.errors import UsageError
+
 SEED_BYTES: Final = 16
 SEED_LIMIT: Final = 1 << (8 * SEED_BYTES)
 
@@ -17,6 +19,12 @@ Item = TypeVar("Item")
 
 def fresh_seed() -> int:
     return secrets.randbelow(SEED_LIMIT)
+
+
+def seed_or_fresh(seed: int | None) -> int:
+    if seed is not None and not 0 <= seed < SEED_LIMIT:
+        raise UsageError(f"A seed is a whole number from 0 to 2**128 - 1, not {seed}.")
+    return fresh_seed() if seed is None else seed
 
 
 def derive_seed(seed: int, purpose: str) -> int:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def as_id(name: str) -> str:
-    """ "Tactical Tech" and "tactical_tech" both mean "tactical-tech"."""
+    """Forgives case and spacing: `Tactical Tech` and `tactical_tech` are `tactical-tech`."""
     return re.sub(r"[\s_]+", "-", name.strip().lower())
 
 
@@ -86,6 +86,16 @@ class Game:
             if bot.name == name:
                 return bot
         raise unknown(f"{self.name} house bot", name, (bot.name for bot in self.house_bots))
+
+    def summary_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "name": self.name,
+            "summary": self.summary,
+            "rules_version": self.rules_version,
+            "variants": [variant.id for variant in self.variants],
+            "house_bots": [bot.name for bot in self.house_bots],
+        }
 
     def setup(
         self,

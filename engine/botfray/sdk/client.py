@@ -6,8 +6,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from queue import SimpleQueue
 
-os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
-
 import grpc
 
 from botfray import wire
@@ -57,10 +55,6 @@ def answers(bot: Bot, responses: Iterable[bot_pb2.PlayResponse]) -> Iterator[bot
             bot.end(wire.outcome_from(response.end.outcome))
 
 
-# No game uses this action. It stands for an answer that is no action at all.
-_NOT_AN_ACTION = 2**32 - 1
-
-
 def _answer(bot: Bot, turn: Turn, turn_id: int) -> bot_pb2.PlayRequest:
     choice = bot.act(turn)
     note = "\n".join(turn.notes)[: wire.MAX_NOTE_CHARACTERS].encode(errors="replace").decode()
@@ -70,7 +64,7 @@ def _answer(bot: Bot, turn: Turn, turn_id: int) -> bot_pb2.PlayRequest:
         action = -1
     if action == RESIGN:
         return bot_pb2.PlayRequest(resignation=bot_pb2.Resignation(turn_id=turn_id, note=note))
-    if not 0 <= action < _NOT_AN_ACTION:
+    if not 0 <= action < wire.NOT_AN_ACTION:
         print(f"act() returned {choice!r}, not one of turn.legal_actions.", file=sys.stderr)
-        action = _NOT_AN_ACTION
+        action = wire.NOT_AN_ACTION
     return bot_pb2.PlayRequest(move=bot_pb2.Move(turn_id=turn_id, action=action, note=note))

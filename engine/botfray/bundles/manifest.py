@@ -1,0 +1,138 @@
+"""bot.toml, and what is assumed when it or its keys are missing."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from botfray import games
+from botfray.bundles.junk import is_junk_name
+from botfray.bundles.runtimes import RUNTIMES
+from botfray.documents import parse_toml, read_document, validate
+from botfray.errors import BotfrayError, UsageError, unknown
+from botfray.rules.game import as_id
+
+MANIFEST = "bot.toml"
+MAX_NAME_LENGTH = 40
+
+
+class _Written(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True)
+
+    name: str = ""
+    game: str = ""
+    variants: list[str] = []
+    runtime: str = "python"
+    entry: str = ""
+
+    @field_validator("variants", mode="before")
+    @classmethod
+    def _split_text(cls, value: object) -> object:
+        return value.split(",") if isinstance(value, str) else value
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """With every gap filled, and every name in its proper spelling."""
+
+    name: str
+    game: str
+    variants: list[str]
+    runtime: str
+    entry: str
+
+    def command(self) -> list[str]:
+        return RUNTIMES[self.runtime].command(self.entry)
+
+
+def as_bot_name(text: str) -> str:
+    """Lower-case letters of any script, digits, "-" and "_"."""
+    name = re.sub(r"[^\w-]+", "-", unicodedata.normalize("NFKC", text).lower()).strip("-")
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise BotfrayError(
+            f"{text[:80]!r} cannot be a bot's name: use 1 to {MAX_NAME_LENGTH} letters or digits."
+        )
+    return name
+
+
+def read_manifest(
+    folder: Path, mended: list[str], *, default_name: str, name: str = "", game: str = ""
+) -> Manifest:
+    """`name` overrides the file's. `game` stands in for the file's, and must not contradict it."""
+    written = _read_written(folder, mended)
+    rules = games.get(game) if game else None
+    try:
+        if written.game:
+            own = games.get(written.game)
+            if rules is not None and rules is not own:
+                raise UsageError(f"It is a bot for {own.id}, not for {rules.id}.")
+            rules = own
+        if rules is None:
+            raise BotfrayError(
+                f'No game is named. Pick one (--game), or write game = "..." in {MANIFEST}. '
+                f"The games are: {', '.join(games.IDS)}."
+            )
+        variants = [rules.variant(each).id for each in written.variants or [""]]
+        runtime = as_id(written.runtime)
+        if runtime not in RUNTIMES:
+            raise unknown("runtime", written.runtime, RUNTIMES)
+    except UsageError as error:
+        raise BotfrayError(f"{MANIFEST}: {error}") from None
+    wanted = name.strip() or written.name or default_name
+    if as_bot_name(wanted) != wanted:
+        mended.append(f"Wrote the name {wanted!r} as {as_bot_name(wanted)}.")
+    entry = _named_entry(folder, written.entry) if written.entry else _guess_entry(folder, runtime)
+    if written.entry and entry != written.entry:
+        mended.append(f"Took the entry {written.entry!r} to mean {entry}.")
+    return Manifest(as_bot_name(wanted), rules.id, list(dict.fromkeys(variants)), runtime, entry)
+
+
+def _read_written(folder: Path, mended: list[str]) -> _Written:
+    # Notepad adds .txt, and Windows then hides it.
+    found = _files_named(folder, [MANIFEST]) or _files_named(folder, [f"{MANIFEST}.txt"])
+    if not found:
+        return _Written()
+    if found[0].name != MANIFEST:
+        mended.append(f"Read {found[0].name} as {MANIFEST}.")
+    values: dict[str, object] = {}
+    for key, value in parse_toml(read_document(found[0]), MANIFEST).items():
+        if as_id(key) in values:
+            raise BotfrayError(f"{MANIFEST}: {as_id(key)}: this key is given twice.")
+        values[as_id(key)] = value
+    return validate(_Written, values, MANIFEST)
+
+
+def _named_entry(folder: Path, entry: str) -> str:
+    path = folder
+    for part in unicodedata.normalize("NFC", entry).replace("\\", "/").split("/"):
+        if part not in ("", "."):
+            found = _files_named(path, [part]) if path.is_dir() else []
+            if not found:
+                raise BotfrayError(f"{MANIFEST}: entry: there is no file {entry!r} in the bot.")
+            path = found[0]
+    if not path.is_file():
+        raise BotfrayError(f"{MANIFEST}: entry: {entry!r} is a folder. Name the file to run.")
+    return path.relative_to(folder).as_posix()
+
+
+def _guess_entry(folder: Path, runtime_name: str) -> str:
+    runtime = RUNTIMES[runtime_name]
+    found = _files_named(folder, runtime.usual_entries) or [
+        path
+        for path in sorted(folder.iterdir())
+        if path.suffix.lower() == runtime.suffix and not is_junk_name(path.name)
+    ]
+    if len(found) == 1:
+        return found[0].name
+    if not found:
+        raise BotfrayError(f"There is no {' or '.join(runtime.usual_entries)} in the bot to run.")
+    names = " or ".join(repr(path.name) for path in found[:4])
+    raise BotfrayError(f'The file to run could be {names}. Write entry = "..." in {MANIFEST}.')
+
+
+def _files_named(folder: Path, names: Iterable[str]) -> list[Path]:
+    wanted = {name.strip().casefold() for name in names}
+    return [path for path in sorted(folder.iterdir()) if path.name.strip().casefold() in wanted]

@@ -1,0 +1,156 @@
+"""Lists what is in a folder, a zip, a tar or a lone file, without trusting any of it."""
+
+import gzip
+import os
+import stat
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from io import BufferedReader, FileIO
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+import pathspec
+
+from botfray.bundles import limits
+from botfray.bundles.junk import is_junk_name
+from botfray.bundles.runtimes import RUNTIMES
+from botfray.documents import decode_text, read_document
+from botfray.errors import BotfrayError
+
+_OTHER_ARCHIVES = {b"7z\xbc\xaf": "7z", b"Rar!": "RAR", b"BZh": "bzip2", b"\xfd7zXZ": "xz"}
+_BLOCK = limits.MEGABYTE
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    size: int  # as claimed
+    open: Callable[[], IO[bytes] | None]
+    objection: str = ""  # why it cannot be taken, unless it is junk anyway
+
+
+def list_members(source: Path, label: str, cleanup: ExitStack) -> list[Member]:
+    """Goes by content, not by extension. `label` is the name that the user knows the file by."""
+    if source.is_dir():
+        found = _folder_members(source)
+    elif source.stat().st_size > limits.MAX_PACKED_BYTES:
+        raise BotfrayError(f"{label} is too large. The limits are {limits.SUMMARY}.")
+    else:
+        found = _file_members(source, label, cleanup)
+    members = list(islice(found, limits.MAX_MEMBERS + 1))
+    if len(members) > limits.MAX_MEMBERS:
+        raise _too_many(label)
+    return members
+
+
+def _file_members(source: Path, label: str, cleanup: ExitStack) -> Iterator[Member]:
+    with source.open("rb") as file:
+        start = file.read(512)
+    if start.startswith(b"PK") and start[2:4] in (b"\x03\x04", b"\x05\x06", b"\x07\x08"):
+        return _zip_members(source, label, cleanup)
+    if start.startswith(b"\x1f\x8b"):
+        return _tar_members(_gunzip(source, label, cleanup), cleanup)
+    if start[257:262] == b"ustar":
+        return _tar_members(source, cleanup)
+    for magic, kind in _OTHER_ARCHIVES.items():
+        if start.startswith(magic):
+            raise BotfrayError(f"{label} is a {kind} archive. Send a zip, a tar or a tar.gz.")
+    if not any(label.lower().endswith(runtime.suffix) for runtime in RUNTIMES.values()):
+        raise BotfrayError(
+            f"{label} is not a zip, a tar, a tar.gz or a source file such as bot.py."
+        )
+    return iter([Member(label, source.stat().st_size, partial(_open, source))])
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _folder_members(root: Path) -> Iterator[Member]:
+    rules = root / ".gitignore"
+    lines = decode_text(read_document(rules)).splitlines() if rules.is_file() else []
+    ignored = pathspec.GitIgnoreSpec.from_lines(lines)
+    for parent, folders, files in os.walk(root):
+        here = Path(parent).relative_to(root)
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if not is_junk_name(name)
+            and not ignored.match_file(f"{here / name}/")
+            and not (root / here / name / "pyvenv.cfg").exists()
+        ]
+        links = [name for name in folders if (root / here / name).is_symlink()]
+        for name in sorted(files + links):
+            path = root / here / name
+            if not ignored.match_file(here / name):
+                status = path.lstat()
+                objection = "" if stat.S_ISREG(status.st_mode) else "is a link or a device"
+                yield Member(str(here / name), status.st_size, partial(_open, path), objection)
+
+
+def _zip_members(source: Path, label: str, cleanup: ExitStack) -> Iterator[Member]:
+    # zipfile builds its whole directory in memory, so count the entries' marks first.
+    with source.open("rb") as file:
+        marks = sum(block.count(b"PK\x01\x02") for block in iter(partial(file.read, _BLOCK), b""))
+    if marks > limits.MAX_MEMBERS:
+        raise _too_many(label)
+    archive = cleanup.enter_context(zipfile.ZipFile(source))
+    for info in archive.infolist():
+        name = info.orig_filename
+        if name.endswith(("/", "\\")):
+            continue
+        if not info.flag_bits & 0x800:
+            # Many tools write UTF-8 names without the flag that says so.
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        objection = ""
+        if stat.S_IFMT(info.external_attr >> 16) not in (0, stat.S_IFREG):
+            objection = "is a link or a device"
+        elif info.flag_bits & 1:
+            objection = "is encrypted"
+        elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # bzip2 and LZMA members can expand without bound on a small read.
+            objection = "is not packed with Deflate, the usual zip method"
+        yield Member(name, info.file_size, partial(archive.open, info), objection)
+
+
+class _SmallReads(BufferedReader):
+    """tarfile reads a long-name header whole, however large it claims to be."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size is None or not 0 <= size <= _BLOCK:
+            raise tarfile.ReadError("a header is too large")
+        return super().read(size)
+
+
+def _tar_members(source: Path, cleanup: ExitStack) -> Iterator[Member]:
+    file = cleanup.enter_context(_SmallReads(FileIO(source)))
+    archive = cleanup.enter_context(tarfile.TarFile(fileobj=file))
+    for info in islice(archive, limits.MAX_MEMBERS + 1):
+        if not info.isdir():
+            objection = "" if info.isreg() else "is a link or a device"
+            yield Member(info.name, info.size, partial(archive.extractfile, info), objection)
+    # tarfile takes the end of the file, or a broken header, for the end of the archive.
+    file.seek(archive.offset)
+    if file.read(512) != bytes(512):
+        raise tarfile.ReadError("it has no end mark")
+
+
+def _gunzip(source: Path, label: str, cleanup: ExitStack) -> Path:
+    target = Path(cleanup.enter_context(tempfile.TemporaryDirectory()), "upload.tar")
+    with gzip.open(source) as packed, target.open("wb") as unpacked:
+        while block := packed.read(_BLOCK):
+            if unpacked.tell() > limits.MAX_UNPACKED_BYTES:
+                raise BotfrayError(f"{label} unpacks to too much. The limits are {limits.SUMMARY}.")
+            unpacked.write(block)
+    return target
+
+
+def _too_many(label: str) -> BotfrayError:
+    return BotfrayError(f"{label} holds too many files. The limits are {limits.SUMMARY}.")

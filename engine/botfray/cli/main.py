@@ -1,0 +1,37 @@
+"""The `botfray` command."""
+
+from typing import Annotated
+
+import typer
+
+from botfray.cli import account, play, replay, start
+from botfray.cli.running import make_app, run_app
+
+app = make_app("Write bots for tabletop games, play them locally, and enter them on a server.")
+app.command("games")(start.list_games)
+app.command()(start.new)
+app.command()(play.play)
+app.add_typer(replay.app, name="replay")
+app.command()(account.login)
+app.command()(account.submit)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"botfray {version('botfray')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    run_app(app)

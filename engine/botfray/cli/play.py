@@ -1,0 +1,84 @@
+"""`botfray play`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from botfray.cli.start import AsJson
+from botfray.errors import BotfrayError, UsageError
+
+
+def play(
+    game: Annotated[str, typer.Argument(metavar="GAME[:VARIANT]")],
+    bots: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="BOT...",
+            help="One for each seat or team: a house bot's name, a file, a folder or a zip.",
+        ),
+    ],
+    seed: Annotated[int | None, typer.Option(help="Repeat a match.")] = None,
+    matches: Annotated[int, typer.Option(min=1, help="Play several. Seats rotate.")] = 1,
+    jobs: Annotated[int, typer.Option(min=1, help="Matches at a time.")] = 1,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the replay. Several are numbered.")
+    ] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set an option of the variant.")
+    ] = None,
+    pack: Annotated[Path | None, typer.Option(metavar="FILE", help="Use this data pack.")] = None,
+    bank: Annotated[float | None, typer.Option(help="Seconds to begin with.")] = None,
+    increment: Annotated[float | None, typer.Option(help="Seconds added each turn.")] = None,
+    startup: Annotated[float | None, typer.Option(help="Seconds to connect.")] = None,
+    logs: Annotated[bool, typer.Option("--logs", help="Show all that the bots print.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Play bots against each other on this machine, with the server's own referee."""
+    from botfray import games
+    from botfray.cli import report
+    from botfray.cli.lineup import find_players, seats_for
+    from botfray.referee.limits import Limits
+    from botfray.referee.series import plan_series, play_series
+
+    name, _, variant = game.partition(":")
+    rules = games.get(name)
+    setup = rules.setup(
+        variant,
+        seats=seats_for(rules, rules.variant(variant), len(bots)),
+        options=dict(_name_and_value(text) for text in option or []),
+        pack=rules.read_pack(pack) if pack else None,
+    )
+    limits = Limits.default_for(rules).changed(bank=bank, increment=increment, startup=startup)
+    if replay is not None and (replay.is_dir() or not replay.parent.is_dir()):
+        raise BotfrayError(
+            f"Cannot save the replay as {replay}: name a file in an existing folder."
+        )
+    with ExitStack() as cleanup:
+        players = find_players(bots, rules, cleanup)
+        fixtures = plan_series(setup, len(players), matches, seed)
+        tally = report.Tally(setup, [player.name for player in players])
+        results = play_series(setup, players, fixtures, limits, jobs, cleanup)
+        for number, (fixture, result) in enumerate(zip(fixtures, results, strict=True), start=1):
+            names = [players[index].name for index in fixture.seating]
+            if replay is not None:
+                numbered = replay.with_stem(f"{replay.stem}-{number}")
+                (replay if matches == 1 else numbered).write_bytes(result.replay)
+            report.print_logs(names, result, everything=logs)
+            if as_json:
+                report.print_json(setup, fixture.seed, names, result)
+            elif matches == 1:
+                report.print_match(setup, fixture.seed, names, result)
+            else:
+                report.print_line(number, setup, fixture.seed, names, result)
+            tally.add(fixture.seating, result)
+    if matches > 1 and not as_json:
+        tally.print()
+
+
+def _name_and_value(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise UsageError(f"Write an option as NAME=VALUE, not as {text!r}.")
+    return name, value

@@ -1,0 +1,108 @@
+"""Talks to a Botfray site's API, and remembers the login."""
+
+import json
+import os
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx
+import platformdirs
+
+from botfray.errors import BotfrayError, UsageError
+from botfray.replays.reader import MAX_FILE_BYTES
+
+DEFAULT_ADDRESS = "http://127.0.0.1:8000"
+_TIMEOUT = httpx.Timeout(120, connect=10)
+
+
+def _login_file() -> Path:
+    return platformdirs.user_config_path("botfray") / "login.json"
+
+
+def _saved_login() -> dict[str, str]:
+    try:
+        return dict(json.loads(_login_file().read_text()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def address_of(given: str | None) -> str:
+    address = (given or _saved_login().get("address") or DEFAULT_ADDRESS).strip().rstrip("/")
+    if "://" not in address:
+        local = address.startswith(("localhost", "127.", "[::1]"))
+        address = f"{'http' if local else 'https'}://{address}"
+    return address
+
+
+@dataclass(frozen=True)
+class Server:
+    address: str
+    token: str
+
+    @staticmethod
+    def find(address: str | None, token: str | None) -> "Server":
+        """Fills the gaps from the saved login, whose token only ever goes to its own server."""
+        address, saved = address_of(address), _saved_login()
+        if not token and saved.get("address") == address:
+            token = saved.get("token")
+        if not token:
+            raise BotfrayError(
+                f"You are not logged in to {address}. Run `botfray login`, or set BOTFRAY_TOKEN."
+            )
+        if not re.fullmatch(r"[!-~]+", token.strip()):
+            raise UsageError("That is not an API token. Copy it again from the site.")
+        return Server(address, token.strip())
+
+    def save(self) -> None:
+        path = _login_file()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+            json.dump(asdict(self), file)
+
+    def call(self, method: str, route: str, **request: Any) -> Any:
+        url = f"{self.address}/api/v1/{route}"
+        headers = {"Authorization": f"Bearer {self.token}"}
+        try:
+            response = httpx.request(method, url, headers=headers, timeout=_TIMEOUT, **request)
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise _unreachable(self.address, error) from None
+        _require_success(response)
+        try:
+            return response.json()
+        except ValueError:
+            raise BotfrayError(f"{self.address} does not answer like a Botfray site.") from None
+
+
+def download_replay(url: str) -> bytes:
+    """Takes the address of a replay, or of its match's page."""
+    if page := re.fullmatch(r"(.*?)(?:/api/v1)?/matches/(\d+)/?(?:[?#].*)?", url):
+        url = f"{page[1]}/api/v1/matches/{page[2]}/replay"
+    data = bytearray()
+    try:
+        with httpx.stream("GET", url, timeout=_TIMEOUT, follow_redirects=True) as response:
+            for block in response.iter_bytes():
+                data += block
+                if len(data) > MAX_FILE_BYTES:
+                    break
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise _unreachable(url, error) from None
+    _require_success(
+        httpx.Response(response.status_code, content=bytes(data), request=response.request)
+    )
+    return bytes(data)
+
+
+def _require_success(response: httpx.Response) -> None:
+    if response.is_success:
+        return
+    try:
+        message = response.json()["detail"]
+    except (ValueError, KeyError, TypeError):
+        message = f"{response.url} answered {response.status_code} {response.reason_phrase}."
+    raise BotfrayError(str(message))
+
+
+def _unreachable(address: str, error: Exception) -> BotfrayError:
+    return BotfrayError(f"Cannot reach {address}: {str(error) or type(error).__name__}.")

@@ -1,0 +1,54 @@
+"""One seat's time.
+
+A bot is charged CPU time, so a busy host costs it nothing. A bot that sleeps uses none, so a
+looser limit on the time that the referee spends waiting stands behind that.
+"""
+
+from collections.abc import Callable
+
+from botfray.referee.limits import Limits
+
+# With twice as many busy bots as cores, a bot that uses all its CPU time takes twice as long.
+WAIT_FACTOR = 3
+WAIT_GRACE_SECONDS = 2.0
+
+
+class Clock:
+    """Holds the start-up budget until `open_bank`. `cpu` reads the bot's total CPU seconds."""
+
+    def __init__(self, limits: Limits, cpu: Callable[[], float]) -> None:
+        self._limits = limits
+        self._cpu = cpu
+        self._allowance = limits.startup
+        self._opened_at = 0.0
+        self._charged_to = 0.0
+        self._waited = 0.0
+
+    def open_bank(self) -> None:
+        self._allowance = self._limits.bank
+        self._opened_at = self._charged_to = self._cpu()
+        self._waited = 0.0
+
+    def credit(self, turns: int) -> None:
+        """`turns` is the number of game turns that the seat has begun in all."""
+        self._allowance = self._limits.bank + turns * self._limits.increment
+
+    def time_left(self) -> float:
+        return self._allowance - (self._cpu() - self._opened_at)
+
+    def charge(self) -> float:
+        """The CPU time used since the last charge, on turn or off."""
+        before, self._charged_to = self._charged_to, self._cpu()
+        return self._charged_to - before
+
+    def wait(self, seconds: float) -> None:
+        self._waited += seconds
+
+    def overrun(self) -> str | None:
+        """How the bot has gone over its time, if it has."""
+        if self.time_left() < 0:
+            return f"used up its {self._allowance:.3g} s of CPU time"
+        patience = self._allowance * WAIT_FACTOR + WAIT_GRACE_SECONDS
+        if self._waited > patience:
+            return f"kept the referee waiting for over {patience:.3g} s"
+        return None

@@ -1,0 +1,193 @@
+"""Plays one match from start to finish. Local play and the server both come here."""
+
+import asyncio
+import secrets
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from botfray.referee.faults import Fault, MatchAbortedError
+from botfray.referee.journal import Journal
+from botfray.referee.limits import Limits
+from botfray.referee.players import Invitation, Player
+from botfray.referee.process import BotProcess
+from botfray.referee.seat import Seat
+from botfray.referee.service import serve
+from botfray.referee.table import Table
+from botfray.replays.writer import ReplayWriter
+from botfray.rules.outcome import FORFEIT, RESIGNATION, Outcome
+from botfray.rules.setup import Setup
+
+# A sweep of one bot's processes takes about 2 ms, during which the referee does nothing else.
+CHECK_SECONDS = 0.1
+FAREWELL_SECONDS = 1.0
+_LONGEST_SOCKET_FOLDER = 60
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    outcome: Outcome
+    faults: list[Fault]
+    decisions: int
+    seconds: float  # of play, start-up apart
+    board: str
+    replay: bytes
+    # By seat.
+    journals: list[Journal]
+    seat_decisions: list[int]
+    charged: list[float]
+
+
+def play_match(
+    setup: Setup,
+    players: Sequence[Player],
+    seed: int,
+    limits: Limits,
+    *,
+    called_off: Callable[[], bool] = lambda: False,
+) -> MatchResult:
+    """Takes a player for each seat. However it ends, none of their processes is left.
+
+    A bot's fault is part of the result. `MatchAbortedError` means that there is no result.
+    """
+    referee = _Referee(setup, players, seed, limits, called_off)
+    # The path of a unix socket stops at about 100 characters.
+    parent = None if len(tempfile.gettempdir()) < _LONGEST_SOCKET_FOLDER else "/tmp"
+    with ExitStack() as cleanup:
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-", dir=parent))
+        asyncio.run(referee.run(Path(folder, "socket"), cleanup))
+    return referee.result()
+
+
+class _Referee:
+    def __init__(
+        self,
+        setup: Setup,
+        players: Sequence[Player],
+        seed: int,
+        limits: Limits,
+        called_off: Callable[[], bool],
+    ) -> None:
+        self._players = players
+        self._limits = limits
+        self._called_off = called_off
+        self._table = Table(setup, seed)
+        self._replay = ReplayWriter(setup, [player.name for player in players], limits.message())
+        self._seats: list[Seat] = []
+        self._faults: list[Fault] = []
+        self._decisions = [0] * setup.seats
+        self._charged = [0.0] * setup.seats
+        self._seconds = 0.0
+
+    async def run(self, socket: Path, cleanup: ExitStack) -> None:
+        seats_by_token: dict[str, Seat] = {}
+        async with serve(socket, seats_by_token):
+            for number, player in enumerate(self._players):
+                token = secrets.token_urlsafe(16)
+                process = player.launch(Invitation(socket, token, self._limits))
+                cleanup.callback(process.close)
+                _keep_draining(process)
+                seats_by_token[token] = Seat(number, process, self._limits)
+            self._seats = list(seats_by_token.values())
+            tasks = [asyncio.create_task(self._play()), asyncio.create_task(self._watch())]
+            try:
+                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+                for task in done:
+                    task.result()
+            finally:
+                for task in tasks:
+                    task.cancel()
+
+    def result(self) -> MatchResult:
+        table = self._table
+        outcome = table.state.outcome
+        assert outcome is not None
+        return MatchResult(
+            outcome=outcome,
+            faults=self._faults,
+            decisions=table.decisions,
+            seconds=self._seconds,
+            board=str(table.state),
+            replay=self._replay.finish(outcome, [f.message() for f in self._faults], table.seed),
+            journals=[seat.process.journal.close() for seat in self._seats],
+            seat_decisions=self._decisions,
+            charged=self._charged,
+        )
+
+    async def _play(self) -> None:
+        table, seats = self._table, self._seats
+        self._replay.add(table.step)
+        for seat in seats:
+            await seat.awaited
+        began = time.monotonic()
+        for seat in seats:
+            seat.send(table.start_message(seat.number, self._limits))
+        if absent := [seat for seat in seats if not seat.connected]:
+            self._advance({}, {}, absent)
+        while table.state.outcome is None:
+            await self._decide([seats[number] for number in table.state.to_act()])
+        self._seconds = time.monotonic() - began
+        await self._say_farewell()
+
+    async def _decide(self, due: list[Seat]) -> None:
+        """Asks all due seats at once, and moves on only when each has answered or failed."""
+        for seat in due:
+            seat.clock.credit(self._table.state.turns(seat.number))
+            turn = self._table.turn_message(
+                seat.number, seat.clock.time_left(), described=seat.wants_descriptions
+            )
+            seat.ask(turn, self._replay.steps)
+        actions, charged, leavers = {}, {}, []
+        for seat in due:
+            answer = await seat.awaited
+            if answer is None or answer.action is None:
+                leavers.append(seat)
+            else:
+                actions[seat.number], charged[seat.number] = answer.action, answer.charged
+                self._decisions[seat.number] += 1
+                self._charged[seat.number] += answer.charged
+        self._advance(actions, charged, leavers)
+
+    def _advance(
+        self, actions: dict[int, int], charged: dict[int, float], leavers: list[Seat]
+    ) -> None:
+        faults = [seat.fault for seat in leavers if seat.fault is not None]
+        self._faults += faults
+        numbers = [seat.number for seat in leavers]
+        step = self._table.advance(actions, numbers, FORFEIT if faults else RESIGNATION)
+        step.charged.update(charged)
+        self._replay.add(step)
+
+    async def _say_farewell(self) -> None:
+        faults = [fault.message() for fault in self._faults]
+        for seat in self._seats:
+            seat.send(self._table.end_message(seat.number, faults))
+            seat.dismiss()
+        deadline = time.monotonic() + FAREWELL_SECONDS
+        for seat in self._seats:
+            while seat.fault is None and seat.process.exit_status() is None:
+                if time.monotonic() > deadline:
+                    return
+                await asyncio.sleep(0.005)
+
+    async def _watch(self) -> None:
+        deadline = time.monotonic() + self._limits.match
+        while True:
+            await asyncio.sleep(CHECK_SECONDS)
+            if self._called_off():
+                raise MatchAbortedError("The match was called off.")
+            if time.monotonic() > deadline:
+                raise MatchAbortedError(f"The match passed its limit of {self._limits.match:g} s.")
+            for seat in self._seats:
+                # The nominal interval, not the real one: a referee's stall is not the bot's.
+                seat.check(CHECK_SECONDS)
+
+
+def _keep_draining(process: BotProcess) -> None:
+    loop = asyncio.get_running_loop()
+    loop.add_reader(
+        process.output_fd, lambda: process.drain() or loop.remove_reader(process.output_fd)
+    )

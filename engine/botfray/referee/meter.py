@@ -1,0 +1,69 @@
+"""Measures the CPU time and memory of a process and all its descendants."""
+
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+
+
+def _own_cpu_seconds(process: psutil.Process) -> float:
+    if sys.platform == "linux":
+        # The id that clock_getcpuclockid(3) gives. Unlike /proc it is exact, and takes 1 µs.
+        return time.clock_gettime(~process.pid << 3 | 2)
+    times = process.cpu_times()
+    return times.user + times.system
+
+
+class Meter:
+    """`cpu_seconds` is cheap enough for every decision. `sweep` is slow, and belongs on a timer."""
+
+    def __init__(self, pid: int) -> None:
+        self._root = psutil.Process(pid)
+        self.processes = [self._root]
+        self._reaped_seconds = 0.0
+        self._most_seconds = 0.0
+
+    def sweep(self) -> None:
+        """Finds new processes, and takes in the time of children that have ended."""
+        with suppress(psutil.Error):
+            self.processes += [
+                child
+                for child in self._root.children(recursive=True)
+                if child not in self.processes
+            ]
+        # Parents first, then whether the child still runs: a child that ends meanwhile may be
+        # missed until the next sweep, but is never counted twice.
+        alive, reaped = [], 0.0
+        for process in self.processes:
+            with suppress(psutil.Error):
+                times = process.cpu_times()
+                if process.is_running():
+                    alive.append(process)
+                    reaped += times.children_user + times.children_system
+        self.processes, self._reaped_seconds = alive, reaped
+
+    def cpu_seconds(self) -> float:
+        total = self._reaped_seconds
+        for process in self.processes:
+            try:
+                total += _own_cpu_seconds(process)
+            except (OSError, psutil.Error):
+                continue
+        self._most_seconds = max(self._most_seconds, total)
+        return self._most_seconds
+
+    def holds_more_than(self, limit_bytes: int) -> bool:
+        # Resident sizes are quick to read, but count a page once for each process that shares it.
+        return all(self._memory(exact) > limit_bytes for exact in (False, True))
+
+    def _memory(self, exact: bool) -> int:
+        total = 0
+        for process in self.processes:
+            with suppress(psutil.Error):
+                size = process.memory_info().rss
+                if exact:
+                    with suppress(psutil.AccessDenied):
+                        size = getattr(process.memory_full_info(), "pss", size)
+                total += size
+        return total

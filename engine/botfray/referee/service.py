@@ -1,0 +1,83 @@
+"""The gRPC server of one match, which joins each stream to its seat."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from botfray import wire
+from botfray.referee.faults import FaultKind
+from botfray.referee.seat import MAX_REQUEST_BYTES, Seat
+from botfray.v1 import bot_pb2
+
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+_OPTIONS = [
+    ("grpc.so_reuseport", 0),
+    # Above our own limit, so that a message that is somewhat too large can be named as the cause.
+    ("grpc.max_receive_message_length", 16 * MAX_REQUEST_BYTES),
+    ("grpc.max_concurrent_streams", 4),
+    # Probing the bandwidth of a unix socket only adds wake-ups.
+    ("grpc.http2.bdp_probe", 0),
+]
+
+
+@asynccontextmanager
+async def serve(socket: Path, seats_by_token: Mapping[str, Seat]) -> AsyncIterator[None]:
+    async def play(_requests: object, context: Context) -> None:
+        seat = await _admit(context, seats_by_token)
+        listener = asyncio.create_task(_listen(context, seat))
+        try:
+            with suppress(grpc.aio.BaseError):
+                while (response := await seat.outbox.get()) is not None:
+                    await context.write(response)
+        finally:
+            listener.cancel()
+            seat.hang_up()
+
+    # Handlers get raw bytes, so that a malformed message can be laid at its sender's door.
+    methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]]
+    methods = {"Play": grpc.stream_stream_rpc_method_handler(play)}
+    server = grpc.aio.server(
+        handlers=[grpc.method_handlers_generic_handler(wire.SERVICE, methods)], options=_OPTIONS
+    )
+    server.add_insecure_port(f"unix:{socket}")
+    await server.start()
+    # Sandboxed bots run as other users. The folder around the socket keeps everyone else out.
+    socket.chmod(0o666)
+    try:
+        yield
+    finally:
+        await server.stop(None)
+
+
+async def _admit(context: Context, seats_by_token: Mapping[str, Seat]) -> Seat:
+    first = await context.read()
+    hello = bot_pb2.Hello()
+    if isinstance(first, bytes):
+        with suppress(DecodeError):
+            hello = bot_pb2.PlayRequest.FromString(first).hello
+    seat = seats_by_token.get(hello.token)
+    if seat is None or seat.awaited.done() or seat.connected:
+        await context.abort(
+            grpc.StatusCode.UNAUTHENTICATED,
+            f"The first message must be a Hello with the unused token in {wire.TOKEN_VARIABLE}.",
+        )
+    if hello.protocol_version != wire.PROTOCOL_VERSION:
+        problem = (
+            f"speaks protocol {hello.protocol_version}, and the engine {wire.PROTOCOL_VERSION}"
+        )
+        seat.fail(FaultKind.PROTOCOL, problem)
+        await context.abort(grpc.StatusCode.FAILED_PRECONDITION, f"The bot {problem}.")
+    seat.greet(hello)
+    return seat
+
+
+async def _listen(context: Context, seat: Seat) -> None:
+    with suppress(grpc.aio.BaseError):
+        while isinstance(data := await context.read(), bytes):
+            seat.receive(data)
+    seat.hang_up()

@@ -1,0 +1,1 @@
+"""Writes, reads and verifies replay files. replay.proto gives the format."""

@@ -1,0 +1,46 @@
+"""Checks a replay by playing its match again."""
+
+from dataclasses import dataclass
+
+from botfray import games, wire
+from botfray.errors import BotfrayError, IllegalActionError
+from botfray.referee.table import Table
+from botfray.replays.reader import Replay
+from botfray.replays.step import Digest
+
+
+@dataclass(frozen=True)
+class Verdict:
+    decisions: int
+    rerun: bool  # False if the match had other rules, so that only its digest could be checked
+
+
+def verify(replay: Replay) -> Verdict:
+    """Raises at the first difference between the file and what the rules give."""
+    setup = replay.header.setup
+    rerun = setup.rules_version == games.get(setup.game).rules_version
+    table = Table(wire.setup_from(setup), replay.seed) if rerun else None
+    digest = Digest(setup)
+    decisions = 0
+    for number, step in enumerate(replay.steps()):
+        digest.add(step)
+        decisions += len(step.actions)
+        if table is None:
+            continue
+        try:
+            expected = (
+                table.advance(step.actions, step.leavers, step.reason) if number else table.step
+            )
+        except (IllegalActionError, IndexError) as error:
+            raise BotfrayError(
+                f"{replay.source} breaks the rules at step {number}: {error}"
+            ) from None
+        if step != expected:
+            raise BotfrayError(
+                f"{replay.source} differs from what the rules give at step {number}."
+            )
+    if table is not None and table.state.outcome != wire.outcome_from(replay.ending.outcome):
+        raise BotfrayError(f"{replay.source} records a result that its moves do not lead to.")
+    if digest.finish(replay.ending.outcome, replay.ending.seed) != replay.ending.digest:
+        raise BotfrayError(f"{replay.source} does not match its digest: it was changed or damaged.")
+    return Verdict(decisions, rerun)

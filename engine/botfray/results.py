@@ -1,0 +1,24 @@
+"""A result in words and in points, the same on the command line and on the site."""
+
+from collections.abc import Sequence
+
+
+def share_of_points(ranks: Sequence[int], sides: Sequence[int], seat: int) -> float:
+    """From 0 to 1: the share of other sides that this seat's finished above. Level counts half."""
+    others = [
+        rank for side, rank in dict(zip(sides, ranks, strict=True)).items() if side != sides[seat]
+    ]
+    return sum((ranks[seat] < rank) + (ranks[seat] == rank) / 2 for rank in others) / len(others)
+
+
+def headline(names: Sequence[str], sides: Sequence[int], ranks: Sequence[int], reason: str) -> str:
+    """For example "greedy wins (general defeated)"."""
+    first = [seat for seat, rank in enumerate(ranks) if rank == 1]
+    winners = list(dict.fromkeys(names[seat] for seat in first))
+    if len(first) == len(ranks):
+        verdict = "Draw"
+    elif len({sides[seat] for seat in first}) > 1:
+        verdict = f"{' and '.join(names[seat] for seat in first)} share first place"
+    else:
+        verdict = f"{' and '.join(winners)} {'wins' if len(winners) == 1 else 'win'}"
+    return f"{verdict} ({reason.replace('_', ' ').replace('-', ' ')})"

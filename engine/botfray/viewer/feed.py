@@ -1,0 +1,77 @@
+"""A replay as the JSON that static/viewer.js reads.
+
+Frames and events stay protobuf, in base64, beside a schema. The browser decodes only those that it
+shows, which is far quicker than turning every frame into JSON here.
+"""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterable
+from typing import Any
+
+from google.protobuf.descriptor import Descriptor
+
+from botfray import wire
+from botfray.errors import BotfrayError
+from botfray.replays.reader import Replay
+from botfray.results import headline
+from botfray.v1 import replay_pb2
+
+
+def match_json(replay: Replay) -> dict[str, Any]:
+    setup, outcome = replay.header.setup, replay.ending.outcome
+    messages = wire.messages_of(setup.game)
+    schema: dict[str, Any] = {}
+    try:
+        pack = json.loads(setup.pack_json or "null")
+    except (ValueError, RecursionError):
+        raise BotfrayError(f"{replay.source} is damaged: its data pack is not JSON.") from None
+    return {
+        "setup": {
+            "game": setup.game,
+            "variant": setup.variant,
+            "sides": list(setup.sides),
+            "options": wire.options_from(setup),
+            "pack": pack,
+        },
+        "players": replay.players,
+        "result": headline(replay.players, setup.sides, outcome.ranks, outcome.reason),
+        "chunks": replay.chunk_count,
+        "observation": _describe(messages.observation.DESCRIPTOR, schema),
+        "event": _describe(messages.event.DESCRIPTOR, schema),
+        "schema": schema,
+    }
+
+
+def chunk_json(chunk: replay_pb2.ReplayChunk) -> list[dict[str, Any]]:
+    return [
+        {
+            "times": [[made.seat, made.charged_us] for made in step.decisions],
+            "events": _items(step.events),
+            "frames": _items(step.frames),
+        }
+        for step in chunk.steps
+    ]
+
+
+def _items(items: Iterable[replay_pb2.ReplayItem]) -> list[tuple[int, str]]:
+    return [(item.audience, b64encode(item.message).decode()) for item in items]
+
+
+def _describe(message: Descriptor, schema: dict[str, Any]) -> str:
+    """Adds the message and all that it contains to the schema. Returns its name there."""
+    if message.full_name not in schema:
+        fields = schema[message.full_name] = {}
+        for field in message.fields:
+            entry: dict[str, Any] = {
+                "name": field.name,
+                "type": field.type,
+                "repeated": field.is_repeated,
+                "optional": field.has_presence,
+            }
+            if field.message_type:
+                entry["message"] = _describe(field.message_type, schema)
+            if field.enum_type:
+                entry["names"] = {value.number: value.name for value in field.enum_type.values}
+            fields[field.number] = entry
+    return message.full_name
