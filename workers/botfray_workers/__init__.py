@@ -1,0 +1,1 @@
+"""The Celery app, and the sandbox in which it plays uploaded bots."""

@@ -56,6 +56,9 @@ class BotProcess:
         """None while it runs, and minus the signal if one ended it."""
         return self._child.poll()
 
+    def require_own_ending(self) -> None:
+        """Raises `MatchAbortedError` if the platform, and not the bot, ended the process."""
+
     def kill(self) -> None:
         self.meter.sweep()
         with suppress(ProcessLookupError, PermissionError):

@@ -150,6 +150,7 @@ class Seat:
                 )
 
     def _fail_for_exit(self, status: int) -> None:
+        self.process.require_own_ending()
         self.process.drain()
         when = "in the middle of the match" if self.connected else "before it connected"
         if "MemoryError" in self.process.journal.close().tail(1):

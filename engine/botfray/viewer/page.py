@@ -21,7 +21,7 @@ def standalone_page(replay: Replay) -> str:
     modules["viewer/board.js"] = f"boards/{game.id}.js"
     imports = {name: _module_url(file) for name, file in modules.items()}
     return Template((STATIC.parent / "page.html").read_text(encoding="utf-8")).substitute(
-        title=escape(" v ".join(dict.fromkeys(replay.players))),
+        title=escape(" v ".join(replay.players)),
         subtitle=escape(f"{game.name}, {replay.header.setup.variant}"),
         styles=_read("theme.css") + _read("viewer.css"),
         imports=json.dumps({"imports": imports}),

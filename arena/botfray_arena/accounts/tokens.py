@@ -1,0 +1,41 @@
+"""API tokens. A secret is shown once, and only its hash is stored."""
+
+import secrets
+from datetime import timedelta
+from hashlib import sha256
+
+from django.utils import timezone
+
+from botfray_arena.errors import QuotaError
+from botfray_arena.models import ApiToken, User
+
+MAX_TOKENS = 50
+# Writing the time of every request would make each read a write.
+_USE_PRECISION = timedelta(minutes=5)
+
+
+def _digest(secret: str) -> str:
+    # 256 random bits cannot be guessed, so a slow hash would add nothing.
+    return sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def issue_token(user: User, label: str) -> str:
+    if user.tokens.filter(revoked_at=None).count() >= MAX_TOKENS:
+        raise QuotaError(f"{user} already has {MAX_TOKENS} tokens. Revoke one first.")
+    secret = f"bf_{secrets.token_urlsafe(32)}"
+    ApiToken.objects.create(user=user, label=label, digest=_digest(secret), hint=secret[:9])
+    return secret
+
+
+def revoke_token(user: User, token_id: int) -> bool:
+    return user.tokens.filter(pk=token_id, revoked_at=None).update(revoked_at=timezone.now()) > 0
+
+
+def user_of_token(secret: str) -> User | None:
+    tokens = ApiToken.objects.filter(digest=_digest(secret), revoked_at=None, user__is_active=True)
+    token = tokens.select_related("user").first()
+    if token is None:
+        return None
+    if token.used_at is None or timezone.now() - token.used_at > _USE_PRECISION:
+        ApiToken.objects.filter(pk=token.pk).update(used_at=timezone.now())
+    return token.user

@@ -1,0 +1,1 @@
+"""A bot's life: upload, trial, the ladder, and leaving it."""

@@ -1,0 +1,53 @@
+"""Takes bots off a ladder when their matches keep going wrong. Only ladder matches count."""
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from botfray_arena.bots.entries import take_off_ladder
+from botfray_arena.models import Entry, Match, Notice
+
+# An outage aborts the attempts of innocent bots too, so it takes many, and a real share of all.
+ABORTS_TO_BENCH = 10
+MATCHES_AN_EXCUSED_ABORT = 20
+
+
+def count_ladder_match(match: Match) -> None:
+    for entry in _entries_in(match):
+        faults = [s for s in match.seats.all() if s.version_id == entry.version_id and s.fault]
+        entry.ladder_matches += 1
+        entry.faults_in_a_row = entry.faults_in_a_row + 1 if faults else 0
+        entry.save(update_fields=["ladder_matches", "faults_in_a_row"])
+        if faults and entry.faults_in_a_row >= settings.BOTFRAY_FAULTS_TO_BENCH:
+            times = f"It forfeited {entry.faults_in_a_row} matches in a row."
+            _bench(entry, f"{times} The last time: {faults[0].fault_detail}")
+
+
+def count_aborted_attempt(match: Match) -> None:
+    """So that a losing bot cannot go on breaking the platform to get a second try."""
+    if match.kind != Match.Kind.LADDER:
+        return
+    for entry in _entries_in(match):
+        entry.aborted_attempts += 1
+        excused = entry.ladder_matches // MATCHES_AN_EXCUSED_ABORT
+        entry.held_for_staff = entry.aborted_attempts - excused >= ABORTS_TO_BENCH
+        entry.save(update_fields=["aborted_attempts", "held_for_staff"])
+        if entry.held_for_staff:
+            count = entry.aborted_attempts
+            _bench(entry, f"It was present at {count} aborted attempts, which staff must look at.")
+
+
+def _entries_in(match: Match) -> QuerySet[Entry]:
+    versions = [seat.version_id for seat in match.seats.all() if not seat.version.bot.is_house]
+    entries = Entry.objects.filter(version__in=versions, variant=match.variant)
+    # In a fixed order, so that two results that share bots cannot deadlock.
+    return entries.select_for_update(no_key=True).order_by("pk")
+
+
+def _bench(entry: Entry, reason: str) -> None:
+    if entry.status == Entry.Status.ACTIVE:
+        take_off_ladder(entry, Entry.Status.BENCHED, reason)
+        Notice.objects.create(
+            user=entry.bot.owner,
+            text=f"{entry.version} is benched in {entry.bot.game}:{entry.variant}. {reason}",
+            link=entry.version.get_absolute_url(),
+        )

@@ -1,0 +1,73 @@
+"""Puts versions on a ladder and takes them off."""
+
+from django.conf import settings
+from django.db import transaction
+
+from botfray.errors import BotfrayError
+from botfray_arena.errors import NotAllowedError, QuotaError
+from botfray_arena.matches.queueing import cancel_matches
+from botfray_arena.models import Entry, Match, User
+
+
+def require_room_on_ladder(owner: User, name: str, game: str, variant: str) -> None:
+    others = Entry.objects.filter(
+        bot__owner=owner,
+        bot__game=game,
+        variant=variant,
+        status__in=[Entry.Status.ACTIVE, Entry.Status.TRIAL],
+    ).exclude(bot__name=name)
+    names = sorted(set(others.values_list("bot__name", flat=True)))
+    if not owner.is_staff and len(names) >= settings.BOTFRAY_ACTIVE_BOTS:
+        raise QuotaError(
+            f"You already have {len(names)} bots on the {game}:{variant} ladder "
+            f"({', '.join(names)}), which is the limit. Retire one on its page first."
+        )
+
+
+def promote(entry: Entry) -> None:
+    """Makes this the bot's one active version in its variant."""
+    rivals = entry.bot.entries.filter(variant=entry.variant, status=Entry.Status.ACTIVE)
+    for earlier in rivals.exclude(pk=entry.pk):
+        take_off_ladder(earlier, Entry.Status.RETIRED)
+    Entry.objects.filter(pk=entry.pk).update(
+        status=Entry.Status.ACTIVE, reason="", faults_in_a_row=0, held_for_staff=False
+    )
+
+
+def take_off_ladder(entry: Entry, status: Entry.Status, reason: str = "") -> None:
+    Entry.objects.filter(pk=entry.pk).update(status=status, reason=reason)
+    filler = Match.objects.filter(
+        kind=Match.Kind.LADDER, status=Match.Status.QUEUED, variant=entry.variant
+    )
+    # Not one that has been tried: an owner could otherwise escape a loss that was under way.
+    cancel_matches(filler.filter(seats__version=entry.version_id, attempt=0))
+
+
+@transaction.atomic
+def activate_entry(user: User, entry: Entry) -> None:
+    """Goes back to an earlier version, or brings a benched one back."""
+    _lock_for(user, entry)
+    if entry.status not in Entry.ACCEPTED:
+        raise BotfrayError(f"{entry.version} has not passed a trial in {entry.variant}.")
+    if entry.held_for_staff:
+        if not user.is_staff:
+            raise NotAllowedError(f"Only staff can bring {entry.version} back.")
+        Entry.objects.filter(pk=entry.pk).update(aborted_attempts=0)
+    require_room_on_ladder(entry.bot.owner, entry.bot.name, entry.bot.game, entry.variant)
+    promote(entry)
+
+
+@transaction.atomic
+def retire_entry(user: User, entry: Entry) -> None:
+    _lock_for(user, entry)
+    if entry.status == Entry.Status.ACTIVE:
+        take_off_ladder(entry, Entry.Status.RETIRED)
+
+
+def _lock_for(user: User, entry: Entry) -> None:
+    if not entry.bot.is_open_to(user):
+        raise NotAllowedError(f"{entry.bot} is not your bot.")
+    if entry.bot.is_house:
+        raise NotAllowedError("The house bots stay on their ladders.")
+    entry.bot.owner.lock()
+    entry.refresh_from_db(fields=["status", "held_for_staff"])

@@ -1,0 +1,50 @@
+"""The match that a version must get through, without a fault, to enter a variant."""
+
+from botfray import games
+from botfray.rules.game import RANDOM_BOT
+from botfray_arena.bots.entries import promote
+from botfray_arena.bots.house import house_version
+from botfray_arena.matches.queueing import Terms, queue_match
+from botfray_arena.matches.waking import upload_problem, wake_after_commit
+from botfray_arena.models import Entry, Match, Version
+
+
+def start_trial(version: Version, variant: str) -> Entry:
+    bot = version.bot
+    rules = games.get(bot.game).variant(variant)
+    opponents = [house_version(bot.game, RANDOM_BOT.name)] * (rules.side_counts[0] - 1)
+    terms = Terms(Match.Kind.TRIAL, bot.game, variant, rules.ladder_options, requester=bot.owner)
+    trial = queue_match(terms, [version, *opponents])
+    wake_after_commit()
+    return Entry.objects.create(version=version, bot=bot, variant=variant, trial=trial)
+
+
+def judge_trial(trial: Match) -> None:
+    entry = Entry.objects.select_related("bot__owner", "version").get(trial=trial)
+    entry.bot.owner.lock()
+    faulty = [seat for seat in trial.seats.all() if seat.version == entry.version and seat.fault]
+    if faulty:
+        entry.status, entry.reason = Entry.Status.REJECTED, faulty[0].fault_detail
+        entry.save(update_fields=["status", "reason"])
+        return
+    # Trials can finish out of order, and the later upload is the one that its owner wants.
+    accepted = entry.bot.entries.filter(status__in=Entry.ACCEPTED)
+    if accepted.filter(variant=entry.variant, version__number__gt=entry.version.number).exists():
+        entry.status = Entry.Status.RETIRED
+        entry.save(update_fields=["status"])
+        return
+    promote(entry)
+    dropped = accepted.filter(version__number__lt=entry.version.number).exclude(
+        variant__in=entry.version.entries.values("variant")
+    )
+    dropped.filter(status=Entry.Status.ACTIVE).update(status=Entry.Status.RETIRED)
+
+
+def waiting_for(version: Version) -> str:
+    """What holds this version's trials up, if it is more than the queue."""
+    trials = [e.trial for e in version.entries.all() if e.status == Entry.Status.TRIAL and e.trial]
+    if any(trial.status == Match.Status.FAILED for trial in trials):
+        return (
+            "The site failed to play its trial, which is no fault of the bot. Staff can retry it."
+        )
+    return upload_problem() if trials else ""

@@ -1,0 +1,1 @@
+"""Keeps the ledger of rated results, the ratings that follow from it, and the ladders busy."""

@@ -1,0 +1,110 @@
+"""Keeps workers busy with the ladder matches that matter, and idle when none do."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from random import Random
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from botfray import games
+from botfray_arena.ladders.fitting import recent_fit
+from botfray_arena.ladders.standings import standings
+from botfray_arena.matches.queueing import Terms, queue_rotation
+from botfray_arena.matches.waking import upload_problem, worker_slots
+from botfray_arena.models import Ladder, Match, Rating
+from botfray_arena.ratings.pairing import Candidate, Pairer
+
+# Enough to last from one tick to the next, and few enough that a new version is soon paired.
+QUEUED_A_SLOT = 3
+SETTLED_MARGIN = 50
+SETTLED_MATCHES = 200
+# House bots get their matches as opponents. They need only enough of their own to set the scale.
+SETTLED_HOUSE_MATCHES = 10
+
+
+@dataclass(frozen=True)
+class _Field:
+    ladder: Ladder
+    ratings: list[Rating]
+
+    @property
+    def urgency(self) -> int:
+        """2 while an entrant's rating is unsettled, 1 while only the house's is, and then 0."""
+        unsettled = [rating for rating in self.ratings if not _is_settled(rating)]
+        return max((1 if rating.version.bot.is_house else 2 for rating in unsettled), default=0)
+
+    @property
+    def wants_matches(self) -> bool:
+        entrants = any(not rating.version.bot.is_house for rating in self.ratings)
+        if len(self.ratings) < 2 or not (entrants or settings.BOTFRAY_DEMO):
+            return False
+        rest = timedelta(seconds=settings.BOTFRAY_SETTLED_PAUSE_SECONDS)
+        fed_at = self.ladder.fed_at
+        return self.urgency > 0 or fed_at is None or timezone.now() - fed_at >= rest
+
+
+def feed_ladders(rng: Random | None = None) -> None:
+    rng = rng or Random()
+    runs_uploads = not upload_problem()
+    queued = Match.objects.filter(kind=Match.Kind.LADDER, status=Match.Status.QUEUED)
+    if not runs_uploads:
+        queued = queued.filter(has_uploads=False)
+    room = QUEUED_A_SLOT * worker_slots() - queued.count()
+    if room <= 0:
+        return
+    ladders = Ladder.objects.filter(is_current=True, game__in=games.IDS)
+    fields = [
+        _Field(
+            ladder,
+            [r.rating for r in standings(ladder) if runs_uploads or not r.rating.version.is_upload],
+        )
+        for ladder in ladders.order_by(F("fed_at").asc(nulls_first=True), "pk")
+    ]
+    line = sorted((each for each in fields if each.wants_matches), key=lambda each: -each.urgency)
+    while line and room > 0:
+        field = line.pop(0)
+        made = _feed(field, rng)
+        room -= made
+        if made and field.urgency > 0:
+            line = sorted([*line, field], key=lambda each: -each.urgency)
+
+
+def _is_settled(rating: Rating) -> bool:
+    if rating.version.bot.is_house:
+        return rating.matches >= SETTLED_HOUSE_MATCHES
+    is_sharp = rating.margin is not None and rating.margin <= SETTLED_MARGIN
+    return is_sharp or rating.matches >= SETTLED_MATCHES
+
+
+def _feed(field: _Field, rng: Random) -> int:
+    ladder = field.ladder
+    versions = {rating.version.pk: rating.version for rating in field.ratings}
+    candidates = [
+        Candidate(
+            r.version.pk, None if r.version.bot.is_house else r.version.bot.owner_id, _is_settled(r)
+        )
+        for r in field.ratings
+    ]
+    fit, covered = recent_fit(ladder, list(versions))
+    if not all(version in fit.index for version in versions):
+        return 0  # one was retired just now
+    pairer = Pairer(fit, candidates, rng)
+    unfitted = ladder.ledger.filter(sequence__gt=covered).values_list("match", flat=True)
+    under_way = Match.objects.unfinished().filter(kind=Match.Kind.LADDER, ladder=ladder)
+    known = Q(pk__in=[*unfitted[:200], *under_way.values_list("pk", flat=True)])
+    for match in Match.objects.filter(known).prefetch_related("seats"):
+        pairer.expect([seat.version_id for seat in match.sides])
+    variant = games.get(ladder.game).variant(ladder.variant)
+    table = pairer.pick(variant.side_counts)
+    terms = Terms(Match.Kind.LADDER, ladder.game, variant.id, variant.ladder_options, ladder=ladder)
+    now = timezone.now()
+    with transaction.atomic():
+        # Conditional, so that two ticks at once do not both feed it.
+        unchanged = Ladder.objects.filter(pk=ladder.pk, is_current=True, fed_at=ladder.fed_at)
+        if not table or not unchanged.update(fed_at=now):
+            return 0
+        ladder.fed_at = now
+        return len(queue_rotation(terms, [versions[version] for version in table]))

@@ -1,0 +1,102 @@
+"""Keeps each ladder's fitted ratings up with its ledger."""
+
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import F, TextField
+from django.db.models.functions import Cast
+
+from botfray_arena.ladders.ledger import rebuild_live_ratings
+from botfray_arena.ladders.standings import active_entries
+from botfray_arena.models import Ladder, Rating
+from botfray_arena.ratings.fit import Fit, fit_ratings
+from botfray_arena.ratings.live import Sides
+
+ANCHOR = "greedy"
+# A ladder's fit may take up this share of the time, so that a huge one cannot hog the tick.
+FITTING_SHARE = 0.1
+_ENTRIES_A_READ = 20_000
+
+
+@dataclass(frozen=True)
+class _Kept:
+    fit: Fit
+    ledger_length: int
+    fresh_until: float
+
+
+# Pairing needs a fit's covariance, which is too large to be worth storing. Keyed by more than
+# the id, which a restored database could use again.
+_kept: dict[tuple[int, object], _Kept] = {}
+
+
+def refit_stale_ladders() -> None:
+    for ladder in Ladder.objects.filter(fitted_length__lt=F("ledger_length")):
+        kept = _kept.get((ladder.pk, ladder.created_at))
+        if kept is None or time.monotonic() >= kept.fresh_until:
+            refit(ladder)
+
+
+def recent_fit(ladder: Ladder, versions: list[int]) -> tuple[Fit, int]:
+    """A fit that knows all these versions, and how much of the ledger it covers."""
+    key = (ladder.pk, ladder.created_at)
+    if key not in _kept or not all(version in _kept[key].fit.index for version in versions):
+        refit(ladder)
+    return _kept[key].fit, _kept[key].ledger_length
+
+
+def refit(ladder: Ladder) -> Fit:
+    """Holds no lock while it reads and computes, so results go on being recorded."""
+    began = time.monotonic()
+    ladder.refresh_from_db(fields=["ledger_length"])
+    length = ladder.ledger_length
+    ratings = list(ladder.ratings.select_related("version__bot").order_by("pk"))
+    predecessors = {rating.version_id: rating.predecessor_id for rating in ratings}
+    newest = {rating.version.bot_id: rating.version_id for rating in ratings}
+    for entry in active_entries(ladder):
+        predecessors.setdefault(entry.version_id, newest.get(entry.bot_id))
+    fit = fit_ratings(predecessors, _counted_results(ladder, length))
+    anchors = (
+        r.version for r in ratings if r.version.bot.is_house and r.version.bot.name == ANCHOR
+    )
+    anchor = next((version.pk for version in anchors), None)
+    for rating in ratings:
+        rating.elo = fit.elo(rating.version_id, anchor)
+        rating.margin = fit.margin(rating.version_id, anchor)
+    with transaction.atomic():
+        if Ladder.objects.filter(pk=ladder.pk, fitted_length__lte=length).update(
+            fitted_length=length
+        ):
+            # An upsert, because bulk_update would hold the lock ten times as long.
+            Rating.objects.bulk_create(
+                [
+                    Rating(ladder=ladder, version=r.version, elo=r.elo, margin=r.margin)
+                    for r in ratings
+                ],
+                update_conflicts=True,
+                unique_fields=["ladder", "version"],
+                update_fields=["elo", "margin"],
+            )
+    fresh_until = began + (time.monotonic() - began) / FITTING_SHARE
+    _kept[ladder.pk, ladder.created_at] = _Kept(fit, length, fresh_until)
+    return fit
+
+
+def rebuild_ratings(ladder: Ladder) -> None:
+    rebuild_live_ratings(ladder)
+    refit(ladder)
+
+
+def _counted_results(ladder: Ladder, length: int) -> Iterator[Sides]:
+    ledger = ladder.ledger.filter(sequence__lte=length)
+    voided = set(ledger.filter(is_voiding=True).values_list("match", flat=True))
+    # Short reads, because a long one keeps SQLite's writers waiting. One parse for each.
+    for start in range(0, length, _ENTRIES_A_READ):
+        page = ledger.filter(sequence__gt=start, sequence__lte=start + _ENTRIES_A_READ)
+        rows = page.values_list("match", Cast("sides", TextField()))
+        yield from json.loads(
+            f"[{','.join(sides for match, sides in rows if match not in voided)}]"
+        )

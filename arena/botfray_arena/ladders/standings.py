@@ -1,0 +1,63 @@
+"""A ladder as a table, and the table across all games."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+
+from django.db.models import QuerySet
+
+from botfray import games
+from botfray_arena.ladders.epochs import current_ladder
+from botfray_arena.models import Entry, Ladder, Rating
+from botfray_arena.ratings.live import expected_score
+
+
+@dataclass(frozen=True)
+class Row:
+    rank: int | None  # None while provisional
+    rating: Rating
+
+
+@dataclass(frozen=True)
+class OverallRow:
+    owner: str
+    by_game: list[float]  # in the order of `games.IDS`
+
+    @property
+    def total(self) -> float:
+        return sum(self.by_game)
+
+
+def active_entries(ladder: Ladder) -> QuerySet[Entry]:
+    return Entry.objects.filter(
+        bot__game=ladder.game, variant=ladder.variant, status=Entry.Status.ACTIVE
+    ).select_related("version__bot__owner")
+
+
+def standings(ladder: Ladder) -> list[Row]:
+    """The active versions, strongest first. For a past epoch, each bot's last rated version."""
+    rated = ladder.ratings.select_related("version__bot__owner").order_by("pk")
+    if ladder.is_current:
+        versions = [entry.version for entry in active_entries(ladder)]
+        found = {r.version_id: r for r in rated.filter(version__in=versions)}
+        ratings = [found.get(each.pk) or Rating(ladder=ladder, version=each) for each in versions]
+    else:
+        ratings = list({rating.version.bot_id: rating for rating in rated}.values())
+    ratings.sort(key=lambda rating: (rating.matches == 0, -rating.elo, rating.version_id))
+    ranks = iter(range(1, len(ratings) + 1))
+    return [Row(None if rating.is_provisional else next(ranks), rating) for rating in ratings]
+
+
+def overall_standings() -> list[OverallRow]:
+    """For each game, 100 times an owner's best expected score against its default ladder."""
+    table: dict[str, list[float]] = defaultdict(lambda: [0.0] * len(games.IDS))
+    for column, game in enumerate(games.IDS):
+        field = [row.rating for row in standings(current_ladder(game)) if row.rating.matches]
+        for rating in field:
+            others = [other.elo for other in field if other is not rating]
+            if others and not rating.is_provisional:
+                score = 100 * fmean(expected_score(rating.elo, other) for other in others)
+                scores = table[rating.version.bot.owner.username]
+                scores[column] = max(scores[column], score)
+    rows = [OverallRow(owner, scores) for owner, scores in table.items()]
+    return sorted(rows, key=lambda row: (-row.total, row.owner))

@@ -1,0 +1,64 @@
+"""Records a result, and all that follows from it, exactly once."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from botfray.referee.match import MatchResult
+from botfray.results import share_of_points
+from botfray.rules.setup import Setup
+from botfray_arena.bots.benching import count_ladder_match
+from botfray_arena.bots.trials import judge_trial
+from botfray_arena.files import delete_match_files, store_match_files
+from botfray_arena.ladders.ledger import append_result
+from botfray_arena.matches.claims import held
+from botfray_arena.models import Match, Seat
+
+_RESULT_FIELDS = ["rank", "score", "points", "fault", "fault_detail", "decisions", "charged"]
+
+
+def record_result(match: Match, setup: Setup, result: MatchResult) -> bool:
+    """False, with nothing changed, if this attempt no longer holds the match."""
+    if not held(match).exists():
+        return False
+    # Files first: a finished match must never lack its replay.
+    store_match_files(match, result)
+    with transaction.atomic():
+        recorded = held(match).update(
+            status=Match.Status.FINISHED,
+            finished_at=timezone.now(),
+            lease_until=None,
+            reason=result.outcome.reason,
+            decisions=result.decisions,
+            has_files=True,
+        )
+        if recorded:
+            _record_seats(match, setup, result)
+            _draw_consequences(match, setup)
+    if not recorded:
+        delete_match_files(match)
+    return recorded > 0
+
+
+def _record_seats(match: Match, setup: Setup, result: MatchResult) -> None:
+    outcome, seats = result.outcome, list(match.seats.all())
+    for seat in seats:
+        seat.rank, seat.score = outcome.ranks[seat.number], outcome.scores[seat.number]
+        seat.points = share_of_points(outcome.ranks, setup.sides, seat.number)
+        seat.decisions = result.seat_decisions[seat.number]
+        seat.charged = result.charged[seat.number]
+    for fault in result.faults:
+        seats[fault.seat].fault, seats[fault.seat].fault_detail = fault.kind.value, fault.detail
+    Seat.objects.bulk_update(seats, _RESULT_FIELDS)
+
+
+def _draw_consequences(match: Match, setup: Setup) -> None:
+    if ladder := match.ladder:
+        # During an upgrade, a worker can have other rules than the ladder's.
+        if (ladder.rules_version, ladder.pack_digest) == (setup.rules_version, setup.pack_digest):
+            append_result(ladder, match)
+        else:
+            Match.objects.filter(pk=match.pk).update(ladder=None)
+    if match.kind == Match.Kind.TRIAL:
+        judge_trial(match)
+    elif match.kind == Match.Kind.LADDER:
+        count_ladder_match(match)

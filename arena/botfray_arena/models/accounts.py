@@ -1,0 +1,52 @@
+from django.contrib.auth.models import AbstractUser
+from django.core.validators import RegexValidator
+from django.db import models
+from django.db.models.functions import Lower
+
+HOUSE = "house"
+
+# ASCII only, so that nobody can pass for another user with look-alike letters.
+NAME_VALIDATORS = [
+    RegexValidator(
+        r"\A[A-Za-z0-9][A-Za-z0-9_-]{0,29}\Z",
+        "A user name has 1 to 30 letters (a to z), digits, hyphens or underscores.",
+    )
+]
+
+
+class User(AbstractUser):
+    username = models.CharField(max_length=30, unique=True, validators=NAME_VALIDATORS)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("username"), name="one_user_a_name")]
+
+    def lock(self) -> None:
+        """Makes this user's changes take turns, for the rest of the transaction."""
+        User.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+
+class ApiToken(models.Model):
+    """Only a hash of the secret is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    label = models.CharField(max_length=60)
+    digest = models.CharField(max_length=64, unique=True)
+    hint = models.CharField(max_length=12, help_text="How the secret starts.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    used_at = models.DateTimeField(null=True, blank=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.hint}… ({self.label})"
+
+
+class Notice(models.Model):
+    """Something that a user must hear of. Every page shows it until it is dismissed."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="notices")
+    text = models.TextField()
+    link = models.CharField(max_length=500, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,90 @@
+from django.db import models
+from django.urls import reverse
+
+from botfray_arena.models.bots import Version
+from botfray_arena.ratings.fit import is_provisional
+from botfray_arena.ratings.live import START_ELO
+
+
+class Ladder(models.Model):
+    """One epoch of one variant's ladder. New rules or a new data pack start the next epoch."""
+
+    game = models.CharField(max_length=40)
+    variant = models.CharField(max_length=40)
+    epoch = models.PositiveIntegerField()
+    rules_version = models.PositiveIntegerField()
+    pack_digest = models.CharField(max_length=64, blank=True)
+    is_current = models.BooleanField(default=True)
+    ledger_length = models.PositiveBigIntegerField(default=0)
+    fitted_length = models.PositiveBigIntegerField(default=0)
+    fed_at = models.DateTimeField(null=True, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["game", "variant", "epoch"], name="one_ladder_an_epoch"
+            ),
+            models.UniqueConstraint(
+                fields=["game", "variant"],
+                condition=models.Q(is_current=True),
+                name="one_current_epoch",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.game}:{self.variant}"
+
+    def get_absolute_url(self) -> str:
+        address = reverse("ladder", args=[self.game, self.variant])
+        return address if self.is_current else f"{address}?epoch={self.epoch}"
+
+
+class LedgerEntry(models.Model):
+    """Only ever appended. Every rating can be rebuilt from these rows alone."""
+
+    ladder = models.ForeignKey(Ladder, models.PROTECT, related_name="ledger")
+    sequence = models.PositiveBigIntegerField()
+    match = models.ForeignKey("Match", models.PROTECT, related_name="ledger_entries")
+    is_voiding = models.BooleanField(default=False, help_text="Takes the match's result back.")
+    sides = models.JSONField(help_text="[version id, rank] for each side, in order of seat.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "ledger entries"
+        constraints = [
+            models.UniqueConstraint(fields=["ladder", "sequence"], name="ledger_is_ordered"),
+            models.UniqueConstraint(fields=["match", "is_voiding"], name="match_is_rated_once"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Ledger entry {self.sequence}"
+
+
+class Rating(models.Model):
+    """What the ledger says of one version. There is none before its first rated match."""
+
+    ladder = models.ForeignKey(Ladder, models.PROTECT, related_name="ratings")
+    version = models.ForeignKey(Version, models.PROTECT, related_name="ratings")
+    predecessor = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+")
+    live_elo = models.FloatField(default=START_ELO)
+    matches = models.PositiveIntegerField(default=0)
+    points = models.FloatField(default=0)
+    elo = models.FloatField(default=START_ELO)
+    margin = models.FloatField(null=True, help_text="Half the 95% interval. Empty until fitted.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["ladder", "version"], name="one_rating_a_version")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.version}: {self.elo:.0f}"
+
+    @property
+    def is_provisional(self) -> bool:
+        return is_provisional(self.margin, self.matches)
+
+    @property
+    def score_percent(self) -> float | None:
+        return 100 * self.points / self.matches if self.matches else None

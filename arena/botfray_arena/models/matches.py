@@ -1,0 +1,187 @@
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from botfray import games
+from botfray.referee.faults import FaultKind
+from botfray.referee.limits import Limits
+from botfray.results import headline
+from botfray.rules.setup import Setup
+from botfray_arena.models.accounts import User
+from botfray_arena.models.bots import Bot, Version
+from botfray_arena.models.ladders import Ladder
+
+
+class DataPack(models.Model):
+    """A user's own data pack, as canonical JSON."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    json = models.TextField()
+
+    def __str__(self) -> str:
+        return self.digest[:12]
+
+
+class MatchQuerySet(models.QuerySet["Match"]):
+    def unfinished(self) -> "MatchQuerySet":
+        return self.filter(status__in=[Match.Status.QUEUED, Match.Status.RUNNING])
+
+    def with_players(self) -> "MatchQuerySet":
+        seats = Seat.objects.select_related("version__bot__owner")
+        return self.prefetch_related(models.Prefetch("seats", seats))
+
+
+class Match(models.Model):
+    class Kind(models.TextChoices):
+        """In the order in which workers take them."""
+
+        TRIAL = "trial"
+        LEAGUE = "league"
+        CHALLENGE = "challenge"
+        COMPARISON = "comparison"
+        LADDER = "ladder"
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"  # waiting for a worker, for the first time or again
+        RUNNING = "running"  # a worker holds its lease
+        FINISHED = "finished"  # it has a result, which may be a forfeit
+        FAILED = "failed"  # the platform could not finish it; staff can retry
+        CANCELLED = "cancelled"  # nobody needs it any more
+
+    # What to play.
+    kind = models.CharField(max_length=12, choices=Kind)
+    game = models.CharField(max_length=40)
+    variant = models.CharField(max_length=40)
+    options = models.JSONField(default=dict, blank=True)
+    pack = models.ForeignKey(DataPack, models.PROTECT, null=True, blank=True)
+    limits = models.JSONField()
+    seed = models.CharField(max_length=40, help_text="Secret until the match is over.")
+    ladder = models.ForeignKey(
+        Ladder, models.PROTECT, null=True, blank=True, help_text="Where it is rated, if it is."
+    )
+
+    # Its place in the queue.
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    requester = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    place = models.BigIntegerField(default=0)
+    has_uploads = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    not_before = models.DateTimeField(default=timezone.now)
+
+    # The current attempt.
+    attempt = models.PositiveIntegerField(default=0, help_text="Fences off earlier attempts.")
+    aborts = models.PositiveIntegerField(default=0)
+    worker = models.CharField(max_length=200, blank=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    lease_until = models.DateTimeField(null=True, blank=True)
+    error = models.TextField(blank=True, help_text="Why the last attempt was aborted.")
+
+    # The result.
+    finished_at = models.DateTimeField(null=True, blank=True)
+    reason = models.CharField(max_length=60, blank=True)
+    decisions = models.PositiveIntegerField(default=0)
+    has_files = models.BooleanField(default=False, help_text="Its replay and logs are stored.")
+    is_void = models.BooleanField(default=False)
+
+    objects = MatchQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "matches"
+        indexes = [
+            models.Index(fields=["status", "kind", "place", "id"], name="queue_order"),
+            models.Index(fields=["requester", "status", "kind", "place"], name="queue_of_a_user"),
+            models.Index(fields=["status", "id"], name="matches_by_status"),
+            models.Index(fields=["game", "id"], name="matches_by_game"),
+            models.Index(fields=["game", "variant", "id"], name="matches_by_variant"),
+            models.Index(fields=["created_at"], name="matches_by_date"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Match {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("match", args=[self.pk])
+
+    def setup(self) -> Setup:
+        game = games.get(self.game)
+        pack = game.restore_pack(self.pack.json) if self.pack else None
+        seats = len(self.seats.all())
+        return game.setup(self.variant, seats=seats, options=self.options, pack=pack)
+
+    def time_control(self) -> Limits:
+        return Limits(**self.limits)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status == Match.Status.FINISHED
+
+    @property
+    def sides(self) -> list["Seat"]:
+        """The first seat of each side."""
+        return [seat for seat in self.seats.all() if seat.number == seat.side]
+
+    @property
+    def headline(self) -> str:
+        seats = self.seats.all()
+        if not self.is_finished:
+            return self.get_status_display()
+        names, sides = [str(seat.version.bot) for seat in seats], [seat.side for seat in seats]
+        return headline(names, sides, [seat.rank or 0 for seat in seats], self.reason)
+
+
+class Seat(models.Model):
+    match = models.ForeignKey(Match, models.CASCADE, related_name="seats", db_index=False)
+    number = models.PositiveSmallIntegerField()
+    side = models.PositiveSmallIntegerField()
+    version = models.ForeignKey(Version, models.PROTECT, related_name="seats", db_index=False)
+    # Copies of what the version says, so that one index finds a bot's or an owner's matches.
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="seats", db_index=False)
+    owner = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+
+    rank = models.PositiveSmallIntegerField(null=True, blank=True)
+    score = models.IntegerField(null=True, blank=True)
+    points = models.FloatField(null=True, blank=True, help_text="1 for a win, 0 for last place.")
+    fault = models.CharField(
+        max_length=12, blank=True, choices=[(kind.value, kind.value) for kind in FaultKind]
+    )
+    fault_detail = models.TextField(blank=True)
+    decisions = models.PositiveIntegerField(default=0)
+    charged = models.FloatField(default=0, help_text="Seconds.")
+    live_elo = models.FloatField(null=True, blank=True, help_text="After the match.")
+    elo_change = models.FloatField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["match", "number"], name="one_bot_a_seat")]
+        indexes = [
+            models.Index(fields=["version", "match"], name="seats_of_a_version"),
+            models.Index(fields=["bot", "match"], name="seats_of_a_bot"),
+            models.Index(fields=["owner", "match"], name="seats_of_an_owner"),
+            models.Index(fields=["fault", "match"], name="seats_by_fault"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Seat {self.number}"
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def online(self) -> "WorkerQuerySet":
+        lease = timedelta(seconds=settings.BOTFRAY_LEASE_SECONDS)
+        return self.filter(seen_at__gte=timezone.now() - lease)
+
+
+class Worker(models.Model):
+    """What a Celery worker last said of itself."""
+
+    name = models.CharField(max_length=200, unique=True)
+    slots = models.PositiveIntegerField()
+    upload_problem = models.TextField(blank=True, help_text="Why it cannot run uploaded bots.")
+    seen_at = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name

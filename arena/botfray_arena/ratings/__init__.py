@@ -1,0 +1,1 @@
+"""The mathematics of ratings and pairing. Pure functions, with no Django."""

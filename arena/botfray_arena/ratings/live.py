@@ -1,0 +1,50 @@
+"""Live Elo, which moves after each match."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+START_ELO = 1500.0
+
+Sides = Sequence[Sequence[int]]  # (version, rank) for each side
+
+
+@dataclass(frozen=True)
+class Standing:
+    elo: float
+    matches: int
+
+
+def expected_score(elo: float, opponent: float) -> float:
+    return float(1 / (1 + 10 ** ((opponent - elo) / 400)))
+
+
+def k_factor(matches: int) -> float:
+    return min(64.0, max(8.0, 700 / (matches + 4)))
+
+
+def pair_score(rank: int, other: int) -> float:
+    return (rank < other) + (rank == other) / 2
+
+
+def elo_changes(sides: Sides, standings: Mapping[int, Standing]) -> dict[int, float]:
+    """By version. One that holds several sides gains nothing from beating itself."""
+    changes = dict.fromkeys((version for version, _ in sides), 0.0)
+    for (version, rank), (opponent, other_rank) in permutations(sides, 2):
+        if version != opponent:
+            own = standings[version]
+            surprise = pair_score(rank, other_rank) - expected_score(
+                own.elo, standings[opponent].elo
+            )
+            changes[version] += k_factor(own.matches) * surprise / (len(sides) - 1)
+    return changes
+
+
+def points_won(sides: Sides, version: int) -> float:
+    """From 0 to 1: the share of its pairs against other versions that this version won."""
+    scores = [
+        pair_score(rank, other_rank)
+        for (own, rank), (opponent, other_rank) in permutations(sides, 2)
+        if own == version != opponent
+    ]
+    return sum(scores) / len(scores) if scores else 0.5

@@ -1,0 +1,30 @@
+"""The one periodic job. It reads what is due from the database, so it may be missed or repeated."""
+
+import logging
+
+from django.db import close_old_connections
+
+from botfray_arena.ladders.feeding import feed_ladders
+from botfray_arena.ladders.fitting import refit_stale_ladders
+from botfray_arena.matches.claims import requeue_expired_leases
+from botfray_arena.matches.waking import forget_silent_workers, wake_idle_workers
+
+logger = logging.getLogger(__name__)
+
+DUTIES = [
+    requeue_expired_leases,
+    refit_stale_ladders,
+    feed_ladders,
+    wake_idle_workers,
+    forget_silent_workers,
+]
+
+
+def tick() -> None:
+    for duty in DUTIES:
+        try:
+            duty()
+        except Exception:
+            # One duty's trouble must not starve the others. The next tick tries it again.
+            logger.exception("%s failed", duty.__name__)
+            close_old_connections()

@@ -1,0 +1,86 @@
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema
+
+from botfray import games
+from botfray_arena.ladders.standings import Row, overall_standings, standings
+from botfray_arena.models import Ladder
+from botfray_webui.api.lists import Listing, Paging
+from botfray_webui.paging import cursor_position
+
+router = Router(tags=["games and ladders"])
+
+
+class GameOut(Schema):
+    id: str
+    name: str
+    summary: str
+    rules_version: int
+    variants: list[str]
+    house_bots: list[str]
+
+
+class LadderRow(Schema):
+    rank: int | None = Field(description="Null while the rating is provisional.")
+    bot: str
+    version: int
+    elo: float
+    low: float | None = Field(description="With `high`, the 95% interval. Null before any match.")
+    high: float | None
+    live_elo: float
+    matches: int
+    provisional: bool
+
+
+class OverallRowOut(Schema):
+    owner: str
+    total: float
+    games: dict[str, float]
+
+
+def _row(row: Row) -> LadderRow:
+    rating = row.rating
+    return LadderRow(
+        rank=row.rank,
+        bot=str(rating.version.bot),
+        version=rating.version.number,
+        elo=round(rating.elo, 1),
+        low=None if rating.margin is None else round(rating.elo - rating.margin, 1),
+        high=None if rating.margin is None else round(rating.elo + rating.margin, 1),
+        live_elo=round(rating.live_elo, 1),
+        matches=rating.matches,
+        provisional=rating.is_provisional,
+    )
+
+
+def _slice(rows: list[LadderRow] | list[OverallRowOut], paging: Paging) -> dict[str, object]:
+    start = cursor_position(paging.cursor or "0")
+    end = start + paging.limit
+    return {"items": rows[start:end], "next": str(end) if end < len(rows) else None}
+
+
+@router.get("games", response=Listing[GameOut])
+def list_games(request: HttpRequest) -> object:
+    return {"items": [game.summary_json() for game in games.every()]}
+
+
+@router.get("ladders/overall", response=Listing[OverallRowOut])
+def overall(request: HttpRequest, paging: Query[Paging]) -> object:
+    """Owners, by their best bot in each game."""
+    rows = [
+        OverallRowOut(
+            owner=row.owner, total=row.total, games=dict(zip(games.IDS, row.by_game, strict=True))
+        )
+        for row in overall_standings()
+    ]
+    return _slice(rows, paging)
+
+
+@router.get("ladders/{game}/{variant}", response=Listing[LadderRow])
+def ladder(
+    request: HttpRequest, game: str, variant: str, paging: Query[Paging], epoch: int | None = None
+) -> object:
+    """Strongest first. Without `epoch`, the current one."""
+    which = {"is_current": True} if epoch is None else {"epoch": epoch}
+    found = get_object_or_404(Ladder, game=game, variant=variant, **which)
+    return _slice([_row(row) for row in standings(found)], paging)

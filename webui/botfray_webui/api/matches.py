@@ -1,0 +1,152 @@
+from datetime import date, datetime
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+from ninja import Field, Query, Router, Schema
+
+from botfray.replays.writer import SUFFIX
+from botfray_arena.errors import NotAllowedError
+from botfray_arena.files import read_replay
+from botfray_arena.matches.privacy import journals_for
+from botfray_arena.models import Match
+from botfray_webui.api.callers import ANYONE
+from botfray_webui.api.lists import Listing, Paging
+from botfray_webui.match_filter import filter_matches
+from botfray_webui.paging import page_of
+
+router = Router(tags=["matches"])
+
+
+class PlayerOut(Schema):
+    name: str = Field(description="owner/name@number")
+    bot: str
+    version: int
+    side: int
+    score: int | None
+    seconds: float = Field(description="The time charged.")
+    elo_change: float | None
+
+
+class FaultOut(Schema):
+    seat: int
+    kind: str
+    detail: str
+
+
+class MatchOut(Schema):
+    id: int
+    game: str
+    variant: str
+    kind: Match.Kind
+    status: Match.Status
+    players: list[PlayerOut] = Field(description="By seat.")
+    ranks: list[int] | None = Field(description="By seat; the best is 1. Null until finished.")
+    reason: str
+    decisions: int
+    faults: list[FaultOut]
+    rated: bool
+    void: bool
+    seed: str | None = Field(description="Secret until the match is over.")
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class MatchQuery(Paging):
+    game: str = ""
+    variant: str = ""
+    bot: str = Field("", description="owner/name, owner/name@number, or a bot's id.")
+    version: int | None = Field(None, description="The number of that bot's version.")
+    result: str = Field("", description="That bot's: win, draw or loss.")
+    opponent: str = ""
+    owner: str = ""
+    fault: str = Field("", description="A kind of fault, or `any`.")
+    kind: str = ""
+    status: str = ""
+    since: date | None = None
+    until: date | None = None
+
+
+class JournalOut(Schema):
+    seat: int
+    log: str
+    notes: list[tuple[int, str]] = Field(description="[step, text]")
+
+
+def match_out(match: Match) -> MatchOut:
+    seats = match.seats.all()
+    return MatchOut(
+        id=match.pk,
+        game=match.game,
+        variant=match.variant,
+        kind=Match.Kind(match.kind),
+        status=Match.Status(match.status),
+        players=[
+            PlayerOut(
+                name=str(seat.version),
+                bot=str(seat.version.bot),
+                version=seat.version.number,
+                side=seat.side,
+                score=seat.score,
+                seconds=seat.charged,
+                elo_change=seat.elo_change,
+            )
+            for seat in seats
+        ],
+        ranks=[seat.rank or 0 for seat in seats] if match.is_finished else None,
+        reason=match.reason,
+        decisions=match.decisions,
+        faults=[
+            FaultOut(seat=seat.number, kind=seat.fault, detail=seat.fault_detail)
+            for seat in seats
+            if seat.fault
+        ],
+        rated=match.ladder_id is not None,
+        void=match.is_void,
+        seed=match.seed if match.is_finished else None,
+        created_at=match.created_at,
+        finished_at=match.finished_at,
+    )
+
+
+def _with_files(match_id: int) -> Match:
+    match = get_object_or_404(Match.objects.with_players(), pk=match_id)
+    if not match.has_files:
+        why = "is no longer kept" if match.is_finished else f"does not exist: it is {match.status}"
+        raise Http404(f"The record of match {match_id} {why}.")
+    return match
+
+
+@router.get("matches", response=Listing[MatchOut])
+def list_matches(request: HttpRequest, query: Query[MatchQuery]) -> object:
+    """Newest first."""
+    page = page_of(filter_matches(query.model_dump()), query.cursor, query.limit)
+    return {"items": [match_out(match) for match in page.items], "next": page.next}
+
+
+@router.get("matches/{int:match_id}", response=MatchOut)
+def get_match(request: HttpRequest, match_id: int) -> MatchOut:
+    return match_out(get_object_or_404(Match.objects.with_players(), pk=match_id))
+
+
+@router.get("matches/{int:match_id}/replay", url_name="replay")
+def get_replay(request: HttpRequest, match_id: int) -> HttpResponse:
+    """The replay file, as replay.proto describes it."""
+    response = HttpResponse(read_replay(_with_files(match_id)), "application/octet-stream")
+    disposition = content_disposition_header(True, f"match-{match_id}{SUFFIX}")
+    response["Content-Disposition"] = disposition or ""
+    return response
+
+
+@router.get("matches/{int:match_id}/logs", response=Listing[JournalOut], auth=ANYONE)
+def get_logs(request: HttpRequest, match_id: int) -> object:
+    """What your own bots printed and noted."""
+    journals = journals_for(request.user, _with_files(match_id))
+    if not journals:
+        raise NotAllowedError("Logs are private, and no bot of yours played this match.")
+    return {
+        "items": [
+            JournalOut(seat=seat, log=journal.text, notes=journal.notes)
+            for seat, journal in journals.items()
+        ]
+    }

@@ -1,0 +1,48 @@
+"""The API's routes, and its one shape of error: {"detail": "what is wrong"}."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, ValidationError
+
+from botfray.errors import BotfrayError
+from botfray_arena.errors import NotAllowedError, QuotaError
+from botfray_webui.api import accounts, bots, ladders, matches
+
+api = NinjaAPI(
+    title="Botfray",
+    version="1",
+    urls_namespace="api",
+    description="Reading needs no login. For the rest, send `Authorization: Bearer TOKEN`.",
+)
+for module in (accounts, ladders, bots, matches):
+    api.add_router("", module.router)
+
+
+def _refuse(request: HttpRequest, status: int, detail: str) -> HttpResponse:
+    return api.create_response(request, {"detail": detail}, status=status)
+
+
+@api.exception_handler(BotfrayError)
+def _refused(request: HttpRequest, error: BotfrayError) -> HttpResponse:
+    return _refuse(
+        request, {NotAllowedError: 403, QuotaError: 429}.get(type(error), 400), str(error)
+    )
+
+
+@api.exception_handler(ValidationError)
+def _malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    problem = error.errors[0]
+    place = [str(part) for part in problem["loc"] if part not in ("body", "payload", "query")]
+    return _refuse(request, 400, f"{'.'.join(place) or 'The body'}: {problem['msg']}.")
+
+
+@api.exception_handler(AuthenticationError)
+def _unknown_caller(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    return _refuse(
+        request, 401, "The API token is missing, wrong or revoked. Make one at /tokens/."
+    )
+
+
+@api.exception_handler(Http404)
+def _missing(request: HttpRequest, error: Http404) -> HttpResponse:
+    return _refuse(request, 404, str(error) or "There is no such thing.")

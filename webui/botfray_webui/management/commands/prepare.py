@@ -1,0 +1,16 @@
+from typing import Any
+
+from django.core.management import BaseCommand, call_command
+
+from botfray_arena.bots.house import enter_house_bots
+from botfray_arena.ladders.epochs import open_ladders
+
+
+class Command(BaseCommand):
+    help = "Brings the database up to this release: tables, ladders and house bots. Safe to repeat."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        call_command("migrate", interactive=False, verbosity=0)
+        call_command("createcachetable", verbosity=0)
+        open_ladders()
+        enter_house_bots()

@@ -1,0 +1,54 @@
+from dataclasses import asdict
+
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import cache_control
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_safe
+
+from botfray.errors import BotfrayError
+from botfray.replays.reader import Replay
+from botfray.viewer.feed import chunk_json, match_json
+from botfray_arena.files import read_replay
+from botfray_arena.matches.privacy import journals_for
+from botfray_arena.models import Match
+from botfray_webui.match_filter import MatchFilter, filter_matches
+from botfray_webui.paging import page_of
+
+
+@require_safe
+def match_list(request: HttpRequest) -> HttpResponse:
+    context = {"form": MatchFilter(request.GET, Match.objects.none()).form}
+    try:
+        context["page"] = page_of(filter_matches(request.GET), request.GET.get("cursor"))
+    except BotfrayError as error:
+        return render(request, "botfray/matches.html", context | {"problem": error}, status=400)
+    return render(request, "botfray/matches.html", context)
+
+
+@require_safe
+def match(request: HttpRequest, match_id: int) -> HttpResponse:
+    shown = get_object_or_404(Match.objects.with_players(), pk=match_id)
+    context: dict[str, object] = {"match": shown}
+    if shown.has_files:
+        journals = journals_for(request.user, shown)
+        context["journals"] = journals
+        context["feed"] = {
+            "match": match_json(Replay(read_replay(shown))),
+            "journals": {seat: asdict(journal) for seat, journal in journals.items()},
+        }
+    response = render(request, "botfray/match.html", context)
+    # The waiting page polls. Once there is a result, it needs the viewer's script as well.
+    if shown.finished_at and request.headers.get("HX-Request"):
+        response["HX-Refresh"] = "true"
+    return response
+
+
+@require_safe
+@gzip_page
+@cache_control(private=True, max_age=3600)
+def chunk(request: HttpRequest, match_id: int, index: int) -> HttpResponse:
+    replay = Replay(read_replay(get_object_or_404(Match, pk=match_id, has_files=True)))
+    if index >= replay.chunk_count:
+        raise Http404
+    return JsonResponse(chunk_json(replay.chunk(index)), safe=False)

@@ -1,0 +1,1 @@
+"""The `botfray-server` command."""

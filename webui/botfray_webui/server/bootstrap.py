@@ -1,0 +1,58 @@
+"""Gets Django and the database ready, for the commands that need them."""
+
+import fcntl
+import os
+import secrets
+from pathlib import Path
+
+from botfray.errors import BotfrayError
+from botfray_webui.data_folder import make_data_folder
+
+ADMIN = "admin"
+
+
+def start_django(data: Path | None, role: str) -> Path:
+    if data is not None:
+        os.environ["BOTFRAY_DATA"] = str(data.expanduser().resolve())
+    folder = make_data_folder()
+    os.environ["BOTFRAY_ROLE"] = role
+    os.environ["DJANGO_SETTINGS_MODULE"] = "botfray_webui.settings"
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+
+    try:
+        django.setup()
+    except (ImproperlyConfigured, ValueError) as error:
+        advice = " Install Botfray with its `postgres` extra." if "psycopg" in str(error) else ""
+        raise BotfrayError(f"The settings are wrong: {str(error).rstrip('.')}.{advice}") from None
+    return folder
+
+
+def prepare_database(folder: Path) -> None:
+    from django.core.management import call_command
+    from django.db import Error as DatabaseError
+
+    with (folder / "prepare.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            call_command("prepare")
+        except DatabaseError as error:
+            raise BotfrayError(f"Cannot use the database: {str(error).splitlines()[0]}") from None
+
+
+def first_admin_password(folder: Path) -> str | None:
+    """Makes the first admin. Its password is kept, and shown, only until it first logs in."""
+    from botfray_arena.accounts.users import ensure_user
+    from botfray_arena.models import User
+
+    kept = folder / "first-password"
+    admin = User.objects.filter(username=ADMIN).first()
+    if admin is None:
+        kept.touch(0o600)
+        kept.write_text(secrets.token_urlsafe(12))
+        admin = ensure_user(ADMIN, staff=True)
+        admin.set_password(kept.read_text())
+        admin.save()
+    if admin.last_login is not None:
+        kept.unlink(missing_ok=True)
+    return kept.read_text() if kept.exists() else None

@@ -1,0 +1,24 @@
+"""Checks an address before anything is started on it."""
+
+import errno
+import socket
+
+from botfray.errors import BotfrayError
+
+
+def claim_port(host: str, port: int, flag: str = "--port") -> int:
+    """The port, or a free one for 0."""
+    try:
+        family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
+        with socket.create_server((host, port), family=family) as listener:
+            return int(listener.getsockname()[1])
+    except (OSError, UnicodeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise BotfrayError(f"Port {port} is in use. Pick another with {flag}.") from None
+        why = getattr(error, "strerror", None) or "that is not an address"
+        raise BotfrayError(f"Cannot listen on {host}, port {port}: {why}.") from None
+
+
+def local_url(host: str, port: int) -> str:
+    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"

@@ -1,0 +1,153 @@
+"""The `botfray-server` command. Django is set up inside each command, after its flags are read."""
+
+import os
+import signal
+from enum import StrEnum
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
+
+import typer
+
+from botfray.cli.running import make_app, run_app
+from botfray.errors import UsageError
+from botfray_webui.server.bootstrap import prepare_database, start_django
+from botfray_webui.server.listening import claim_port
+
+app = make_app("Run a Botfray site: all of it on this machine, or one role of a cluster.")
+
+Data = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", envvar="BOTFRAY_DATA", help="The database and the files go here."),
+]
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
+Slots = Annotated[int, typer.Option(min=1, help="Matches at a time.")]
+TrustUploads = Annotated[
+    bool,
+    typer.Option("--trust-uploads", help="Where no sandbox starts, run uploads without one."),
+]
+
+DEFAULT_SLOTS = min(os.cpu_count() or 1, 4)
+
+
+class Broker(StrEnum):
+    AUTO = "auto"
+    REDIS = "redis"
+    FILESYSTEM = "filesystem"
+
+
+@app.command()
+def up(
+    data: Data = None,
+    port: Port = 8000,
+    demo: Annotated[bool, typer.Option("--demo", help="Let the house bots play at once.")] = False,
+    host: Host = "127.0.0.1",
+    public_url: Annotated[
+        str, typer.Option(metavar="URL", envvar="BOTFRAY_PUBLIC_URL", help="What users type.")
+    ] = "",
+    slots: Slots = DEFAULT_SLOTS,
+    broker: Annotated[Broker, typer.Option(help="auto is Redis if it is installed.")] = Broker.AUTO,
+    trust_uploads: TrustUploads = False,
+) -> None:
+    """Run the site, a worker, beat and the broker, until Ctrl-C."""
+    from botfray_webui.server.up import Plan, run_everything
+
+    _check_exposure(host, public_url)
+    _export(DEMO=demo, TRUST_UPLOADS=trust_uploads, PUBLIC_URL=public_url)
+    # A shell starts a background job with Ctrl-C ignored, and the roles would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    run_everything(Plan(start_django(data, "up"), host, port, slots, broker))
+
+
+@app.command()
+def user(
+    name: str,
+    staff: Annotated[bool, typer.Option("--staff", help="With the rights of an admin.")] = False,
+    data: Data = None,
+) -> None:
+    """Make a user, if there is none of that name, and print a new API token for it."""
+    prepare_database(start_django(data, "user"))
+    from botfray_arena.accounts.tokens import issue_token
+    from botfray_arena.accounts.users import ensure_user
+
+    print(issue_token(ensure_user(name, staff=staff), "From botfray-server user"))
+
+
+@app.command()
+def web(data: Data = None, host: Host = "127.0.0.1", port: Port = 8000) -> None:
+    """Serve the site and the API."""
+    import uvicorn
+
+    port = claim_port(host, port)
+    start_django(data, "web")
+    uvicorn.run(
+        "botfray_webui.asgi:application",
+        host=host,
+        port=port,
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=5,
+    )
+
+
+@app.command()
+def worker(
+    data: Data = None, slots: Slots = DEFAULT_SLOTS, trust_uploads: TrustUploads = False
+) -> None:
+    """Play matches."""
+    _export(TRUST_UPLOADS=trust_uploads)
+    start_django(data, "worker")
+    from botfray_workers.worker import run_worker
+
+    raise typer.Exit(run_worker(slots))
+
+
+@app.command()
+def beat(data: Data = None) -> None:
+    """Run the tick, which feeds the ladders and recovers lost matches."""
+    start_django(data, "beat")
+    from botfray_workers.beat import run_beat
+
+    run_beat()
+
+
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    add_help_option=False,
+)
+def manage(context: typer.Context, data: Data = None) -> None:
+    """Run one of Django's management commands, such as changepassword."""
+    start_django(data, "manage")
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["botfray-server manage", *context.args])
+
+
+def _export(**flags: bool | str) -> None:
+    """Flags become settings through the environment, which the roles inherit."""
+    os.environ.update({f"BOTFRAY_{name}": str(value) for name, value in flags.items() if value})
+
+
+def _check_exposure(host: str, public_url: str) -> None:
+    try:
+        parts = urlsplit(public_url)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.path in ("", "/")
+    except ValueError:
+        is_valid = False
+    if public_url and not is_valid:
+        raise UsageError(
+            f"--public-url must look like https://bots.example.org, not {public_url!r}."
+        )
+    try:
+        is_local = ip_address(host).is_loopback
+    except ValueError:
+        is_local = host == "localhost"
+    if not (is_local or public_url):
+        raise UsageError(f"--host {host} opens the site to others, so give its --public-url too.")
+
+
+def main() -> None:
+    run_app(app)

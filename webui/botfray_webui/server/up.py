@@ -1,0 +1,140 @@
+"""`botfray-server up`: every role on one machine."""
+
+import fcntl
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from botfray.errors import BotfrayError
+from botfray_webui.server.bootstrap import ADMIN, first_admin_password, prepare_database
+from botfray_webui.server.listening import claim_port, local_url
+from botfray_webui.server.supervisor import Supervisor
+
+_START_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Plan:
+    folder: Path
+    host: str
+    port: int
+    slots: int
+    broker: str  # "auto", "redis" or "filesystem"
+
+
+def run_everything(plan: Plan) -> None:
+    with ExitStack() as cleanup:
+        _take_folder(plan.folder, cleanup)
+        port = claim_port(plan.host, plan.port)
+        prepare_database(plan.folder)
+        password = first_admin_password(plan.folder)
+        environment = dict(os.environ)
+        redis = _private_redis(plan.broker, environment, cleanup)
+        supervisor = Supervisor(environment)
+        cleanup.callback(_stop, supervisor)
+        try:
+            if redis is not None:
+                supervisor.start("broker", _redis_command(redis))
+                _wait_until(redis.exists, supervisor)
+            ourselves = [sys.executable, "-P", "-m", "botfray_webui"]
+            supervisor.start("site", [*ourselves, "web", "--host", plan.host, "--port", str(port)])
+            supervisor.start("worker", [*ourselves, "worker", "--slots", str(plan.slots)])
+            supervisor.start("beat", [*ourselves, "beat"])
+            address = local_url(plan.host, port)
+            _wait_until(lambda: _answers(address), supervisor)
+            _announce(plan, address, password, "Redis" if "REDIS_URL" in environment else "files")
+            while True:
+                time.sleep(0.25)
+                supervisor.restart_the_dead()
+        except KeyboardInterrupt:
+            return
+
+
+def _take_folder(folder: Path, cleanup: ExitStack) -> None:
+    lock = cleanup.enter_context((folder / "up.lock").open("w"))
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise BotfrayError(
+            f"Botfray is already running on {folder}. Stop it, or pick another folder with --data."
+        ) from None
+
+
+def _private_redis(broker: str, environment: dict[str, str], cleanup: ExitStack) -> Path | None:
+    """The socket of the Redis to start, if one is needed. Sets REDIS_URL to suit."""
+    given = environment.pop("REDIS_URL", "")
+    if broker == "filesystem":
+        return None
+    if given:
+        environment["REDIS_URL"] = given
+        return None
+    if shutil.which("redis-server") is None:
+        if broker == "redis":
+            raise BotfrayError(
+                "There is no redis-server on PATH. Install it, or leave --broker out."
+            )
+        return None
+    # Not in the data folder, whose path may be too long for a unix socket.
+    folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-", dir="/tmp"))
+    environment["REDIS_URL"] = f"redis+socket://{folder}/redis"
+    return Path(folder, "redis")
+
+
+def _redis_command(socket: Path) -> list[str]:
+    # No port and nothing saved: the database owns every match.
+    return [
+        *("redis-server", "--port", "0", "--unixsocket", str(socket), "--save", ""),
+        *("--dir", str(socket.parent), "--logfile", os.devnull),
+    ]
+
+
+def _answers(address: str) -> bool:
+    try:
+        headers = {"Host": "localhost"}
+        return httpx.get(
+            f"{address}/readyz", headers=headers, trust_env=False, verify=False
+        ).is_success
+    except httpx.HTTPError:
+        return False
+
+
+def _wait_until(is_ready: Callable[[], bool], supervisor: Supervisor) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while not is_ready():
+        if stopped := supervisor.stopped_roles():
+            raise BotfrayError(f"The {stopped[0]} stopped as it started. Its own words are above.")
+        if time.monotonic() > deadline:
+            raise BotfrayError(f"Botfray did not come up within {_START_SECONDS} s.")
+        time.sleep(0.1)
+
+
+def _announce(plan: Plan, address: str, password: str | None, broker: str) -> None:
+    from django.conf import settings
+    from django.db import connections
+
+    connections.close_all()
+    lines = [f"Botfray is running at {settings.BOTFRAY_PUBLIC_URL or address}"]
+    if password:
+        lines.append(f"  Admin login: {ADMIN} / {password}")
+    lines += [
+        f"  Data: {plan.folder}",
+        f"  Matches at a time: {plan.slots}. Broker: {broker}.",
+        "Press Ctrl-C to stop.",
+    ]
+    print("\n".join(lines), flush=True)
+
+
+def _stop(supervisor: Supervisor) -> None:
+    # A second Ctrl-C must not leave half of it running.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    supervisor.stop(last="broker")

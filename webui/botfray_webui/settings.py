@@ -1,0 +1,165 @@
+"""Settings, from the environment. docs/operations.md lists the variables."""
+
+import sqlite3
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+
+from botfray.viewer import STATIC as VIEWER_STATIC
+from botfray_webui.data_folder import data_folder, stored_secret_key
+
+# Lets Django's classes take type arguments at run time.
+django_stubs_ext.monkeypatch()
+
+env = environ.Env()
+
+# What an operator sets.
+
+BOTFRAY_DATA = data_folder()
+BOTFRAY_PUBLIC_URL: str = env.str("BOTFRAY_PUBLIC_URL", "").rstrip("/")
+BOTFRAY_DEMO: bool = env.bool("BOTFRAY_DEMO", False)
+BOTFRAY_TRUST_UPLOADS: bool = env.bool("BOTFRAY_TRUST_UPLOADS", False)
+REDIS_URL: str = env.str("REDIS_URL", "")
+SECRET_KEY: str = env.str("BOTFRAY_SECRET_KEY", "") or stored_secret_key()
+
+BOTFRAY_UPLOADS_A_DAY: int = env.int("BOTFRAY_UPLOADS_A_DAY", 100)
+BOTFRAY_BOTS_AN_OWNER: int = env.int("BOTFRAY_BOTS_AN_OWNER", 40)
+BOTFRAY_ACTIVE_BOTS: int = env.int("BOTFRAY_ACTIVE_BOTS", 5)
+BOTFRAY_FAULTS_TO_BENCH: int = env.int("BOTFRAY_FAULTS_TO_BENCH", 5)
+BOTFRAY_SETTLED_PAUSE_SECONDS: float = env.float("BOTFRAY_SETTLED_PAUSE_SECONDS", 600)
+
+BOTFRAY_TICK_SECONDS: float = env.float("BOTFRAY_TICK_SECONDS", 1)
+BOTFRAY_LEASE_SECONDS: float = env.float("BOTFRAY_LEASE_SECONDS", 30)
+BOTFRAY_MAX_ATTEMPTS: int = env.int("BOTFRAY_MAX_ATTEMPTS", 5)
+BOTFRAY_RETRY_SECONDS: float = env.float("BOTFRAY_RETRY_SECONDS", 2)
+BOTFRAY_STOP_GRACE_SECONDS: float = env.float("BOTFRAY_STOP_GRACE_SECONDS", 0)
+BOTFRAY_CACHE_MB: int = env.int("BOTFRAY_CACHE_MB", 2048)
+
+# The database and the files.
+
+if env.str("DATABASE_URL", ""):
+    _database = env.db_url("DATABASE_URL")
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": BOTFRAY_DATA / "botfray.sqlite3"}
+if _database["ENGINE"].endswith("sqlite3"):
+    # Before these releases, WAL has a rare race that corrupts a database with several writers.
+    _version = sqlite3.sqlite_version_info
+    _wal_is_safe = (
+        _version >= (3, 51, 3)
+        or (3, 50, 7) <= _version < (3, 51)
+        or (3, 44, 6) <= _version < (3, 45)
+    )
+    _database["OPTIONS"] = {
+        # SQLite has no row locks, so writers take the whole lock as their transaction begins.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": f"PRAGMA journal_mode={'WAL' if _wal_is_safe else 'TRUNCATE'}",
+    }
+else:
+    _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+# The site has a thread for each request, so only other roles can keep their connections.
+_database["CONN_MAX_AGE"] = 0 if env.str("BOTFRAY_ROLE", "web") == "web" else 600
+_database["CONN_HEALTH_CHECKS"] = True
+DATABASES = {"default": _database}
+
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
+}
+MEDIA_ROOT = BOTFRAY_DATA / "files"
+
+# The site.
+
+_public = urlsplit(BOTFRAY_PUBLIC_URL)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if _public.hostname:
+    ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+
+INSTALLED_APPS = [
+    "botfray_webui",
+    "botfray_workers",
+    "botfray_arena",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "django_filters",
+    "django_htmx",
+    "ninja",
+]
+MIDDLEWARE = [
+    "botfray_webui.middleware.guard_request",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+ROOT_URLCONF = "botfray_webui.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+                "botfray_webui.templatetags.botfray",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [("viewer", VIEWER_STATIC)]
+# Served straight from the installed packages, so there is no collectstatic step.
+WHITENOISE_USE_FINDERS = True
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
+DATA_UPLOAD_MAX_NUMBER_FILES = 2
+TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en-gb"
+
+# Accounts.
+
+AUTH_USER_MODEL = "arena.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
+LOGIN_REDIRECT_URL = "my-bots"
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_USERNAME_VALIDATORS = "botfray_arena.models.accounts.NAME_VALIDATORS"
+ACCOUNT_USERNAME_BLACKLIST = ["house", "admin"]
+# A whole class signs up and logs in from one address within a minute.
+ACCOUNT_RATE_LIMITS = {"signup": "100/m/ip", "login": "200/m/ip"}
+
+# Logs.
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["console"], "level": env.str("BOTFRAY_LOG_LEVEL", "WARNING")},
+    "loggers": {
+        "django": {"handlers": [], "propagate": True, "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+    },
+}

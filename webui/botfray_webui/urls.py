@@ -1,0 +1,29 @@
+from django.contrib import admin
+from django.urls import include, path
+
+from botfray_webui import health
+from botfray_webui.api.root import api
+from botfray_webui.pages import accounts, bots, home, ladders, matches
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("ladders/", ladders.ladder_list, name="ladders"),
+    path("ladders/<game>/<variant>/", ladders.ladder, name="ladder"),
+    path("upload/", bots.upload, name="upload"),
+    path("bots/", bots.my_bots, name="my-bots"),
+    path("bots/<owner>/<name>/", bots.bot, name="bot"),
+    path("bots/<owner>/<name>/<game>/", bots.bot, name="bot"),
+    path("versions/<int:version_id>/source", bots.source, name="source"),
+    path("entries/<int:entry_id>/", bots.change_entry, name="change-entry"),
+    path("matches/", matches.match_list, name="matches"),
+    path("matches/<int:match_id>/", matches.match, name="match"),
+    path("matches/<int:match_id>/chunks/<int:index>", matches.chunk, name="chunk"),
+    path("tokens/", accounts.tokens, name="tokens"),
+    path("tokens/<int:token_id>/revoke", accounts.revoke, name="revoke-token"),
+    path("notices/<int:notice_id>/dismiss", accounts.dismiss, name="dismiss-notice"),
+    path("accounts/", include("allauth.urls")),
+    path("admin/", admin.site.urls),
+    path("api/v1/", api.urls),
+    path("healthz", health.alive),
+    path("readyz", health.ready),
+]

@@ -1,0 +1,64 @@
+"""The Celery app. Its configuration comes from Django's settings."""
+
+from pathlib import Path
+from typing import Any
+
+from celery import Celery
+from django.conf import settings
+
+TICK_TASK = "botfray.tick"
+
+
+def _configuration() -> dict[str, Any]:
+    return {
+        "imports": ["botfray_workers.tasks"],
+        "task_default_queue": "botfray",
+        "task_ignore_result": True,
+        # Messages are acknowledged early, since leases recover lost work. A worker that holds an
+        # unacknowledged message can exit when Redis restarts.
+        "worker_prefetch_multiplier": 1,
+        "worker_enable_remote_control": False,
+        "worker_max_tasks_per_child": 200,
+        "worker_proc_alive_timeout": 60,
+        "broker_connection_retry_on_startup": True,
+        "broker_connection_max_retries": None,
+        "beat_scheduler": "botfray_workers.beat:InlineScheduler",
+        "beat_schedule": {"tick": {"task": TICK_TASK, "schedule": settings.BOTFRAY_TICK_SECONDS}},
+        **(_redis(settings.REDIS_URL) if settings.REDIS_URL else _folder(settings.BOTFRAY_DATA)),
+    }
+
+
+def _redis(url: str) -> dict[str, Any]:
+    return {
+        "broker_url": url,
+        "worker_disable_prefetch": True,
+        # Without time-outs, a publish can hang for ever.
+        "broker_transport_options": {
+            "socket_timeout": 5,
+            "socket_connect_timeout": 2,
+            "max_retries": 0,
+        },
+    }
+
+
+def _folder(data: Path) -> dict[str, Any]:
+    messages, control = data / "broker" / "messages", data / "broker" / "control"
+    for folder in (messages, control):
+        folder.mkdir(parents=True, exist_ok=True)
+    return {
+        "broker_url": "filesystem://",
+        # Its consumer sleeps for up to two seconds whenever it has no room to prefetch.
+        "worker_prefetch_multiplier": 0,
+        "broker_transport_options": {
+            "data_folder_in": str(messages),
+            "data_folder_out": str(messages),
+            "control_folder": str(control),
+            "polling_interval": 0.05,
+        },
+    }
+
+
+app = Celery("botfray")
+app.add_defaults(_configuration)
+# arena sends its messages through the default app, from any thread.
+app.set_default()

@@ -1,0 +1,1 @@
+"""Runs strangers' code in bubblewrap: no network, no secrets, and bounded resources."""

@@ -1,0 +1,151 @@
+"""The command line that starts a program in a sandbox."""
+
+import os
+import site
+import socket
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import botfray
+from botfray.referee.faults import MatchAbortedError
+from botfray_workers.sandbox.seccomp import compiled_filter
+
+BOT_FOLDER = "/bot"
+SOCKET = "/run/botfray/socket"
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+SCRATCH_MB = 64
+MAX_PROCESSES = 64  # threads count too, and gRPC has about ten
+MAX_OPEN_FILES = 256
+
+_LIBRARY_FOLDER = "/opt/botfray"
+_SYSTEM_PATHS = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"]
+# Below systemd's dynamic users, in a range that it leaves unassigned.
+_BOT_USER_IDS = range(60578, 61184)
+
+ENVIRONMENT = {
+    "PATH": SYSTEM_PATH,
+    "HOME": "/tmp",
+    "LANG": "C.UTF-8",
+    "PYTHONPATH": _LIBRARY_FOLDER,
+    "PYTHONDONTWRITEBYTECODE": "1",
+}
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: list[str]
+    pass_fds: list[int]
+    status: IO[bytes]
+
+    def ran_to_its_end(self) -> bool:
+        """False if the sandbox could not be set up, or was killed from outside."""
+        self.status.seek(0)
+        return b'"exit-code"' in self.status.read()
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    bwrap: str
+    has_proc: bool  # mounting /proc fails inside most containers
+    hidden: tuple[Path, ...] = ()  # kept out of sight even if they lie inside a visible folder
+
+    def prepare(
+        self, command: Sequence[str], binds: Mapping[str, Path], memory_mb: int, cleanup: ExitStack
+    ) -> Launch:
+        """`binds` are read-only, by their path inside. `cleanup` must outlive the process."""
+        rules, status = (cleanup.enter_context(tempfile.TemporaryFile()) for _ in range(2))  # noqa: SIM115
+        rules.write(compiled_filter())
+        rules.seek(0)
+        as_root = os.geteuid() == 0
+        arguments = [
+            self.bwrap,
+            *("--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"),
+            *(
+                "--unshare-cgroup-try",
+                "--hostname",
+                "sandbox",
+                "--new-session",
+                "--die-with-parent",
+            ),
+            # Root gets no user namespace: in one it would still read root's files, and be exempt
+            # from the process limit. It becomes a real user of its own instead.
+            *(_KEEP_ONLY_SETUID if as_root else ("--unshare-user", "--disable-userns")),
+            *self._mounts(binds),
+            *("--chdir", BOT_FOLDER if BOT_FOLDER in binds else "/tmp"),
+            *("--seccomp", str(rules.fileno()), "--json-status-fd", str(status.fileno()), "--"),
+            *(_become_own_user(cleanup) if as_root else ()),
+            "prlimit",
+            # A backstop for what the referee's watchdog is too slow to see. It counts reserved
+            # memory too, such as each thread's stack, so it is well above the real limit.
+            f"--data={(2 * memory_mb + 256) * 2**20}",
+            f"--nproc={MAX_PROCESSES}",
+            f"--nofile={MAX_OPEN_FILES}",
+            *("--core=0", "--msgqueue=0", "--"),
+            *command,
+        ]
+        return Launch(arguments, [rules.fileno(), status.fileno()], status)
+
+    def _mounts(self, binds: Mapping[str, Path]) -> list[str]:
+        arguments = ["--dev", "/dev", *(("--proc", "/proc") if self.has_proc else ())]
+        for scratch in ("/tmp", "/dev/shm"):
+            arguments += ["--perms", "1777", "--size", str(SCRATCH_MB * 2**20), "--tmpfs", scratch]
+        visible = _visible_paths()
+        package = {f"{_LIBRARY_FOLDER}/botfray": Path(botfray.__file__).parent}
+        for inside, outside in (
+            {str(path): path for path in visible} | package | dict(binds)
+        ).items():
+            # Made here, because bubblewrap would make them readable by root alone.
+            for parent in reversed(Path(inside).parents[:-1]):
+                arguments += ["--dir", str(parent)]
+            arguments += ["--ro-bind", str(outside), inside]
+        for secret in (path.resolve() for path in self.hidden if path.is_dir()):
+            for path in visible:
+                if secret.is_relative_to(path.resolve()):
+                    inside = str(path / secret.relative_to(path.resolve()))
+                    arguments += ["--tmpfs", inside, "--remount-ro", inside]
+        return [*arguments, "--remount-ro", "/dev", "--remount-ro", "/"]
+
+
+_KEEP_ONLY_SETUID = ("--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID")
+
+
+def _visible_paths() -> list[Path]:
+    """The system's programs, and this Python with its libraries."""
+    wanted = [*_SYSTEM_PATHS, sys.base_prefix, sys.prefix, *site.getsitepackages()]
+    program = Path(sys.executable)
+    # A virtual environment may reach its Python through links in other installations.
+    while program.is_symlink():
+        program = Path(os.path.normpath(program.parent / program.readlink()))
+        wanted.append(str(program))
+    wanted.append(str(Path(sys.base_prefix).resolve()))
+    visible: list[Path] = []
+    for path in map(Path, wanted):
+        if path.exists() and not any(path.is_relative_to(other) for other in visible):
+            visible.append(path)
+    return visible
+
+
+def _become_own_user(cleanup: ExitStack) -> list[str]:
+    """No two live seats share a user, or they would share its process limit."""
+    for user in _BOT_USER_IDS:
+        # An abstract socket's name is a lock that needs no file, and dies with its holder.
+        lock = socket.socket(socket.AF_UNIX)
+        try:
+            lock.bind(f"\0botfray-user-{user}")
+        except OSError:
+            lock.close()
+            continue
+        cleanup.callback(lock.close)
+        return [
+            "setpriv",
+            f"--reuid={user}",
+            f"--regid={user}",
+            "--clear-groups",
+            "--inh-caps=-all",
+        ]
+    raise MatchAbortedError("Every user id for sandboxed bots is in use.")

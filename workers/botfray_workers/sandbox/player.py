@@ -1,0 +1,49 @@
+"""An uploaded bot at a seat."""
+
+import signal
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from botfray.referee.faults import MatchAbortedError
+from botfray.referee.players import Invitation
+from botfray.referee.process import BotProcess
+from botfray_workers.sandbox.bubblewrap import BOT_FOLDER, ENVIRONMENT, SOCKET, Sandbox
+
+
+@dataclass(frozen=True)
+class SandboxedPlayer:
+    name: str
+    sandbox: Sandbox
+    folder: Path
+    command: Sequence[str]
+
+    def launch(self, invitation: Invitation) -> BotProcess:
+        return _SandboxedProcess(self, invitation)
+
+
+class _SandboxedProcess(BotProcess):
+    def __init__(self, player: SandboxedPlayer, invitation: Invitation) -> None:
+        binds = {BOT_FOLDER: player.folder, SOCKET: invitation.socket}
+        # The token goes in the environment, since any user can read a command line.
+        environment = ENVIRONMENT | replace(invitation, socket=Path(SOCKET)).environment()
+        with ExitStack() as cleanup:
+            memory_mb = invitation.limits.memory_mb
+            self._launch = player.sandbox.prepare(player.command, binds, memory_mb, cleanup)
+            super().__init__(self._launch.command, environment, pass_fds=self._launch.pass_fds)
+            self._cleanup = cleanup.pop_all()
+
+    def exit_status(self) -> int | None:
+        status = super().exit_status()
+        # bubblewrap reports a signal as a shell does.
+        by_signal = status is not None and status - 128 in signal.valid_signals()
+        return 128 - status if status and by_signal else status
+
+    def require_own_ending(self) -> None:
+        if not self._launch.ran_to_its_end():
+            raise MatchAbortedError("A sandbox failed to start, or was stopped from outside.")
+
+    def close(self) -> None:
+        with self._cleanup:
+            super().close()

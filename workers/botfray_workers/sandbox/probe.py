@@ -1,0 +1,66 @@
+"""Finds out whether a sandbox really starts on this machine, and if not, what to do."""
+
+import platform
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from botfray.errors import BotfrayError
+from botfray.referee.limits import Limits
+from botfray_workers.sandbox.bubblewrap import ENVIRONMENT, Sandbox
+from botfray_workers.sandbox.seccomp import ARCHITECTURES
+
+
+class NoSandboxError(BotfrayError):
+    """Its message names the fix."""
+
+
+def find_sandbox(hidden: Sequence[Path] = ()) -> Sandbox:
+    if sys.platform != "linux" or platform.machine() not in ARCHITECTURES:
+        raise NoSandboxError("It needs Linux on x86-64 or ARM64: run the worker on such a machine.")
+    bwrap = shutil.which("bwrap")
+    if bwrap is None:
+        raise NoSandboxError(
+            "Install bubblewrap (`apt install bubblewrap`), and restart the worker."
+        )
+    for has_proc in (True, False):
+        sandbox = Sandbox(bwrap, has_proc, tuple(hidden))
+        if not (complaint := _try_python(sandbox)):
+            return sandbox
+    raise NoSandboxError(f"It says: {complaint.rstrip('.')}. {_advice(complaint)}")
+
+
+def _try_python(sandbox: Sandbox) -> str:
+    with ExitStack() as cleanup:
+        command = [sys.executable, "-c", "from botfray import run"]
+        launch = sandbox.prepare(command, {}, Limits().memory_mb, cleanup)
+        try:
+            done = subprocess.run(
+                launch.command,
+                env=ENVIRONMENT,
+                pass_fds=launch.pass_fds,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                timeout=60,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return type(error).__name__
+    lines = done.stderr.strip().splitlines() or [f"exit status {done.returncode}"]
+    return lines[-1] if done.returncode else ""
+
+
+def _advice(complaint: str) -> str:
+    if "Unknown option" in complaint:
+        return "Install bubblewrap 0.8 or later."
+    if "execvp" in complaint:
+        return "Install util-linux, which has prlimit and setpriv."
+    if not complaint.startswith("bwrap:"):
+        return "Install Botfray in a virtual environment that every user may read."
+    return (
+        "Let bubblewrap make user namespaces (on Ubuntu, with an AppArmor profile for bwrap; in a "
+        "container, with a seccomp profile that allows them), and restart the worker."
+    )

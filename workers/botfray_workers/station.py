@@ -1,0 +1,49 @@
+"""What all the processes of one worker know: its name, its sandbox, and whether it is stopping."""
+
+import ctypes
+import multiprocessing
+import os
+import socket
+import time
+from functools import cache
+
+from django.conf import settings
+
+from botfray_workers.sandbox.bubblewrap import Sandbox
+from botfray_workers.sandbox.probe import NoSandboxError, find_sandbox
+
+
+class Station:
+    def __init__(self) -> None:
+        self.pid = os.getpid()
+        self.name = f"{socket.gethostname()}-{self.pid}"
+        self.sandbox: Sandbox | None = None
+        self.upload_problem = ""
+        try:
+            self.sandbox = find_sandbox(hidden=[settings.BOTFRAY_DATA])
+        except NoSandboxError as error:
+            if not settings.BOTFRAY_TRUST_UPLOADS:
+                self.upload_problem = (
+                    f"Uploaded bots cannot play yet: no sandbox starts on the server. {error} If "
+                    "the operator trusts all who can upload, --trust-uploads runs them without one."
+                )
+        # Shared memory with no lock, which a killed process could leave held.
+        self._leave_by = multiprocessing.RawValue(ctypes.c_double, 0.0)
+
+    def begin_stopping(self) -> None:
+        self._leave_by.value = time.monotonic() + settings.BOTFRAY_STOP_GRACE_SECONDS
+
+    @property
+    def is_stopping(self) -> bool:
+        return self._leave_by.value > 0
+
+    @property
+    def must_leave(self) -> bool:
+        """The grace for finishing a match is over."""
+        return 0 < self._leave_by.value <= time.monotonic()
+
+
+@cache
+def this_station() -> Station:
+    """The worker calls this before it forks, so that its pool shares the one station."""
+    return Station()
