@@ -12,7 +12,7 @@ class Runtime:
 
     def command(self, entry: str) -> list[str]:
         """To be run in the bot's folder. The "./" keeps a file name from reading as a flag."""
-        return [*self.interpreter, f"./{entry}"]
+        return [*self.interpreter, f"./{entry}" if entry.startswith("-") else entry]
 
 
 RUNTIMES = {"python": Runtime(".py", ("bot.py", "main.py"), (sys.executable,))}

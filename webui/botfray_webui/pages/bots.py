@@ -95,12 +95,13 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
         }
         for version in page.items
     ]
+    played = {"bot": str(shown), "game": shown.game, "status": "finished"}
     context = {
         "bot": shown,
         "is_mine": shown.is_open_to(request.user) and not shown.is_house,
         "versions": versions,
         "page": page,
-        "matches": page_of(filter_matches({"bot": str(shown), "game": shown.game}), None, 10).items,
+        "matches": page_of(filter_matches(played), None, 10).items,
     }
     return render(request, "botfray/bot.html", context)
 

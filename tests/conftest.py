@@ -1,0 +1,95 @@
+import os
+import shutil
+
+import pytest
+from django.conf import settings as django_settings
+from playwright.sync_api import sync_playwright
+
+from botfray_arena.accounts.users import ensure_user
+from botfray_arena.bots.house import enter_house_bots
+from botfray_arena.ladders.epochs import open_ladders
+from botfray_workers.sandbox.probe import find_sandbox
+from tests.rigs.postgres import Postgres
+from tests.rigs.stack import Stack
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    if django_settings.ON_POSTGRES:
+        django_settings.DATABASES["default"]["PORT"] = request.getfixturevalue("postgres").port
+
+
+@pytest.fixture
+def arena(db, settings, tmp_path):
+    """A database with its ladders and house bots. A test that uses it is marked django_db."""
+    settings.MEDIA_ROOT = tmp_path / "files"
+    open_ladders()
+    enter_house_bots()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "db" in item.fixturenames and not item.get_closest_marker("django_db"):
+            item.add_marker(pytest.mark.django_db)
+
+
+@pytest.fixture
+def alice(arena):
+    return ensure_user("alice")
+
+
+@pytest.fixture
+def bob(arena):
+    return ensure_user("bob")
+
+
+@pytest.fixture
+def staff(arena):
+    return ensure_user("root", staff=True)
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    return find_sandbox()
+
+
+@pytest.fixture(scope="session")
+def make_stack(request, tmp_path_factory):
+    """Makes a whole site, on this run's kind of database. Use it in a `with` block."""
+
+    def make(*arguments, environment=None, **options):
+        environment = dict(environment or {})
+        if django_settings.ON_POSTGRES:
+            environment["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+        return Stack(tmp_path_factory.mktemp("site"), arguments, environment, **options)
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # For a module at a time: Django refuses queries while Playwright's event loop exists.
+    program = os.environ.get("BOTFRAY_TEST_BROWSER") or shutil.which("chromium")
+    assert program, "Install chromium, or set BOTFRAY_TEST_BROWSER."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """A fresh browser tab. The test fails if the tab logs an error."""
+    errors = []
+    with browser.new_context() as context:
+        context.set_default_timeout(60_000)
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: errors.append(str(error)))
+        tab.on("console", lambda line: errors.append(line.text) if line.type == "error" else None)
+        yield tab
+    assert errors == []

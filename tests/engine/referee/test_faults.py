@@ -1,0 +1,111 @@
+"""Each way in which a bot can fail, over real gRPC."""
+
+import psutil
+import pytest
+
+from botfray.referee.faults import MatchAbortedError
+from botfray.replays.reader import Replay
+from botfray.replays.verification import verify
+from tests.rigs.bots import RANDOM, bot_source, fault_kinds, local_player, play, raw_source
+from tests.rigs.stack import is_alive
+from tests.rigs.waiting import wait_for
+
+SHORT = {"bank": 0.2, "increment": 0}
+FIRST_TURN = "hello(); turn = next(turns); "
+
+FAILURES = {
+    "raises": (bot_source(act="1 / 0"), "crash", "status 1 in the middle", {}),
+    "syntax error": ("def", "crash", "before it connected", {}),
+    "quits": (bot_source(act="os._exit(0)"), "crash", "status 0 in the middle", {}),
+    "segfaults": (bot_source(act="os.kill(os.getpid(), 11)"), "crash", "Segmentation", {}),
+    "spins": (bot_source(act="while True: pass"), "timeout", "", SHORT),
+    "sleeps": (bot_source(act="time.sleep(200)"), "timeout", "waiting", SHORT),
+    "never calls run": ("pass", "no_show", "run()", {}),
+    "never connects": ("import time; time.sleep(200)", "no_show", "did not", {"startup": 0.5}),
+    "illegal number": (bot_source(act="return 999_999"), "illegal", "action 999999", {}),
+    "negative number": (bot_source(act="return -1"), "illegal", "no action", {}),
+    "returns nothing": (bot_source(act="return None"), "illegal", "no action", {}),
+    "returns text": (bot_source(act="return 'e4'"), "illegal", "no action", {}),
+    "hoards memory": (
+        bot_source(act="hoard = b'x' * 200_000_000; time.sleep(200)"),
+        "memory",
+        "100 MB",
+        {"memory_mb": 100},
+    ),
+    "garbage": (raw_source(FIRST_TURN + "send(b'\\xff'); list(turns)"), "protocol", "not a", {}),
+    "empty message": (raw_source(FIRST_TURN + "send(b''); list(turns)"), "protocol", "other", {}),
+    "oversized": (
+        raw_source(FIRST_TURN + "send(bytes(99_999)); list(turns)"),
+        "protocol",
+        "over",
+        {},
+    ),
+    "future turn": (raw_source(FIRST_TURN + "move(7, 0); list(turns)"), "protocol", "turn 7", {}),
+    "old protocol": (
+        raw_source("hello(protocol_version=0); list(turns)"),
+        "protocol",
+        "speaks",
+        {},
+    ),
+    "wrong token": (raw_source("hello(token='guess'); list(turns)"), "crash", "before it", {}),
+    "hangs up": (raw_source(FIRST_TURN + "call.cancel(); time.sleep(200)"), "disconnect", "", {}),
+}
+
+
+@pytest.mark.parametrize("name", FAILURES)
+def test_failing_bot_forfeits_with_the_cause_on_record(name, tmp_path):
+    source, kind, detail, limits = FAILURES[name]
+    before = psutil.Process().children(recursive=True)
+    result = play(local_player(tmp_path, source), RANDOM, **limits)
+    assert fault_kinds(result) == [(0, kind)]
+    assert detail in result.faults[0].detail
+    assert (result.outcome.ranks, result.outcome.reason) == ((2, 1), "forfeit")
+    assert set(psutil.Process().children(recursive=True)) <= set(before)
+    replay = Replay(result.replay)
+    assert verify(replay).rerun
+    assert list(replay.ending.faults) == [result.faults[0].message()]
+
+
+def test_traceback_is_in_the_private_log_and_not_in_the_replay(tmp_path):
+    result = play(RANDOM, local_player(tmp_path, bot_source(act="raise ValueError('my secret')")))
+    assert result.journals[1].tail(1) == "ValueError: my secret"
+    assert b"my secret" not in result.replay
+
+
+def test_bots_that_fail_at_the_same_decision_share_the_rank(tmp_path):
+    broken = local_player(tmp_path, bot_source(act="1 / 0"))
+    result = play(broken, broken)
+    assert fault_kinds(result) == [(0, "crash"), (1, "crash")]
+    assert result.outcome.ranks == (1, 1)
+
+
+def test_resigning_loses_but_is_no_fault(tmp_path):
+    result = play(RANDOM, local_player(tmp_path, bot_source(act="return RESIGN")))
+    assert (result.faults, result.outcome.ranks) == ([], (1, 2))
+    assert result.outcome.reason == "resignation"
+
+
+def test_second_answer_to_a_turn_is_dropped(tmp_path):
+    body = """
+        hello()
+        for turn in turns:
+            move(turn.id, turn.legal_actions[0])
+            move(turn.id, 999_999)
+    """
+    assert play(local_player(tmp_path, raw_source(body)), RANDOM).faults == []
+
+
+def test_child_that_leaves_its_group_and_its_parent_is_still_ended(tmp_path):
+    escape = """
+        sleeper = [sys.executable, "-c", "import time; time.sleep(60)"]
+        print(subprocess.Popen(sleeper, start_new_session=True).pid)
+        os._exit(1)
+    """
+    result = play(local_player(tmp_path, bot_source(act=escape)), RANDOM)
+    pid = int(result.journals[0].text)
+    wait_for(lambda: not any(p.pid == pid and is_alive(p) for p in psutil.process_iter()), "it", 5)
+
+
+def test_match_past_its_limit_is_aborted_and_blames_nobody(tmp_path):
+    with pytest.raises(MatchAbortedError, match=r"limit of 0\.5 s"):
+        play(local_player(tmp_path, bot_source(act="time.sleep(0.1)")), RANDOM, match=0.5)

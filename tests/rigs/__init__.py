@@ -1,0 +1,1 @@
+"""Real services, and other things that tests are built from."""

@@ -1,0 +1,37 @@
+"""Runs the installed commands as a user would."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+PROGRAMS = Path(sys.executable).parent
+CHECKOUT = Path(__file__).parents[2]
+
+
+def run(program, *arguments, environment=None, programs=PROGRAMS, **options):
+    environment = {**os.environ, **(environment or {})}
+    environment.pop("DJANGO_SETTINGS_MODULE", None)
+    return subprocess.run(
+        [programs / program, *map(str, arguments)],
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=240,
+        **{"input": "", **options},
+    )
+
+
+def botfray(*arguments, **options):
+    return run("botfray", *arguments, **options)
+
+
+def output_of(done):
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def refusal_of(done, status=1):
+    """The one line with which a command refused."""
+    assert (done.returncode, done.stderr.count("\n")) == (status, 1), done.stderr
+    return done.stderr.strip()
