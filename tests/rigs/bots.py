@@ -38,7 +38,7 @@ def raw_source(body):
         "def hello(**fields):\n"
         "    usual = dict(protocol_version=1, token=os.environ['BOTFRAY_SEAT_TOKEN'])\n"
         "    send(pb.PlayRequest(hello=pb.Hello(**usual | fields)))\n"
-        "def move(turn_id, action): send(pb.PlayRequest(move=pb.Move(turn_id=turn_id, action=action)))\n"
+        "def move(id, action): send(pb.PlayRequest(move=pb.Move(turn_id=id, action=action)))\n"
         "channel = grpc.insecure_channel(os.environ['BOTFRAY_ADDRESS'])\n"
         "call = channel.stream_stream('/botfray.v1.BotService/Play')(iter(outbox.get, None))\n"
         "turns = (r.turn for r in map(pb.PlayResponse.FromString, call) if r.HasField('turn'))\n"

@@ -4,7 +4,8 @@ import asyncio
 import secrets
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,8 +59,19 @@ def play_match(
     parent = None if len(tempfile.gettempdir()) < _LONGEST_SOCKET_FOLDER else "/tmp"
     with ExitStack() as cleanup:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-", dir=parent))
-        asyncio.run(referee.run(Path(folder, "socket"), cleanup))
+        _run_to_end(referee.run(Path(folder, "socket"), cleanup))
     return referee.result()
+
+
+def _run_to_end(match: Coroutine[None, None, None]) -> None:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:  # in a notebook, this thread's loop is taken
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, match).result()
+    return asyncio.run(match)
 
 
 class _Referee:

@@ -38,6 +38,7 @@ async def serve(socket: Path, seats_by_token: Mapping[str, Seat]) -> AsyncIterat
             listener.cancel()
             seat.hang_up()
 
+    earlier_tasks = asyncio.all_tasks()
     # Handlers get raw bytes, so that a malformed message can be laid at its sender's door.
     methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]]
     methods = {"Play": grpc.stream_stream_rpc_method_handler(play)}
@@ -51,7 +52,12 @@ async def serve(socket: Path, seats_by_token: Mapping[str, Seat]) -> AsyncIterat
     try:
         yield
     finally:
+        for seat in seats_by_token.values():
+            seat.dismiss()
         await server.stop(None)
+        # gRPC prints a traceback for each of its tasks that the closing loop has to cancel.
+        if unfinished := asyncio.all_tasks() - earlier_tasks:
+            await asyncio.wait(unfinished, timeout=1)
 
 
 async def _admit(context: Context, seats_by_token: Mapping[str, Seat]) -> Seat:

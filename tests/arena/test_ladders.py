@@ -1,0 +1,179 @@
+import random
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from django.core.management import call_command
+from django.db import transaction
+from django.utils import timezone
+
+from botfray import games
+from botfray.games.tactigonium import game as tactigonium
+from botfray_arena.bots.house import house_version
+from botfray_arena.ladders import feeding
+from botfray_arena.ladders.epochs import current_ladder, open_ladders
+from botfray_arena.ladders.fitting import refit
+from botfray_arena.ladders.ledger import append_voiding, replay_ledger
+from botfray_arena.ladders.standings import overall_standings, standings
+from botfray_arena.matches.claims import claim_match
+from botfray_arena.matches.queueing import cancel_matches
+from botfray_arena.matches.waking import report_worker
+from botfray_arena.models import Ladder, Match
+from tests.rigs.arena import at_once, claim, enter, finish, queue_rated, record
+
+
+@pytest.fixture
+def ladder(arena):
+    return current_ladder("tactigonium")
+
+
+@pytest.fixture
+def greedy(arena):
+    return house_version("tactigonium", "greedy")
+
+
+def live(ratings):
+    return {r.version_id: (r.live_elo, r.matches, r.points, r.predecessor_id) for r in ratings}
+
+
+def play_series(first, second, wins, losses):
+    for number, ranks in enumerate([(1, 2)] * wins + [(2, 1)] * losses):
+        order = slice(None, None, -1 if number % 2 else 1)
+        finish(queue_rated(*[first, second][order]), ranks=ranks[order])
+
+
+def test_first_match_moves_live_elo_by_32(ladder, alice, greedy):
+    match = finish(queue_rated(enter(alice), greedy))
+    assert [(seat.live_elo, seat.elo_change) for seat in match.seats.all()] == [
+        (1532, 32),
+        (1468, -32),
+    ]
+
+
+def test_new_version_starts_from_its_predecessor(ladder, alice, greedy):
+    old = enter(alice)
+    finish(queue_rated(old, greedy))
+    new = enter(alice)
+    seat = finish(queue_rated(new, greedy), ranks=(1, 1)).seats.first()
+    assert seat.live_elo - seat.elo_change == pytest.approx(1532)
+    assert (new.ratings.get().predecessor, new.ratings.get().matches) == (old, 1)
+    assert old.ratings.get().live_elo == 1532
+
+
+@pytest.mark.django_db(transaction=True)
+def test_50_results_recorded_at_once_equal_the_ledger_replayed(ladder, alice, bob, greedy):
+    field, rng = [enter(alice), enter(bob), enter(bob, "other"), greedy], random.Random(1)
+    for _ in range(50):
+        queue_rated(*rng.sample(field, 2))
+    claimed = [(claim_match("worker"), rng.choice([(1, 2), (2, 1), (1, 1)])) for _ in range(50)]
+    assert all(at_once([lambda m=match, r=ranks: record(m, ranks=r) for match, ranks in claimed]))
+    assert sorted(ladder.ledger.values_list("sequence", flat=True)) == list(range(1, 51))
+    assert live(ladder.ratings.all()) == live(replay_ledger(ladder).values())
+    assert sum(rating.matches for rating in ladder.ratings.all()) == 100
+
+
+def test_voiding_takes_a_result_out_of_both_ratings(ladder, alice, greedy):
+    mine = enter(alice)
+    play_series(mine, greedy, wins=2, losses=1)
+    refit(ladder)
+    before = mine.ratings.get()
+    with transaction.atomic():
+        append_voiding(finish(queue_rated(mine, greedy)))
+    refit(ladder)
+    after = mine.ratings.get()
+    assert (after.elo, after.live_elo) == pytest.approx((before.elo, before.live_elo))
+    assert (after.matches, ladder.ledger.count()) == (3, 5)
+    assert live(ladder.ratings.all()) == live(replay_ledger(ladder).values())
+
+
+def test_rebuild_restores_ratings_from_the_ledger_alone(ladder, alice, greedy):
+    for _ in range(2):
+        play_series(enter(alice), greedy, wins=2, losses=1)
+    refit(ladder)
+    columns = ("version", "predecessor", "elo", "margin", "live_elo", "matches", "points")
+    before = set(ladder.ratings.values_list(*columns))
+    ladder.ratings.update(elo=0, live_elo=0, matches=99, predecessor=None)
+    call_command("rebuild_ratings")
+    assert set(ladder.ratings.values_list(*columns)) == before
+
+
+def test_greedy_is_1500_and_a_newcomer_is_listed_before_it_is_ranked(ladder, alice, bob, greedy):
+    strong, newcomer = enter(alice), enter(bob)
+    play_series(strong, greedy, wins=24, losses=12)
+    play_series(newcomer, greedy, wins=1, losses=1)
+    refit(ladder)
+    rows = {str(row.rating.version.bot): row for row in standings(ladder)}
+    assert rows["house/greedy"].rating.elo == 1500
+    # Two wins in three is 120 Elo, less a little for the prior.
+    assert rows["alice/mybot"].rating.elo == pytest.approx(1618, abs=3)
+    ranks = {name: row.rank for name, row in rows.items()}
+    assert ranks == {"alice/mybot": 1, "house/greedy": 2, "bob/mybot": None, "house/random": None}
+    overall = {row.owner: row.by_game for row in overall_standings()}
+    assert overall["alice"] == pytest.approx([66] + [0] * (len(games.IDS) - 1), abs=2)
+    assert "bob" not in overall
+
+
+def test_new_rules_start_a_new_epoch_and_keep_the_old(ladder, alice, greedy, monkeypatch):
+    mine = enter(alice)
+    finish(queue_rated(mine, greedy))
+    waiting = queue_rated(mine, greedy)
+    open_ladders()
+    assert current_ladder("tactigonium") == ladder
+    monkeypatch.setattr(tactigonium, "GAME", replace(tactigonium.GAME, rules_version=99))
+    open_ladders()
+    fresh = current_ladder("tactigonium")
+    assert (fresh.epoch, fresh.rules_version) == (2, 99)
+    assert [row.rating.matches for row in standings(fresh)] == [0, 0, 0]
+    assert [row.rating.matches for row in standings(Ladder.objects.get(pk=ladder.pk))] == [1, 1]
+    assert Match.objects.get(pk=waiting.pk).status == "cancelled"
+
+
+def test_result_under_other_rules_is_not_rated(ladder, alice, greedy, monkeypatch):
+    match = claim(queue_rated(enter(alice), greedy))
+    monkeypatch.setattr(tactigonium, "GAME", replace(tactigonium.GAME, rules_version=99))
+    assert record(match)
+    assert not ladder.ledger.exists()
+
+
+def fed():
+    feeding.feed_ladders(random.Random(1))
+    return list(Match.objects.filter(status="queued", kind="ladder").order_by("pk"))
+
+
+def test_house_bots_alone_play_only_in_the_demo(arena, settings):
+    report_worker("worker", 1, "")
+    assert fed() == []
+    settings.BOTFRAY_DEMO = True
+    assert fed() != []
+
+
+def test_feeding_rotates_seats_keeps_owners_apart_and_stops_when_full(alice, bob):
+    for owner, name in ((alice, "a"), (alice, "b"), (bob, "c")):
+        enter(owner, name)
+    assert fed() == []  # no worker is online
+    report_worker("worker", 8, "")
+    matches = fed()
+    assert len(matches) == len(fed()) == 8 * feeding.QUEUED_A_SLOT
+    for first, second in zip(matches[::2], matches[1::2], strict=True):
+        seats = first.seats.all()
+        assert [seat.version for seat in second.seats.all()] == [seats[1].version, seats[0].version]
+        assert (first.seed, first.options) == (second.seed, {"random_opening": True})
+        assert {seat.owner for seat in seats} != {alice}
+    assert len({match.seed for match in matches}) == len(matches) / 2
+
+
+def test_settled_ladder_rests_until_a_new_version_comes(ladder, alice, greedy, monkeypatch):
+    monkeypatch.setattr(feeding, "SETTLED_MATCHES", 2)
+    monkeypatch.setattr(feeding, "SETTLED_HOUSE_MATCHES", 0)
+    report_worker("worker", 2, "")
+    play_series(enter(alice), greedy, wins=1, losses=1)
+    assert len(fed()) == 2
+    cancel_matches(Match.objects.all())
+    assert fed() == []
+    Ladder.objects.update(fed_at=timezone.now() - timedelta(days=1))
+    assert len(fed()) == 2
+    cancel_matches(Match.objects.all())
+    newcomer = enter(alice)
+    matches = fed()
+    assert len(matches) == 6
+    assert all(match.seats.filter(version=newcomer).exists() for match in matches)

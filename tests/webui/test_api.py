@@ -1,0 +1,120 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from botfray import games
+from botfray.replays.reader import Replay
+from botfray_arena.matches.claims import claim_match
+from tests.rigs.arena import enter, finish, queue_rated
+from tests.rigs.bots import bot_source
+
+API = "/api/v1/"
+
+
+def test_games_are_listed(visitor):
+    listing = visitor().get(f"{API}games").json()
+    assert ([game["id"] for game in listing["items"]], listing["next"]) == (games.IDS, None)
+
+
+def test_one_file_is_enough_to_upload(visitor, alice):
+    def post(client, **fields):
+        file = SimpleUploadedFile("Clever One.py", bot_source().encode())
+        return client.post(f"{API}bots", {"file": file, **fields})
+
+    assert post(visitor(), game="tactigonium").status_code == 401
+    refused = post(visitor(alice))
+    assert (refused.status_code, refused.json()["detail"][:16]) == (400, "No game is named")
+    created = post(visitor(alice), game="Tactigonium")
+    assert (created.status_code, created.json()["name"]) == (201, "alice/clever-one@1")
+    assert [bot["name"] for bot in visitor().get(f"{API}bots?owner=alice").json()["items"]] == [
+        "alice/clever-one"
+    ]
+
+
+def test_session_alone_cannot_write_through_the_api(client, alice):
+    client.force_login(alice)
+    route = f"{API}versions/{enter(alice).pk}/entries/classic"
+    assert client.put(route, {"active": False}, "application/json").status_code == 401
+
+
+def test_finished_match_has_ranks_faults_and_a_replay(visitor, match):
+    found = visitor().get(f"{API}matches/{match.pk}").json()
+    assert [player["name"] for player in found["players"]] == ["alice/mybot@1", "bob/rival@1"]
+    assert (found["status"], found["ranks"], found["faults"]) == ("finished", [1, 2], [])
+    replay = Replay(visitor().get(f"{API}matches/{match.pk}/replay").content)
+    assert str(replay.seed) == found["seed"]
+
+
+def test_seed_stays_secret_while_a_match_is_open(visitor, alice, staff, greedy):
+    match = queue_rated(enter(alice), greedy)
+    claim_match("worker")
+    for path in (
+        f"{API}matches",
+        f"/matches/{match.pk}/",
+        f"/admin/arena/match/{match.pk}/change/",
+    ):
+        response = visitor(staff).get(path)
+        assert response.status_code == 200
+        assert match.seed not in response.text
+    assert visitor().get(f"{API}matches/{match.pk}/replay").status_code == 404
+
+
+def test_each_owner_reads_only_their_own_log(visitor, match, alice, bob, staff):
+    def seats(user):
+        logs = visitor(user).get(f"{API}matches/{match.pk}/logs").json()["items"]
+        return [log["seat"] for log in logs]
+
+    assert (seats(alice), seats(bob), seats(staff)) == ([0], [1], [0, 1])
+    assert visitor().get(f"{API}matches/{match.pk}/logs").status_code == 403
+
+
+def test_cursor_walks_every_match_once_while_new_ones_arrive(visitor, alice, greedy):
+    mine = enter(alice)
+    wanted = [queue_rated(mine, greedy).pk for _ in range(7)]
+    seen, cursor = [], ""
+    while cursor is not None:
+        page = visitor().get(f"{API}matches?kind=ladder&limit=3&cursor={cursor}").json()
+        seen, cursor = seen + [match["id"] for match in page["items"]], page["next"]
+        queue_rated(mine, greedy)
+    assert seen == wanted[::-1]
+
+
+def test_filters_find_the_right_matches(visitor, match, alice, greedy):
+    crashed = finish(queue_rated(greedy, enter(alice)), faulty=[1])
+    cases = {
+        "bot=alice/mybot": [crashed, match],
+        "bot=alice/mybot@2": [crashed],
+        "bot=mybot&version=1": [match],
+        "bot=alice/mybot&result=loss": [crashed],
+        "bot=alice/mybot&opponent=bob/rival": [match],
+        "bot=bob/rival&opponent=bob/rival": [],
+        "owner=BOB": [match],
+        "owner=nobody": [],
+        "fault=crash": [crashed],
+        "bot=house/greedy&fault=any": [],
+        "variant=full-army": [],
+        "status=queued": [],
+        "since=2000-01-01&game=tactigonium": [crashed, match],
+        "until=2000-01-01": [],
+        "bot=' OR 1=1 --": [],
+    }
+    for query, expected in cases.items():
+        found = visitor().get(f"{API}matches?kind=ladder&{query}").json()["items"]
+        assert [each["id"] for each in found] == [each.pk for each in expected], query
+
+
+@pytest.mark.parametrize(
+    ("route", "status"),
+    [
+        ("matches?game=chess", 400),
+        ("matches?cursor=x", 400),
+        ("matches?limit=9999", 400),
+        ("matches?bot=%00", 400),
+        (f"matches/{10**30}", 404),
+        ("ladders/chess/blitz", 404),
+        ("me", 401),
+    ],
+)
+def test_errors_have_one_shape(visitor, route, status):
+    response = visitor().get(API + route)
+    assert response.status_code == status
+    assert isinstance(response.json()["detail"], str)
