@@ -81,7 +81,7 @@ def test_ordinary_archive_gives_the_same_bot_as_a_clean_one(how, receive, tmp_pa
         TOML.replace("\n", "\r\n").encode(),
         TOML.replace("\n", "\r").encode(),
         TOML.replace('"mybot"', "\u201cmybot\u201d").encode(),
-        b'Name=" MyBot "\nGAME="Tactigonium"\nVariants="Full Army"\nRuntime="Python"\nentry="./Bot.PY"',
+        b'Name=" MyBot "\nGAME="Tactigonium"\nVariants="Full Army"\nentry="./Bot.PY"',
     ],
 )
 def test_manifest_reads_the_same_however_it_was_saved(saved, receive):
