@@ -1,1 +1,1 @@
-"""The Celery app, and the sandbox in which it plays uploaded bots."""
+"""The Celery app that builds and plays uploaded bots, and the gateway for remote ones."""

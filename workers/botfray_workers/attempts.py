@@ -15,11 +15,11 @@ from botfray.bundles.runtimes import RUNTIMES
 from botfray.referee.faults import MatchAbortedError
 from botfray.referee.match import play_match
 from botfray.referee.players import LocalPlayer, Player, house_player
+from botfray.sandbox.player import SandboxedPlayer
 from botfray_arena.matches.claims import abort_attempt, hand_back, renew_lease
 from botfray_arena.matches.results import record_result
 from botfray_arena.models import Match, Version
 from botfray_workers.bundle_cache import cached_bundle
-from botfray_workers.sandbox.player import SandboxedPlayer
 from botfray_workers.station import Station
 
 logger = logging.getLogger(__name__)

@@ -9,8 +9,8 @@ from functools import cache
 
 from django.conf import settings
 
-from botfray_workers.sandbox.bubblewrap import Sandbox
-from botfray_workers.sandbox.probe import NoSandboxError, find_sandbox
+from botfray.sandbox.bubblewrap import Sandbox
+from botfray.sandbox.probe import NoSandboxError, find_sandbox
 
 
 class Station:

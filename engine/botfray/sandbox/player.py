@@ -9,7 +9,7 @@ from pathlib import Path
 from botfray.referee.faults import MatchAbortedError
 from botfray.referee.players import Invitation
 from botfray.referee.process import BotProcess
-from botfray_workers.sandbox.bubblewrap import BOT_FOLDER, ENVIRONMENT, SOCKET, Sandbox
+from botfray.sandbox.bubblewrap import BOT_FOLDER, ENVIRONMENT, SOCKET, Sandbox
 
 
 @dataclass(frozen=True)
