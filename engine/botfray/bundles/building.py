@@ -1,0 +1,104 @@
+"""Builds a bot, within limits, in the sandbox or without one."""
+
+import os
+import select
+import shlex
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from botfray.bundles import limits
+from botfray.bundles.program import Program
+from botfray.bundles.unpacking import unpack
+from botfray.errors import BotfrayError
+from botfray.referee.faults import MatchAbortedError
+from botfray.referee.process import BotProcess
+from botfray.sandbox.bubblewrap import BOT_FOLDER, Sandbox
+from botfray.sandbox.player import SandboxedProcess
+from botfray.sandbox.toolchains import toolchain_binds, toolchain_environment
+
+BUILD_CPU_SECONDS = 120
+BUILD_MEMORY_MB = 1024
+# CPU time is what counts, so that a busy worker rejects nobody. This stops a build that sleeps.
+_WALL_FACTOR = 4
+_CHECK_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class BuildResult:
+    log: str
+    problem: str  # one sentence that quotes no source. Empty if the build succeeded
+
+
+def build(
+    program: Program,
+    target: Path,
+    sandbox: Sandbox | None,
+    *,
+    environment: Mapping[str, str] = os.environ,
+    called_off: Callable[[], bool] = lambda: False,
+) -> BuildResult:
+    """Makes the folder `target`, if the runtime has a product. `environment` is for no sandbox."""
+    runtime = program.runtime
+    if not runtime.build:
+        return BuildResult("", "")
+    with ExitStack() as cleanup:
+        scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-")))
+        product = cleanup.enter_context((scratch / "product.zip").open("wb"))
+        built = "/tmp/built" if sandbox else str(scratch / "built")
+        command = program.build_command(built)
+        heading = f"$ {shlex.join([Path(command[0]).name, *command[1:]])[:1_000]}\n"
+        packer = [sys.executable, "-P", "-m", "botfray.bundles.packer", str(product.fileno())]
+        if runtime.has_product:
+            command = [*packer, built, *command]
+        process: BotProcess
+        if sandbox is None:
+            process = BotProcess(
+                command, environment, folder=program.folder, pass_fds=[product.fileno()]
+            )
+        else:
+            binds = toolchain_binds(runtime) | {BOT_FOLDER: program.folder}
+            inside = toolchain_environment(runtime)
+            process = SandboxedProcess(
+                sandbox, command, binds, inside, BUILD_MEMORY_MB, pass_fds=[product.fileno()]
+            )
+        try:
+            problem = _supervise(process, Path(product.name), called_off)
+        finally:
+            process.close()
+        if runtime.has_product and not problem:
+            problem = _take_product(Path(product.name), target)
+    return BuildResult(heading + process.journal.close().text, problem)
+
+
+def _supervise(process: BotProcess, product: Path, called_off: Callable[[], bool]) -> str:
+    deadline = time.monotonic() + BUILD_CPU_SECONDS * _WALL_FACTOR
+    while (status := process.exit_status()) is None:
+        if select.select([process.output_fd], [], [], _CHECK_SECONDS)[0] and not process.drain():
+            time.sleep(0.005)
+        if called_off():
+            raise MatchAbortedError("The build was called off.")
+        process.meter.sweep()
+        if process.meter.cpu_seconds() > BUILD_CPU_SECONDS or time.monotonic() > deadline:
+            return f"The build took more than its {BUILD_CPU_SECONDS} s."
+        if process.holds_more_than(BUILD_MEMORY_MB * limits.MEGABYTE):
+            return f"The build used more than {BUILD_MEMORY_MB} MB of memory."
+        if product.stat().st_size > limits.MAX_PACKED_BYTES:
+            return "The build made too large a product."
+    process.require_own_ending()
+    return "The build failed." if status else ""
+
+
+def _take_product(archive: Path, target: Path) -> str:
+    # A build may run its author's code, so the product is trusted no more than an upload.
+    try:
+        unpack(archive, target, "It")
+    except BotfrayError as error:
+        return f"The build's product cannot be used. {error}"
+    for path in (target, *target.rglob("*")):
+        path.chmod(0o755)
+    return ""

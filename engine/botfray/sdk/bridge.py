@@ -1,0 +1,99 @@
+"""The stdio bridge: a gRPC client that speaks JSON lines with a bot.
+
+Each line is a message of bot.proto in protobuf's JSON form. The bot's output is this process's
+input, and the other way round. What is not a message goes to the bot's log.
+"""
+
+import json
+import os
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+from queue import Queue
+
+import grpc
+from google.protobuf import json_format
+
+from botfray import wire
+from botfray.v1 import bot_pb2
+
+MAX_LINE_BYTES = 2**20
+# Anywhere in a line, since a print with no line end runs into the message after it.
+_MESSAGE_START = re.compile(r'\{\s*"(?:hello|move|resignation)"\s*:\s*\{')
+
+
+def requests_of_bot() -> Iterator[bot_pb2.PlayRequest]:
+    for data in iter(partial(sys.stdin.buffer.readline, MAX_LINE_BYTES), b""):
+        line = data.decode(errors="replace")
+        found = _MESSAGE_START.search(line)
+        sys.stderr.write(line[: found.start()] if found else line)
+        if found:
+            yield _parse(line[found.start() :])
+
+
+def _parse(text: str) -> bot_pb2.PlayRequest:
+    try:
+        fields, end = json.JSONDecoder().raw_decode(text)
+        sys.stderr.write(text[end:].lstrip())
+        return json_format.ParseDict(fields, bot_pb2.PlayRequest())
+    except (ValueError, TypeError, RecursionError, json_format.ParseError) as error:
+        print(f"The bridge cannot read the line {text.strip()[:200]}\n{error}", file=sys.stderr)
+        return bot_pb2.PlayRequest()  # which the referee takes as a protocol fault
+
+
+def as_line(response: bot_pb2.PlayResponse) -> bytes:
+    if response.HasField("start"):
+        # The types inside `Any` fields are known once their module is imported.
+        wire.messages_of(response.start.setup.game)
+    fields = json_format.MessageToDict(
+        response, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
+    )
+    return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+
+
+def _tell_bot(outbox: "Queue[bot_pb2.PlayRequest | None]") -> None:
+    address = os.environ[wire.ADDRESS_VARIABLE]
+    try:
+        with (
+            grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel,
+            suppress(grpc.RpcError, BrokenPipeError),
+            # Closing it tells the bot that there is no more.
+            os.fdopen(1, "wb") as bot,
+        ):
+            play = channel.stream_stream(
+                f"/{wire.SERVICE}/Play",
+                request_serializer=bot_pb2.PlayRequest.SerializeToString,
+                response_deserializer=bot_pb2.PlayResponse.FromString,
+            )
+            for response in play(iter(outbox.get, None)):
+                bot.write(as_line(response))
+                bot.flush()
+    except Exception as error:
+        print(f"The stdio bridge failed: {error!r}", file=sys.stderr)
+        os._exit(1)
+
+
+def main() -> None:
+    requests = requests_of_bot()
+    first = next(requests, None)
+    if first is None:
+        return
+    greeting = bot_pb2.PlayRequest()
+    greeting.hello.CopyFrom(first.hello)
+    greeting.hello.protocol_version = first.hello.protocol_version or wire.PROTOCOL_VERSION
+    greeting.hello.token = os.environ[wire.TOKEN_VARIABLE]
+    early = [] if first.HasField("hello") else [first]
+    # Bounded, so that a bot that floods its output is held up, and fills no memory here.
+    outbox: Queue[bot_pb2.PlayRequest | None] = Queue(64)
+    threading.Thread(target=_tell_bot, args=(outbox,), daemon=True).start()
+    for request in chain([greeting], early, requests):
+        outbox.put(request)
+
+
+if __name__ == "__main__":
+    main()
+    os._exit(0)  # the bot has gone, so there is nothing for gRPC's threads to finish

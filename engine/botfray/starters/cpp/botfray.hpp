@@ -1,0 +1,89 @@
+// Speaks to Botfray's stdio bridge. docs/languages.md describes it.
+#pragma once
+
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+
+#include "json.hpp"
+
+namespace botfray {
+
+using Action = std::int64_t;
+// Return this from act() to give up the match.
+constexpr Action RESIGN = INT64_MIN;
+
+struct Turn {
+    const Json& message;   // a Turn of bot.proto
+    std::mt19937_64& rng;  // seeded for this seat: use only this, and your play can be repeated
+    int seat;
+    std::vector<Action> legal_actions = {};
+    std::string note = {};  // shown beside this move in the viewer, to you alone
+
+    const Json& observation() const { return message["observation"]; }
+    const Json& events() const { return message["events"]; }
+    double time_left() const { return message["time_left_ms"].number / 1000; }
+    const std::string& describe(Action action) const { return described(action)["text"].text; }
+    const Json& detail(Action action) const { return described(action)["detail"]; }
+    // From 0 up to 1, and the same with every standard library.
+    double random() { return (rng() >> 11) * 0x1p-53; }
+
+    const Json& described(Action action) const {
+        for (std::size_t index = 0; index < legal_actions.size(); ++index) {
+            if (legal_actions[index] == action) return message["described_actions"][index];
+        }
+        throw std::out_of_range("Action " + std::to_string(action) + " is not legal now.");
+    }
+};
+
+struct Bot {
+    virtual ~Bot() = default;
+    virtual void start(const Json& /* a Start of bot.proto */) {}
+    virtual Action act(Turn& turn) = 0;
+    virtual void end(const Json& /* an End of bot.proto */) {}
+};
+
+// Plays the seat that this process was started for. Load your tables first: start-up has its own
+// time budget. Without described actions, turns are smaller and quicker to read.
+inline void run(Bot& bot, bool described_actions = true) {
+    // Messages keep the real standard output, and the bot's own prints go to its log.
+    std::fflush(stdout);
+    std::FILE* bridge = fdopen(dup(STDOUT_FILENO), "w");
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    auto send = [bridge](const std::string& kind, const std::string& fields) {
+        std::fflush(stdout);
+        std::fprintf(bridge, "{\"%s\":{%s}}\n", kind.c_str(), fields.c_str());
+        std::fflush(bridge);
+    };
+    send("hello", described_actions ? "\"described_actions\":true" : "");
+
+    std::mt19937_64 rng;
+    int seat = 0;
+    char* line = nullptr;
+    for (std::size_t size = 0; getline(&line, &size, stdin) > 0;) {
+        const Json message = Json::parse(line);
+        if (message.has("start")) {
+            rng.seed(std::stoull(message["start"]["bot_seed"].text));
+            seat = message["start"]["seat"].integer();
+            bot.start(message["start"]);
+        } else if (message.has("turn")) {
+            Turn turn{message["turn"], rng, seat};
+            for (const Json& action : turn.message["legal_actions"]) {
+                turn.legal_actions.push_back(action.integer());
+            }
+            const Action action = bot.act(turn);
+            const std::string fields = "\"turn_id\":" + std::to_string(turn.message["id"].integer()) +
+                                       ",\"note\":" + Json::quote(turn.note.substr(0, 4000));
+            if (action == RESIGN) send("resignation", fields);
+            else send("move", fields + ",\"action\":" + std::to_string(action));
+        } else if (message.has("end")) {
+            bot.end(message["end"]);
+        }
+    }
+    std::free(line);
+}
+
+}  // namespace botfray

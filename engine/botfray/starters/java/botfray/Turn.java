@@ -1,0 +1,51 @@
+package botfray;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+
+/** One decision, as a bot sees it. */
+public final class Turn {
+    /** A Turn of bot.proto. */
+    public final Json message;
+    public final int seat;
+    /** Seeded for this seat: use only this, and your play can be repeated. */
+    public final Random random;
+    public final List<Long> legalActions = new ArrayList<>();
+    /** Shown beside this move in the viewer, to you alone. */
+    public String note = "";
+
+    Turn(Json message, int seat, Random random) {
+        this.message = message;
+        this.seat = seat;
+        this.random = random;
+        for (Json action : message.get("legal_actions").items()) legalActions.add((long) action.number());
+    }
+
+    public Json observation() {
+        return message.get("observation");
+    }
+
+    public List<Json> events() {
+        return message.get("events").items();
+    }
+
+    /** In seconds. */
+    public double timeLeft() {
+        return message.get("time_left_ms").number() / 1000;
+    }
+
+    public String describe(long action) {
+        return described(action).get("text").text();
+    }
+
+    public Json detail(long action) {
+        return described(action).get("detail");
+    }
+
+    private Json described(long action) {
+        int index = legalActions.indexOf(action);
+        if (index < 0) throw new IllegalArgumentException("Action " + action + " is not legal now.");
+        return message.get("described_actions").items().get(index);
+    }
+}
