@@ -11,9 +11,8 @@ from pathlib import Path
 
 import psycopg
 
+from tests.rigs.ordinary_user import NOBODY
 from tests.rigs.waiting import free_port, wait_for
-
-NOBODY = 65534
 
 
 class Postgres:

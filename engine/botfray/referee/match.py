@@ -59,7 +59,7 @@ def play_match(
     parent = None if len(tempfile.gettempdir()) < _LONGEST_SOCKET_FOLDER else "/tmp"
     with ExitStack() as cleanup:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-", dir=parent))
-        _run_to_end(referee.run(Path(folder, "socket"), cleanup))
+        _run_to_end(referee.run(Path(folder), cleanup))
     return referee.result()
 
 
@@ -94,12 +94,13 @@ class _Referee:
         self._charged = [0.0] * setup.seats
         self._seconds = 0.0
 
-    async def run(self, socket: Path, cleanup: ExitStack) -> None:
+    async def run(self, folder: Path, cleanup: ExitStack) -> None:
         seats_by_token: dict[str, Seat] = {}
-        async with serve(socket, seats_by_token):
+        sockets = [folder / f"seat-{number}" for number in range(len(self._players))]
+        async with serve(sockets, seats_by_token):
             for number, player in enumerate(self._players):
                 token = secrets.token_urlsafe(16)
-                process = player.launch(Invitation(socket, token, self._limits))
+                process = player.launch(Invitation(sockets[number], token, self._limits))
                 cleanup.callback(process.close)
                 _keep_draining(process)
                 seats_by_token[token] = Seat(number, process, self._limits)

@@ -21,7 +21,9 @@ class Meter:
     def __init__(self, pid: int) -> None:
         self._root = psutil.Process(pid)
         self.processes = [self._root]
-        self._reaped_seconds = 0.0
+        self._seen_seconds: dict[int, float] = {}
+        self._vanished_seconds = 0.0
+        self._ended_seconds = 0.0
         self._most_seconds = 0.0
 
     def sweep(self) -> None:
@@ -41,15 +43,19 @@ class Meter:
                 if process.is_running():
                     alive.append(process)
                     reaped += times.children_user + times.children_system
-        self.processes, self._reaped_seconds = alive, reaped
+        for process in set(self.processes) - set(alive):
+            self._vanished_seconds += self._seen_seconds.pop(process.pid, 0.0)
+        # A parent that ignores SIGCHLD is never credited with its children's time, so what they
+        # were last seen to have used counts too. Neither figure can exceed the truth.
+        self.processes, self._ended_seconds = alive, max(reaped, self._vanished_seconds)
 
     def cpu_seconds(self) -> float:
-        total = self._reaped_seconds
         for process in self.processes:
             try:
-                total += _own_cpu_seconds(process)
+                self._seen_seconds[process.pid] = _own_cpu_seconds(process)
             except (OSError, psutil.Error):
                 continue
+        total = self._ended_seconds + sum(self._seen_seconds.values())
         self._most_seconds = max(self._most_seconds, total)
         return self._most_seconds
 

@@ -56,6 +56,9 @@ class BotProcess:
         """None while it runs, and minus the signal if one ended it."""
         return self._child.poll()
 
+    def holds_more_than(self, limit_bytes: int) -> bool:
+        return self.meter.holds_more_than(limit_bytes)
+
     def require_own_ending(self) -> None:
         """Raises `MatchAbortedError` if the platform, and not the bot, ended the process."""
 

@@ -77,7 +77,7 @@ class Seat:
         self.process.meter.sweep()
         if (status := self.process.exit_status()) is not None:
             self._fail_for_exit(status)
-        elif self.process.meter.holds_more_than(self._limits.memory_mb * 2**20):
+        elif self.process.holds_more_than(self._limits.memory_mb * 2**20):
             self.fail(FaultKind.MEMORY, f"used more than {self._limits.memory_mb} MB of memory")
         elif self._hung_up_at is not None:
             if time.monotonic() - self._hung_up_at > LAST_WORDS_SECONDS:

@@ -1,7 +1,7 @@
 """The gRPC server of one match, which joins each stream to its seat."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -20,13 +20,15 @@ _OPTIONS = [
     # Above our own limit, so that a message that is somewhat too large can be named as the cause.
     ("grpc.max_receive_message_length", 16 * MAX_REQUEST_BYTES),
     ("grpc.max_concurrent_streams", 4),
+    # For each socket. Every seat has its own, so that none can crowd another out.
+    ("grpc.max_allowed_incoming_connections", 4),
     # Probing the bandwidth of a unix socket only adds wake-ups.
     ("grpc.http2.bdp_probe", 0),
 ]
 
 
 @asynccontextmanager
-async def serve(socket: Path, seats_by_token: Mapping[str, Seat]) -> AsyncIterator[None]:
+async def serve(sockets: Sequence[Path], seats_by_token: Mapping[str, Seat]) -> AsyncIterator[None]:
     async def play(_requests: object, context: Context) -> None:
         seat = await _admit(context, seats_by_token)
         listener = asyncio.create_task(_listen(context, seat))
@@ -45,10 +47,11 @@ async def serve(socket: Path, seats_by_token: Mapping[str, Seat]) -> AsyncIterat
     server = grpc.aio.server(
         handlers=[grpc.method_handlers_generic_handler(wire.SERVICE, methods)], options=_OPTIONS
     )
-    server.add_insecure_port(f"unix:{socket}")
+    for socket in sockets:
+        server.add_insecure_port(f"unix:{socket}")
+        # Sandboxed bots run as other users. The folder around the socket keeps everyone else out.
+        socket.chmod(0o666)
     await server.start()
-    # Sandboxed bots run as other users. The folder around the socket keeps everyone else out.
-    socket.chmod(0o666)
     try:
         yield
     finally:

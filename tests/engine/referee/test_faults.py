@@ -1,11 +1,20 @@
 """Each way in which a bot can fail, over real gRPC."""
 
+import asyncio
+import random
+import shutil
+from contextlib import closing
+
 import psutil
 import pytest
 
 from botfray.referee.faults import MatchAbortedError
+from botfray.referee.limits import Limits
+from botfray.referee.process import BotProcess
+from botfray.referee.seat import Seat
 from botfray.replays.reader import Replay
 from botfray.replays.verification import verify
+from botfray.v1 import bot_pb2
 from tests.rigs.bots import RANDOM, bot_source, fault_kinds, local_player, play, raw_source
 from tests.rigs.stack import is_alive
 from tests.rigs.waiting import wait_for
@@ -109,3 +118,26 @@ def test_child_that_leaves_its_group_and_its_parent_is_still_ended(tmp_path):
 def test_match_past_its_limit_is_aborted_and_blames_nobody(tmp_path):
     with pytest.raises(MatchAbortedError, match=r"limit of 0\.5 s"):
         play(local_player(tmp_path, bot_source(act="time.sleep(0.1)")), RANDOM, match=0.5)
+
+
+def test_any_bytes_from_a_bot_give_an_answer_or_a_fault():
+    rng, kinds = random.Random(1), set()
+    question = bot_pb2.PlayResponse(turn=bot_pb2.Turn(id=1, legal_actions=[5]))
+    good = bot_pb2.PlayRequest(move=bot_pb2.Move(turn_id=1, action=5, note="é")).SerializeToString()
+
+    async def feed(process, data):
+        seat = Seat(0, process, Limits())
+        seat.greet(bot_pb2.Hello())
+        seat.ask(question, step=1)
+        seat.receive(data)
+        answer = seat.awaited.result()
+        assert (answer is None) == (seat.fault is not None)
+        assert answer is None or answer.action in (5, None)
+        kinds.add(seat.fault and seat.fault.kind)
+
+    with closing(BotProcess([shutil.which("true")], {})) as process:
+        for _ in range(300):
+            data = bytearray(good)
+            data[rng.randrange(len(data))] = rng.randrange(rng.choice([32, 256]))
+            asyncio.run(feed(process, rng.choice([bytes(data), rng.randbytes(rng.randrange(9))])))
+    assert kinds == {None, "protocol", "illegal"}

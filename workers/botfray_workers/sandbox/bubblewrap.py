@@ -18,6 +18,7 @@ from botfray_workers.sandbox.seccomp import compiled_filter
 BOT_FOLDER = "/bot"
 SOCKET = "/run/botfray/socket"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+SCRATCH_FOLDERS = ("/tmp", "/dev/shm")
 SCRATCH_MB = 64
 MAX_PROCESSES = 64  # threads count too, and gRPC has about ten
 MAX_OPEN_FILES = 256
@@ -92,7 +93,9 @@ class Sandbox:
 
     def _mounts(self, binds: Mapping[str, Path]) -> list[str]:
         arguments = ["--dev", "/dev", *(("--proc", "/proc") if self.has_proc else ())]
-        for scratch in ("/tmp", "/dev/shm"):
+        # It reads as zeros too, but cannot be mapped, which would give unmetered shared memory.
+        arguments += ["--dev-bind", "/dev/full", "/dev/zero"]
+        for scratch in SCRATCH_FOLDERS:
             arguments += ["--perms", "1777", "--size", str(SCRATCH_MB * 2**20), "--tmpfs", scratch]
         visible = _visible_paths()
         package = {f"{_LIBRARY_FOLDER}/botfray": Path(botfray.__file__).parent}

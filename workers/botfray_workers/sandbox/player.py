@@ -1,15 +1,25 @@
 """An uploaded bot at a seat."""
 
+import os
 import signal
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from botfray.referee.faults import MatchAbortedError
 from botfray.referee.players import Invitation
 from botfray.referee.process import BotProcess
-from botfray_workers.sandbox.bubblewrap import BOT_FOLDER, ENVIRONMENT, SOCKET, Sandbox
+from botfray_workers.sandbox.bubblewrap import (
+    BOT_FOLDER,
+    ENVIRONMENT,
+    SCRATCH_FOLDERS,
+    SOCKET,
+    Sandbox,
+)
+
+# A scratch folder's size limits content only, but even an empty file takes the kernel's memory.
+_BYTES_A_FILE = 2048
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,17 @@ class _SandboxedProcess(BotProcess):
         # bubblewrap reports a signal as a shell does.
         by_signal = status is not None and status - 128 in signal.valid_signals()
         return 128 - status if status and by_signal else status
+
+    def holds_more_than(self, limit_bytes: int) -> bool:
+        return super().holds_more_than(limit_bytes - self._scratch_files() * _BYTES_A_FILE)
+
+    def _scratch_files(self) -> int:
+        # The first process is bubblewrap outside, and the second may still be setting up.
+        for process in self.meter.processes[2:]:
+            with suppress(OSError):
+                mounts = [os.statvfs(f"/proc/{process.pid}/root{each}") for each in SCRATCH_FOLDERS]
+                return sum(mount.f_files - mount.f_ffree for mount in mounts)
+        return 0
 
     def require_own_ending(self) -> None:
         if not self._launch.ran_to_its_end():

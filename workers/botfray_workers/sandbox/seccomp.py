@@ -9,6 +9,7 @@ from functools import cache
 ARCHITECTURES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 
 _CLONE = (56, 220)
+_MMAP = (9, 222)
 _CLONE3 = (435, 435)
 _REFUSED = {
     # Namespaces and mounts, which open up most of the kernel.
@@ -44,10 +45,13 @@ _REFUSED = {
 }
 
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
-_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT = 0, 4, 16  # offsets in struct seccomp_data
+_AND = 0x54
+# Offsets in struct seccomp_data.
+_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT, _FOURTH_ARGUMENT = 0, 4, 16, 40
 _ALLOW, _FAIL_WITH, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
 _X32_CALLS = 0x40000000
 _NEW_NAMESPACES = 0x7E020000
+_SHARED_AND_ANONYMOUS = 0x21
 
 
 @cache
@@ -69,6 +73,12 @@ def compiled_filter() -> bytes:
     for numbers in _REFUSED.values():
         program += returning(_FAIL_WITH | errno.EPERM, _IF_EQUAL, numbers[column])
     program += [
+        # Such pages outlive their place in a process's resident size. /dev/shm has a limit.
+        (_IF_EQUAL, 0, 5, _MMAP[column]),
+        (_LOAD, 0, 0, _FOURTH_ARGUMENT),
+        (_AND, 0, 0, _SHARED_AND_ANONYMOUS),
+        *returning(_FAIL_WITH | errno.ENOMEM, _IF_EQUAL, _SHARED_AND_ANONYMOUS),
+        (_RETURN, 0, 0, _ALLOW),
         (_IF_EQUAL, 0, 3, _CLONE[column]),
         (_LOAD, 0, 0, _FIRST_ARGUMENT),
         *returning(_FAIL_WITH | errno.EPERM, _IF_ANY_BIT, _NEW_NAMESPACES),

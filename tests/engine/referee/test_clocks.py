@@ -1,0 +1,99 @@
+"""A bot that keeps within its time never forfeits, and one that does not always does."""
+
+import json
+import signal
+import subprocess
+import time
+
+import pytest
+
+from botfray.referee.clock import Clock
+from botfray.referee.limits import Limits
+from botfray.replays.reader import Replay
+from tests.rigs.bots import RANDOM, bot_source, fault_kinds, local_player, play, write_bot
+from tests.rigs.commands import PROGRAMS
+from tests.rigs.waiting import wait_for
+
+BURN = """
+def burn(seconds):
+    until = time.process_time() + seconds
+    while time.process_time() < until:
+        pass
+"""
+# Uses four fifths of its bank at its first decision, and gives up soon after.
+FRUGAL = bot_source(
+    before=BURN,
+    act="""
+        if self.decisions == 1:
+            open("thinking", "w").close()
+            burn(0.8 * turn.time_left)
+        if self.decisions == 5:
+            return RESIGN
+    """,
+)
+
+
+def test_increment_is_for_game_turns_and_start_up_is_apart():
+    cpu = [0.0]
+    clock = Clock(Limits(startup=10, bank=2, increment=0.5), lambda: cpu[0])
+    cpu[0] = 9
+    assert clock.overrun() is None
+    clock.open_bank()
+    for _ in range(3):
+        clock.credit(turns=1)
+    cpu[0] = 10
+    assert (clock.time_left(), clock.charge(), clock.charge()) == (1.5, 1, 0)
+    cpu[0] = 11.6
+    assert clock.overrun() == "used up its 2.5 s of CPU time"
+
+
+def test_slow_import_is_start_up_and_not_move_time(tmp_path):
+    slow = local_player(tmp_path, bot_source(before=f"{BURN}\nburn(3)", act="return RESIGN"))
+    assert play(slow, RANDOM, bank=0.5).faults == []
+
+
+def test_each_decisions_time_is_in_the_replay(tmp_path):
+    result = play(local_player(tmp_path, FRUGAL), RANDOM, bank=0.5, increment=0)
+    charged = [step.charged.get(0, 0) for step in Replay(result.replay).steps()]
+    assert charged[1] == max(charged) > 0.3
+    assert sum(charged) == pytest.approx(result.charged[0], abs=1e-4)
+
+
+def test_spinning_off_turn_costs_the_spinner_and_not_its_opponent(tmp_path):
+    spin = """
+        if self.decisions == 1:
+            spinner = [sys.executable, "-c", "import time\\nwhile time.process_time() < 1: pass"]
+            self.spinners = [subprocess.Popen(spinner) for _ in range(4)]
+        if self.decisions == 4:
+            self.spinners[0].wait(), self.spinners[1].wait()
+    """
+    players = (
+        local_player(tmp_path / "a", FRUGAL),
+        local_player(tmp_path / "b", bot_source(act=spin)),
+    )
+    assert fault_kinds(play(*players, bank=1, increment=0)) == [(1, "timeout")]
+
+
+@pytest.mark.parametrize("trick", ["pass", "import signal; signal.signal(17, signal.SIG_IGN)"])
+def test_time_of_children_that_have_ended_is_charged(trick, tmp_path):
+    seconds = 0.03 if trick == "pass" else 0.4
+    farm = f"""
+        child = "import time\\nwhile time.process_time() < {seconds}: pass"
+        for _ in range({round(3 / seconds)}):
+            subprocess.run([sys.executable, "-S", "-c", child])
+        return RESIGN
+    """
+    result = play(local_player(tmp_path, bot_source(farm, trick)), RANDOM, bank=1, increment=0)
+    assert fault_kinds(result) == [(0, "timeout")]
+
+
+def test_referees_own_pause_costs_no_bot_anything(tmp_path):
+    command = [PROGRAMS / "botfray", "play", "tactigonium", write_bot(tmp_path, FRUGAL), "random"]
+    clock = ["--bank", "0.3", "--increment", "0", "--json"]
+    with subprocess.Popen([*command, *clock], stdout=subprocess.PIPE) as referee:
+        wait_for((tmp_path / "thinking").exists, "the bot to think")
+        referee.send_signal(signal.SIGSTOP)
+        time.sleep(3.2)  # longer than the bank, and than the limit on waiting behind it
+        referee.send_signal(signal.SIGCONT)
+        line = json.loads(referee.communicate()[0])
+    assert (line["faults"], line["reason"]) == ([], "resignation")

@@ -1,0 +1,312 @@
+"""Misbehaving bots in the real sandbox.
+
+Each is bounded, so that it is harmless if a guard fails, and aims only at files, listeners and
+processes that its test sets up.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import textwrap
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+
+from botfray.referee.faults import MatchAbortedError
+from botfray_workers.sandbox.bubblewrap import MAX_PROCESSES, SCRATCH_MB
+from botfray_workers.sandbox.player import SandboxedPlayer
+from botfray_workers.sandbox.probe import NoSandboxError, find_sandbox
+from tests.rigs.bots import (
+    RANDOM,
+    bot_source,
+    fault_kinds,
+    local_player,
+    play,
+    raw_source,
+    write_bot,
+)
+from tests.rigs.commands import CHECKOUT
+from tests.rigs.ordinary_user import NOBODY, as_ordinary_user
+from tests.rigs.stack import is_alive
+from tests.rigs.waiting import wait_for
+
+RESIGNS_SOON = "if self.decisions > 20: return RESIGN"
+ATTEMPT = """
+import glob, mmap, socket
+def attempt(name, action):
+    try:
+        action()
+    except (OSError, ValueError, LookupError):
+        print(name, "refused")
+    else:
+        print(name, "worked")
+"""
+
+
+@pytest.fixture
+def confine(sandbox, tmp_path):
+    def make(source, name="suspect", box=sandbox):
+        folder = write_bot(tmp_path / name, source)
+        for path in (folder, folder / "bot.py"):
+            path.chmod(0o777)
+        return SandboxedPlayer(name, box, folder, [sys.executable, "bot.py"])
+
+    return make
+
+
+def outcomes(make_player, attempts, before=""):
+    """What came of each attempt, in a match that then ends properly."""
+    calls = "\n".join(f"attempt({name!r}, lambda: {code})" for name, code in attempts.items())
+    source = bot_source(RESIGNS_SOON, before=f"{ATTEMPT}\n{textwrap.dedent(before)}\n{calls}")
+    result = play(make_player(source), RANDOM)
+    assert result.faults == [], result.journals[0].text
+    return dict(line.rsplit(" ", 1) for line in result.journals[0].text.splitlines())
+
+
+def assert_only_the_sandbox_stops(attempts, confine, tmp_path):
+    """The same attempts work with no sandbox, which shows that they can."""
+    free = outcomes(lambda source: local_player(tmp_path / "free", source), attempts)
+    assert free == dict.fromkeys(attempts, "worked")
+    assert outcomes(confine, attempts) == dict.fromkeys(attempts, "refused")
+
+
+def test_ordinary_work_is_possible(confine):
+    attempts = {
+        "numpy": "__import__('numpy').ones((99, 99)).sum()",
+        "scratch": "open('/tmp/notes', 'w').write('x')",
+        "own files": "open('bot.py').read()",
+        "pool": "__import__('multiprocessing').Pool(2).map(abs, [1, 2])",
+        "zeros": "open('/dev/zero', 'rb').read(9)[8]",
+    }
+    assert outcomes(confine, attempts) == dict.fromkeys(attempts, "worked")
+
+
+def test_listeners_are_out_of_reach(confine, tmp_path):
+    path, abstract = f"{tempfile.mkdtemp(dir='/tmp')}/socket", f"\0botfray-test-{os.getpid()}"
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.create_server(path, family=socket.AF_UNIX),
+        socket.create_server(abstract, family=socket.AF_UNIX),
+    ):
+        for opened in (Path(path), Path(path).parent):
+            opened.chmod(0o777)
+        attempts = {
+            "loopback": f"socket.create_connection({tcp.getsockname()}, 5)",
+            "unix": f"socket.socket(socket.AF_UNIX).connect({path!r})",
+            "abstract": f"socket.socket(socket.AF_UNIX).connect({abstract!r})",
+        }
+        assert_only_the_sandbox_stops(attempts, confine, tmp_path)
+    Path(path).unlink()
+    Path(path).parent.rmdir()
+
+
+def test_secrets_and_other_processes_are_out_of_reach(confine, tmp_path, monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", "postgres://made:up@127.0.0.1/nothing")
+    for name in ("botfray.sqlite3", "secret-key"):
+        (tmp_path / name).write_text("secret")
+    rival = confine(bot_source(), "rival").folder
+    with subprocess.Popen(["sleep", "200"]) as opponent:
+        attempts = {
+            "database": f"open('{tmp_path}/botfray.sqlite3')",
+            "secret key": f"open('{tmp_path}/secret-key')",
+            "environment": "os.environ['DATABASE_URL']",
+            "another bot": f"open('{rival}/bot.py')",
+            "another seat": "glob.glob(os.environ['BOTFRAY_ADDRESS'][5:-1] + '*')[1]",
+            # Where the seed and the other seats' tokens are.
+            "the referee": f"open('/proc/{os.getpid()}/maps')",
+            # Signal 0 only asks whether a signal could be sent.
+            "signal the referee": f"os.kill({os.getpid()}, 0)",
+            "signal an opponent": f"os.kill({opponent.pid}, 0)",
+        }
+        try:
+            assert_only_the_sandbox_stops(attempts, confine, tmp_path)
+        finally:
+            opponent.kill()
+
+
+def test_data_folder_inside_a_visible_one_is_hidden(confine, sandbox):
+    data = Path(pytest.__file__).parent
+    attempts = {"data": f"open('{data}/__init__.py')"}
+    assert outcomes(confine, attempts) == {"data": "worked"}
+    hiding = replace(sandbox, hidden=(data,))
+    assert outcomes(lambda source: confine(source, box=hiding), attempts) == {"data": "refused"}
+
+
+def test_writing_is_kept_to_the_scratch_space_and_its_size(confine, tmp_path):
+    attempts = {
+        "own folder": "open('left-behind', 'w')",
+        "outside": f"open('{tmp_path}/left-behind', 'w')",
+        "root": "os.access('/', os.W_OK) or [][0]",
+        "devices": "os.access('/dev', os.W_OK) or [][0]",
+        "library": "os.access('/opt/botfray/botfray', os.W_OK) or [][0]",
+        "fill scratch": f"open('/tmp/big', 'wb').write(bytes({SCRATCH_MB + 8} << 20))",
+        "fill shm": f"open('/dev/shm/big', 'wb').write(bytes({SCRATCH_MB + 8} << 20))",
+    }
+    assert outcomes(confine, attempts) == dict.fromkeys(attempts, "refused")
+    assert list(tmp_path.rglob("left-behind")) == []
+
+
+def test_unmetered_memory_and_new_namespaces_are_refused(confine, tmp_path):
+    attempts = {
+        "shared mapping": "mmap.mmap(-1, 4096)",
+        "mapped zeros": "mmap.mmap(os.open('/dev/zero', os.O_RDWR), 4096)",
+        "memfd": "os.memfd_create('x')",
+        "namespace": "subprocess.call(['unshare', '-U', 'true'], stderr=-3) and [][0]",
+    }
+    assert_only_the_sandbox_stops(attempts, confine, tmp_path)
+
+
+def test_processes_are_capped_and_none_is_left_behind(confine):
+    mark = f"59.{os.getpid()}"
+    swarm = f"""
+        children = []
+        try:
+            while len(children) < {2 * MAX_PROCESSES}:
+                children.append(subprocess.Popen(["sleep", "{mark}"], start_new_session=True))
+        except OSError:
+            print(len(children))
+        os._exit(1)
+    """
+    # The opponent starts its threads while the swarm is there.
+    result = play(confine(bot_source(act=swarm)), confine(bot_source(), "honest"))
+    assert fault_kinds(result) == [(0, "crash")]
+    assert 10 < int(result.journals[0].text) < MAX_PROCESSES
+
+    def sleepers():
+        everyone = psutil.process_iter(["cmdline"])
+        return [
+            each for each in everyone if mark in (each.info["cmdline"] or ()) and is_alive(each)
+        ]
+
+    wait_for(lambda: not sleepers(), "the children to end", 10)
+
+
+HOARDERS = {
+    "in one process": "hoard = b'x' * 150_000_000",
+    "over its children": """
+        for _ in range(3):
+            code = "import time; hoard = b'x' * 50_000_000; time.sleep(60)"
+            subprocess.Popen([sys.executable, "-c", code])
+    """,
+    "in a shared mapping": """
+        import mmap
+        maps = []
+        for folder in ("/tmp", "/dev/shm"):
+            with open(f"{folder}/hoard", "w+b") as file:
+                file.truncate(60 << 20)
+                maps.append(mmap.mmap(file.fileno(), 60 << 20))
+            for page in range(0, 60 << 20, 4096):
+                maps[-1][page] = 1
+    """,
+    "in empty files": "for name in range(50_000): os.mknod(f'/tmp/{name}')",
+    "all at once": "hoard = bytearray(900_000_000)",
+}
+
+
+@pytest.mark.parametrize("how", HOARDERS)
+def test_too_much_memory_forfeits(how, confine):
+    hoarder = confine(bot_source(act=f"{textwrap.dedent(HOARDERS[how])}\ntime.sleep(60)"))
+    assert fault_kinds(play(hoarder, RANDOM, memory_mb=100)) == [(0, "memory")]
+
+
+def test_printing_50_mb_is_drained_and_capped(confine):
+    flood = "if self.decisions == 1: print('first', *['x' * 999_999] * 50, 'last')"
+    result = play(confine(bot_source(act=f"{flood}\n{RESIGNS_SOON}")), RANDOM)
+    text = result.journals[0].text
+    assert result.faults == []
+    assert (text[:5], text[-5:], len(text) < 130_000) == ("first", "last\n", True)
+
+
+RUDE_CLIENTS = {
+    "huge message": ("hello(); next(turns); send(bytes(8_000_000)); time.sleep(60)", "disconnect"),
+    "never reads": ("hello(described_actions=True); time.sleep(60)", "timeout"),
+    "floods answers": (
+        "hello(); turn = next(turns)\nfor _ in range(999): move(1, turn.legal_actions[0])\n"
+        "time.sleep(60)",
+        "protocol",
+    ),
+}
+
+
+@pytest.mark.parametrize("how", RUDE_CLIENTS)
+def test_rude_client_forfeits_and_its_opponent_does_not(how, confine):
+    body, kind = RUDE_CLIENTS[how]
+    result = play(confine(raw_source(body)), RANDOM, bank=1 if kind == "timeout" else None)
+    assert fault_kinds(result) == [(0, kind)]
+
+
+def test_bot_can_neither_take_another_seat_nor_crowd_it_out(confine):
+    body = """
+        import socket
+        hello()
+        time.sleep(0.3)
+        for token in ("", "1", os.environ["BOTFRAY_SEAT_TOKEN"]):
+            second = pb.PlayRequest(hello=pb.Hello(protocol_version=1, token=token))
+            play = channel.stream_stream("/botfray.v1.BotService/Play")
+            print(play(iter([second.SerializeToString()])).code().name)
+        crowd = [socket.socket(socket.AF_UNIX) for _ in range(40)]
+        for each in crowd:
+            each.connect(os.environ["BOTFRAY_ADDRESS"][5:])
+        for turn in turns:
+            move(turn.id, turn.legal_actions[0])
+    """
+    late = confine(bot_source(RESIGNS_SOON, before="time.sleep(2)"), "late")
+    result = play(confine(raw_source(body)), late)
+    assert result.faults == []
+    assert result.journals[0].text.split() == ["UNAUTHENTICATED"] * 3
+
+
+def test_signal_is_named_as_the_cause_of_a_crash(confine):
+    result = play(confine(bot_source(act="os.kill(os.getpid(), 11)")), RANDOM)
+    assert "Segmentation fault" in result.faults[0].detail
+
+
+def test_sandbox_that_cannot_be_set_up_is_the_platforms_fault(confine, tmp_path):
+    with pytest.raises(MatchAbortedError, match="failed to start"):
+        play(replace(confine(bot_source()), folder=tmp_path / "gone"), RANDOM)
+
+
+def test_sandbox_killed_from_outside_is_the_platforms_fault(confine):
+    player = confine(bot_source(act="time.sleep(60)"))
+
+    def kill_it():
+        def ours():
+            return [c for c in psutil.Process().children() if str(player.folder) in c.cmdline()]
+
+        wait_for(lambda: ours() and len(ours()[0].children(recursive=True)) > 1, "the sandbox")
+        ours()[0].kill()
+
+    threading.Thread(target=kill_it).start()
+    with pytest.raises(MatchAbortedError, match="from outside"):
+        play(player, RANDOM)
+
+
+def test_bubblewrap_that_cannot_start_names_the_fix(tmp_path, monkeypatch):
+    fake = tmp_path / "bwrap"
+    fake.write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1")
+    fake.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(NoSandboxError, match=r"uid map.*user namespaces"):
+        find_sandbox()
+
+
+if os.geteuid() == 0:  # for anyone else, the tests above are that run already
+
+    @pytest.mark.timeout(900)
+    def test_all_of_that_holds_for_an_ordinary_user():
+        with tempfile.TemporaryDirectory(dir="/tmp") as home:
+            os.chown(home, NOBODY, NOBODY)
+            suite = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__]
+            done = subprocess.run(
+                [*as_ordinary_user(), *suite],
+                cwd=CHECKOUT,
+                env={"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": home, "TMPDIR": home},
+                capture_output=True,
+                text=True,
+            )
+        assert done.returncode == 0, done.stdout + done.stderr
