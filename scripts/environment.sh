@@ -53,11 +53,15 @@ install_packages() {
   fi
   names=("${names[@]/redis-server/redis}")
   if command -v dnf >/dev/null; then
+    names=("${names[@]/g++/gcc-c++}")
+    names=("${names[@]/default-jdk-headless/java-devel}")
     "${as_root[@]}" dnf install -y -q "${names[@]/postgresql/postgresql-server}"
   elif command -v pacman >/dev/null; then
+    names=("${names[@]/g++/gcc}")
+    names=("${names[@]/default-jdk-headless/jdk-openjdk}")
     "${as_root[@]}" pacman -S --noconfirm --needed "${names[@]}"
   elif command -v apk >/dev/null; then
-    "${as_root[@]}" apk add --quiet "${names[@]}"
+    "${as_root[@]}" apk add --quiet "${names[@]/default-jdk-headless/openjdk21-jdk}"
   else
     return 1
   fi

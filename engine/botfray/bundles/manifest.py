@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, field_validator
 
 from botfray import games
 from botfray.bundles.junk import is_junk_name
-from botfray.bundles.runtimes import RUNTIMES
+from botfray.bundles.runtimes import Runtime, runtime_id, runtimes
 from botfray.documents import parse_toml, read_document, validate
 from botfray.errors import BotfrayError, UsageError, unknown
 from botfray.rules.game import as_id
@@ -25,7 +25,7 @@ class _Written(BaseModel):
     name: str = ""
     game: str = ""
     variants: list[str] = []
-    runtime: str = "python"
+    runtime: str = ""
     entry: str = ""
 
     @field_validator("variants", mode="before")
@@ -44,8 +44,9 @@ class Manifest:
     runtime: str
     entry: str
 
-    def command(self) -> list[str]:
-        return RUNTIMES[self.runtime].command(self.entry)
+
+class UnknownRuntimeError(BotfrayError):
+    """This machine's table lacks it, but a server's may have it."""
 
 
 def as_bot_name(text: str) -> str:
@@ -59,7 +60,13 @@ def as_bot_name(text: str) -> str:
 
 
 def read_manifest(
-    folder: Path, mended: list[str], *, default_name: str, name: str = "", game: str = ""
+    folder: Path,
+    mended: list[str],
+    *,
+    default_name: str,
+    name: str = "",
+    game: str = "",
+    table: Mapping[str, Runtime] | None = None,
 ) -> Manifest:
     """`name` overrides the file's. `game` stands in for the file's, and must not contradict it."""
     written = _read_written(folder, mended)
@@ -76,15 +83,19 @@ def read_manifest(
                 f"The games are: {', '.join(games.IDS)}."
             )
         variants = [rules.variant(each).id for each in written.variants or [""]]
-        runtime = as_id(written.runtime)
-        if runtime not in RUNTIMES:
-            raise unknown("runtime", written.runtime, RUNTIMES)
     except UsageError as error:
         raise BotfrayError(f"{MANIFEST}: {error}") from None
+    table = table or runtimes()
+    runtime = runtime_id(written.runtime) or _guess_runtime(folder, written.entry, table)
+    if runtime not in table:
+        raise UnknownRuntimeError(f"{MANIFEST}: {unknown('runtime', written.runtime, table)}")
     wanted = name.strip() or written.name or default_name
     if as_bot_name(wanted) != wanted:
         mended.append(f"Wrote the name {wanted!r} as {as_bot_name(wanted)}.")
-    entry = _named_entry(folder, written.entry) if written.entry else _guess_entry(folder, runtime)
+    if written.entry:
+        entry = _named_entry(folder, written.entry)
+    else:
+        entry = _guess_entry(folder, table[runtime])
     if written.entry and entry != written.entry:
         mended.append(f"Took the entry {written.entry!r} to mean {entry}.")
     return Manifest(as_bot_name(wanted), rules.id, list(dict.fromkeys(variants)), runtime, entry)
@@ -118,17 +129,35 @@ def _named_entry(folder: Path, entry: str) -> str:
     return path.relative_to(folder).as_posix()
 
 
-def _guess_entry(folder: Path, runtime_name: str) -> str:
-    runtime = RUNTIMES[runtime_name]
-    found = _files_named(folder, runtime.usual_entries) or [
+def _guess_runtime(folder: Path, entry: str, table: Mapping[str, Runtime]) -> str:
+    """By the entry's suffix, or else by a usual entry, or else by any source file."""
+    suffix = Path(entry).suffix.lower()
+    guesses = (
+        *(name for name, runtime in table.items() if suffix in runtime.suffixes),
+        *(name for name, runtime in table.items() if _usual_entries(folder, runtime)),
+        *(name for name, runtime in table.items() if _source_files(folder, runtime)),
+    )
+    return guesses[0] if guesses else "python"
+
+
+def _usual_entries(folder: Path, runtime: Runtime) -> list[Path]:
+    return [path for path in _files_named(folder, runtime.entries) if path.is_file()]
+
+
+def _source_files(folder: Path, runtime: Runtime) -> list[Path]:
+    return [
         path
         for path in sorted(folder.iterdir())
-        if path.suffix.lower() == runtime.suffix and not is_junk_name(path.name)
+        if path.suffix.lower() in runtime.suffixes and not is_junk_name(path.name)
     ]
+
+
+def _guess_entry(folder: Path, runtime: Runtime) -> str:
+    found = _usual_entries(folder, runtime) or _source_files(folder, runtime)
     if len(found) == 1:
         return found[0].name
     if not found:
-        raise BotfrayError(f"There is no {' or '.join(runtime.usual_entries)} in the bot to run.")
+        raise BotfrayError(f"There is no {' or '.join(runtime.entries)} in the bot to run.")
     names = " or ".join(repr(path.name) for path in found[:4])
     raise BotfrayError(f'The file to run could be {names}. Write entry = "..." in {MANIFEST}.')
 

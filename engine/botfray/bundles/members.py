@@ -19,7 +19,7 @@ import pathspec
 
 from botfray.bundles import limits
 from botfray.bundles.junk import is_junk_name
-from botfray.bundles.runtimes import RUNTIMES
+from botfray.bundles.runtimes import runtimes
 from botfray.documents import decode_text, read_document
 from botfray.errors import BotfrayError
 
@@ -61,7 +61,7 @@ def _file_members(source: Path, label: str, cleanup: ExitStack) -> Iterator[Memb
     for magic, kind in _OTHER_ARCHIVES.items():
         if start.startswith(magic):
             raise BotfrayError(f"{label} is a {kind} archive. Send a zip, a tar or a tar.gz.")
-    if not any(label.lower().endswith(runtime.suffix) for runtime in RUNTIMES.values()):
+    if not any(label.lower().endswith(runtime.suffixes) for runtime in runtimes().values()):
         raise BotfrayError(
             f"{label} is not a zip, a tar, a tar.gz or a source file such as bot.py."
         )

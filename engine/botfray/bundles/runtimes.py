@@ -12,10 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from botfray.documents import parse_toml, read_document, validate
 from botfray.errors import BotfrayError
+from botfray.rules.game import as_id
 
 TABLE_VARIABLE = "BOTFRAY_RUNTIMES"
 # The runtimes of versions that are not uploads.
 HOUSE, REMOTE = "house", "remote"
+_OTHER_NAMES = {"c++": "cpp", "python3": "python"} | dict.fromkeys(
+    ("js", "javascript", "nodejs", "node.js"), "node"
+)
 
 
 class Runtime(BaseModel):
@@ -81,6 +85,10 @@ def fill(words: Sequence[str], sources: Sequence[str] = (), **values: str) -> li
 def as_argument(file: str) -> str:
     """So that a file's name is not read as a flag, or as a file of further arguments."""
     return f"./{file}" if file.startswith(("-", "@")) else file
+
+
+def runtime_id(name: str) -> str:
+    return _OTHER_NAMES.get(as_id(name), as_id(name))
 
 
 def runtimes() -> Mapping[str, Runtime]:

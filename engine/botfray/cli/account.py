@@ -12,6 +12,7 @@ from botfray.cli.start import AsJson
 from botfray.errors import BotfrayError
 
 if TYPE_CHECKING:
+    from botfray.bundles.runtimes import Runtime
     from botfray.cli.server import Server
 
 Address = Annotated[
@@ -50,10 +51,15 @@ def submit(
     import tempfile
 
     from botfray.bundles.bundle import open_bundle
+    from botfray.bundles.manifest import UnknownRuntimeError
     from botfray.cli.server import Server
 
     with tempfile.TemporaryDirectory(prefix="botfray-") as scratch:
-        bundle = open_bundle(path, Path(scratch, "files"), name=name, game=game)
+        try:
+            bundle = open_bundle(path, Path(scratch, "files"), name=name, game=game)
+        except UnknownRuntimeError:
+            table = _runtimes_of(Server.find(server, token))
+            bundle = open_bundle(path, Path(scratch, "again"), name=name, game=game, table=table)
         site = Server.find(server, token)
         archive = Path(scratch, f"{bundle.manifest.name}.zip")
         bundle.write_zip(archive)
@@ -71,7 +77,20 @@ def submit(
     else:
         _print_trials(version)
     if any(entry["status"] == "rejected" for entry in version["entries"]):
-        raise BotfrayError(f"{version['name']} failed its trial. Any earlier version stays active.")
+        step = "build" if version["build"] == "failed" else "trial"
+        raise BotfrayError(f"{version['name']} failed its {step}. Any earlier version stays active.")
+
+
+def _runtimes_of(site: "Server") -> "dict[str, Runtime]":
+    """Enough to find a bot's entry. The commands stay on the server."""
+    from botfray.bundles.runtimes import Runtime
+
+    return {
+        each["id"]: Runtime(
+            title=each["title"], suffixes=each["suffixes"], entries=each["entries"], run=("",)
+        )
+        for each in site.call("GET", "runtimes")["items"]
+    }
 
 
 def _wait_for_trials(site: "Server", version: dict[str, Any]) -> dict[str, Any]:
@@ -86,6 +105,8 @@ def _wait_for_trials(site: "Server", version: dict[str, Any]) -> dict[str, Any]:
 
 
 def _print_trials(version: dict[str, Any]) -> None:
+    if version["build_log"]:
+        print(version["build_log"].rstrip())
     for entry in version["entries"]:
         print(f"{version['game']}:{entry['variant']}: {entry['summary']}")
         if entry["log"]:

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from botfray.bundles.bundle import open_bundle
 from botfray.bundles.manifest import read_manifest
-from botfray.bundles.runtimes import RUNTIMES
+from botfray.bundles.program import Program
+from botfray.bundles.runtimes import runtimes
+from botfray.bundles.seating import own_player
 from botfray.errors import BotfrayError, UsageError
 from botfray.referee.players import LocalPlayer, house_player
 from botfray.rules.game import Game, Variant
@@ -35,16 +37,27 @@ def _find_player(bot: str, game: Game, cleanup: ExitStack) -> LocalPlayer:
         raise BotfrayError(
             f"There is no file or folder {bot}, and no house bot of that name ({', '.join(house)})."
         )
-    # Files and folders run where they are, so that a traceback points at the author's own source.
-    for runtime in RUNTIMES.values():
-        if path.is_file() and path.suffix.lower() == runtime.suffix:
-            return LocalPlayer(path.stem, runtime.command(path.name), path.parent)
     try:
-        if path.is_dir():
-            manifest = read_manifest(path, [], default_name=path.name, game=game.id)
-        else:
-            scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-")))
-            manifest, path = open_bundle(path, scratch, game=game.id).manifest, scratch
+        name, program = find_program(path, game.id, cleanup)
     except BotfrayError as error:
         raise BotfrayError(f"{bot}: {error}") from None
-    return LocalPlayer(manifest.name, manifest.command(), path)
+    return own_player(name, program)
+
+
+def find_program(path: Path, game: str, cleanup: ExitStack) -> tuple[str, Program]:
+    """With the bot's name.
+
+    Source runs where it is, so that a traceback points at the author's own files. What must be
+    compiled or made executable runs from a mended copy, as on a server.
+    """
+    for runtime in runtimes().values():
+        if path.is_file() and path.suffix.lower() in runtime.suffixes and not runtime.executes_entry:
+            return path.stem, Program(runtime, path.parent, path.name, is_lone_file=True)
+    if path.is_dir():
+        manifest = read_manifest(path, [], default_name=path.name, game=game)
+        runtime = runtimes()[manifest.runtime]
+        if not (runtime.has_product or runtime.executes_entry):
+            return manifest.name, Program(runtime, path, manifest.entry)
+    scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-")))
+    bundle = open_bundle(path, scratch, game=game)
+    return bundle.manifest.name, bundle.program

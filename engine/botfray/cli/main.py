@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from botfray.cli import account, play, replay, start
+from botfray.cli import account, check, connect, play, replay, start
 from botfray.cli.running import make_app, run_app
 
 app = make_app("Write bots for tabletop games, play them locally, and enter them on a server.")
@@ -12,8 +12,10 @@ app.command("games")(start.list_games)
 app.command()(start.new)
 app.command()(play.play)
 app.add_typer(replay.app, name="replay")
+app.command()(check.check)
 app.command()(account.login)
 app.command()(account.submit)
+app.command()(connect.connect)
 
 
 def _print_version(wanted: bool) -> None:

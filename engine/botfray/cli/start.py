@@ -32,15 +32,18 @@ def list_games(as_json: AsJson = False) -> None:
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Its name becomes the bot's.")],
     game: Annotated[str, typer.Option(help="One of `botfray games`.")],
-    lang: Annotated[str, typer.Option(help="The bot's language.")] = "python",
+    lang: Annotated[str, typer.Option(help="python, node, cpp or java.")] = "python",
 ) -> None:
     """Write a working bot to start from."""
     from botfray import games
+    from botfray.bundles.runtimes import runtime_id, runtimes
     from botfray.starters import write_starter
 
     rules = games.get(game)
-    write_starter(folder, rules, lang.lower())
+    write_starter(folder, rules, runtime_id(lang))
     path = shlex.quote(str(folder))
     opponents = " greedy" * (rules.variant().side_counts[0] - 1)
     print(f"Wrote a {rules.name} bot in {folder}. Next:")
     print(f"  botfray play {rules.id} {path}{opponents}\n  botfray submit {path} --wait")
+    if absence := runtimes()[runtime_id(lang)].absence():
+        print(absence)

@@ -15,6 +15,8 @@ from botfray.referee.limits import Limits
 from botfray.referee.process import BotProcess
 from botfray.rules.game import HouseBot
 
+_BRIDGE_VARIABLES = (wire.ADDRESS_VARIABLE, wire.TOKEN_VARIABLE, "PYTHONUNBUFFERED", "PYTHONUTF8")
+
 
 @dataclass(frozen=True)
 class Invitation:
@@ -53,6 +55,7 @@ class LocalPlayer:
     command: Sequence[str]
     folder: Path | None = None
     environment: Mapping[str, str] | None = None
+    bridged: bool = False  # it speaks JSON lines, and the stdio bridge dials for it
 
     def launch(self, invitation: Invitation) -> BotProcess:
         environment = dict(os.environ if self.environment is None else self.environment)
@@ -69,7 +72,9 @@ class _LocalProcess(BotProcess):
     def __init__(self, player: LocalPlayer, environment: Mapping[str, str]) -> None:
         self._token = environment[wire.TOKEN_VARIABLE]
         self._older_pids = set(psutil.pids())
-        super().__init__(player.command, environment, folder=player.folder)
+        invitation = {name: environment[name] for name in _BRIDGE_VARIABLES}
+        bridge = invitation if player.bridged else None
+        super().__init__(player.command, environment, folder=player.folder, bridge=bridge)
 
     def close(self) -> None:
         super().close()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from botfray.referee.bridge_process import BridgeProcess
 from botfray.referee.faults import MatchAbortedError
 from botfray.referee.journal import JournalKeeper
 from botfray.referee.meter import Meter
@@ -22,23 +23,31 @@ class BotProcess:
         *,
         folder: Path | None = None,
         pass_fds: Sequence[int] = (),
+        bridge: Mapping[str, str] | None = None,
     ) -> None:
+        """With a `bridge`, which is an invitation's environment, the bot speaks JSON lines."""
+        self.output_fd, log = os.pipe()
+        self._bridge: BridgeProcess | None = None
         try:
+            if bridge is not None:
+                self._bridge = BridgeProcess(bridge, log)
             self._child = subprocess.Popen(
                 command,
                 cwd=folder,
                 env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
+                stdin=self._bridge.to_bot if self._bridge else subprocess.DEVNULL,
+                stdout=self._bridge.from_bot if self._bridge else log,
+                stderr=log,
                 pass_fds=pass_fds,
                 start_new_session=True,
             )
         except OSError as error:
+            os.close(self.output_fd)
             raise MatchAbortedError(f"Cannot start {command[0]}: {error.strerror}.") from error
-        assert self._child.stdout is not None
-        self._output = self._child.stdout
-        self.output_fd = self._output.fileno()
+        finally:
+            os.close(log)
+            if self._bridge:
+                self._bridge.let_go()
         os.set_blocking(self.output_fd, False)
         self.meter = Meter(self._child.pid)
         self.journal = JournalKeeper()
@@ -54,7 +63,12 @@ class BotProcess:
 
     def exit_status(self) -> int | None:
         """None while it runs, and minus the signal if one ended it."""
+        if self._bridge:
+            self._bridge.require_sound()
         return self._child.poll()
+
+    def holds_more_than(self, limit_bytes: int) -> bool:
+        return self.meter.holds_more_than(limit_bytes)
 
     def require_own_ending(self) -> None:
         """Raises `MatchAbortedError` if the platform, and not the bot, ended the process."""
@@ -70,5 +84,7 @@ class BotProcess:
     def close(self) -> None:
         self.kill()
         self._child.wait()
+        if self._bridge:
+            self._bridge.close()
         self.drain()
-        self._output.close()
+        os.close(self.output_fd)

@@ -1,15 +1,19 @@
 """An uploaded bot at a seat."""
 
+import os
 import signal
-from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from botfray.referee.faults import MatchAbortedError
 from botfray.referee.players import Invitation
 from botfray.referee.process import BotProcess
-from botfray.sandbox.bubblewrap import BOT_FOLDER, ENVIRONMENT, SOCKET, Sandbox
+from botfray.sandbox.bubblewrap import BOT_FOLDER, ENVIRONMENT, SCRATCH_FOLDERS, SOCKET, Sandbox
+
+# A scratch folder's size limits content only, but even an empty file takes the kernel's memory.
+_BYTES_A_FILE = 2048
 
 
 @dataclass(frozen=True)
@@ -18,20 +22,39 @@ class SandboxedPlayer:
     sandbox: Sandbox
     folder: Path
     command: Sequence[str]
+    binds: Mapping[str, Path] = field(default_factory=dict)
+    environment: Mapping[str, str] = field(default_factory=ENVIRONMENT.copy)
+    bridged: bool = False  # it speaks JSON lines, and the stdio bridge dials for it
 
     def launch(self, invitation: Invitation) -> BotProcess:
-        return _SandboxedProcess(self, invitation)
-
-
-class _SandboxedProcess(BotProcess):
-    def __init__(self, player: SandboxedPlayer, invitation: Invitation) -> None:
-        binds = {BOT_FOLDER: player.folder, SOCKET: invitation.socket}
         # The token goes in the environment, since any user can read a command line.
-        environment = ENVIRONMENT | replace(invitation, socket=Path(SOCKET)).environment()
+        inside = replace(invitation, socket=Path(SOCKET)).environment()
+        return SandboxedProcess(
+            self.sandbox,
+            self.command,
+            {**self.binds, BOT_FOLDER: self.folder, SOCKET: invitation.socket},
+            {**self.environment, **inside},
+            invitation.limits.memory_mb,
+            bridge=invitation.environment() if self.bridged else None,
+        )
+
+
+class SandboxedProcess(BotProcess):
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        command: Sequence[str],
+        binds: Mapping[str, Path],
+        environment: Mapping[str, str],
+        memory_mb: int,
+        *,
+        pass_fds: Sequence[int] = (),
+        bridge: Mapping[str, str] | None = None,
+    ) -> None:
         with ExitStack() as cleanup:
-            memory_mb = invitation.limits.memory_mb
-            self._launch = player.sandbox.prepare(player.command, binds, memory_mb, cleanup)
-            super().__init__(self._launch.command, environment, pass_fds=self._launch.pass_fds)
+            self._launch = sandbox.prepare(command, binds, memory_mb, cleanup)
+            descriptors = [*self._launch.pass_fds, *pass_fds]
+            super().__init__(self._launch.command, environment, pass_fds=descriptors, bridge=bridge)
             self._cleanup = cleanup.pop_all()
 
     def exit_status(self) -> int | None:
@@ -39,6 +62,17 @@ class _SandboxedProcess(BotProcess):
         # bubblewrap reports a signal as a shell does.
         by_signal = status is not None and status - 128 in signal.valid_signals()
         return 128 - status if status and by_signal else status
+
+    def holds_more_than(self, limit_bytes: int) -> bool:
+        return super().holds_more_than(limit_bytes - self._scratch_files() * _BYTES_A_FILE)
+
+    def _scratch_files(self) -> int:
+        # The first process is bubblewrap outside, and the second may still be setting up.
+        for process in self.meter.processes[2:]:
+            with suppress(OSError):
+                mounts = [os.statvfs(f"/proc/{process.pid}/root{each}") for each in SCRATCH_FOLDERS]
+                return sum(mount.f_files - mount.f_ffree for mount in mounts)
+        return 0
 
     def require_own_ending(self) -> None:
         if not self._launch.ran_to_its_end():

@@ -40,7 +40,7 @@ def _parse(text: str) -> bot_pb2.PlayRequest:
         fields, end = json.JSONDecoder().raw_decode(text)
         sys.stderr.write(text[end:].lstrip())
         return json_format.ParseDict(fields, bot_pb2.PlayRequest())
-    except (ValueError, TypeError, RecursionError, json_format.ParseError) as error:
+    except Exception as error:  # no line may crash the bridge, which would abort the match
         print(f"The bridge cannot read the line {text.strip()[:200]}\n{error}", file=sys.stderr)
         return bot_pb2.PlayRequest()  # which the referee takes as a protocol fault
 

@@ -4,7 +4,8 @@ isort:skip_file
 The contract between a bot and the engine. The engine serves, and bots dial.
 
 A bot that Botfray starts finds the engine's gRPC address in the environment variable
-BOTFRAY_ADDRESS, and the token of its seat in BOTFRAY_SEAT_TOKEN.
+BOTFRAY_ADDRESS, and the token of its seat in BOTFRAY_SEAT_TOKEN. A remote bot dials a site's
+gateway instead, which serves the same service.
 """
 
 from botfray.v1 import match_pb2 as _match_pb2
@@ -33,24 +34,30 @@ class PlayRequest(_message.Message):
     HELLO_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
     RESIGNATION_FIELD_NUMBER: _builtins.int
+    DEPARTURE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def hello(self) -> Global___Hello: ...
     @_builtins.property
     def move(self) -> Global___Move: ...
     @_builtins.property
     def resignation(self) -> Global___Resignation: ...
+    @_builtins.property
+    def departure(self) -> Global___Departure:
+        """Only to a gateway."""
+
     def __init__(
         self,
         *,
         hello: Global___Hello | None = ...,
         move: Global___Move | None = ...,
         resignation: Global___Resignation | None = ...,
+        departure: Global___Departure | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["hello", b"hello", "message", b"message", "move", b"move", "resignation", b"resignation"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["departure", b"departure", "hello", b"hello", "message", b"message", "move", b"move", "resignation", b"resignation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hello", b"hello", "message", b"message", "move", b"move", "resignation", b"resignation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["departure", b"departure", "hello", b"hello", "message", b"message", "move", b"move", "resignation", b"resignation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["hello", "move", "resignation"]  # noqa: Y015
+    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["hello", "move", "resignation", "departure"]  # noqa: Y015
     _WhichOneofArgType_message: _TypeAlias = _typing.Literal["message", b"message"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_message) -> _WhichOneofReturnType_message | None: ...
 
@@ -65,24 +72,34 @@ class PlayResponse(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     TURN_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
+    WELCOME_FIELD_NUMBER: _builtins.int
+    PAIRING_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def start(self) -> Global___Start: ...
     @_builtins.property
     def turn(self) -> Global___Turn: ...
     @_builtins.property
     def end(self) -> Global___End: ...
+    @_builtins.property
+    def welcome(self) -> Global___Welcome:
+        """Only from a gateway."""
+
+    @_builtins.property
+    def pairing(self) -> Global___Pairing: ...
     def __init__(
         self,
         *,
         start: Global___Start | None = ...,
         turn: Global___Turn | None = ...,
         end: Global___End | None = ...,
+        welcome: Global___Welcome | None = ...,
+        pairing: Global___Pairing | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "message", b"message", "start", b"start", "turn", b"turn"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "message", b"message", "pairing", b"pairing", "start", b"start", "turn", b"turn", "welcome", b"welcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "message", b"message", "start", b"start", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "message", b"message", "pairing", b"pairing", "start", b"start", "turn", b"turn", "welcome", b"welcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["start", "turn", "end"]  # noqa: Y015
+    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["start", "turn", "end", "welcome", "pairing"]  # noqa: Y015
     _WhichOneofArgType_message: _TypeAlias = _typing.Literal["message", b"message"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_message) -> _WhichOneofReturnType_message | None: ...
 
@@ -97,21 +114,27 @@ class Hello(_message.Message):
     PROTOCOL_VERSION_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
     DESCRIBED_ACTIONS_FIELD_NUMBER: _builtins.int
+    REMOTE_FIELD_NUMBER: _builtins.int
     protocol_version: _builtins.int
     """1."""
     token: _builtins.str
     described_actions: _builtins.bool
     """Ask for Turn.described_actions. A bot with no rules library wants them."""
+    @_builtins.property
+    def remote(self) -> Global___Remote:
+        """For a gateway, where `token` is an API token of the bot's owner."""
+
     def __init__(
         self,
         *,
         protocol_version: _builtins.int = ...,
         token: _builtins.str = ...,
         described_actions: _builtins.bool = ...,
+        remote: Global___Remote | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["remote", b"remote"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["described_actions", b"described_actions", "protocol_version", b"protocol_version", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["described_actions", b"described_actions", "protocol_version", b"protocol_version", "remote", b"remote", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -325,3 +348,118 @@ class End(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___End: _TypeAlias = End  # noqa: Y015
+
+@_typing.final
+class Remote(_message.Message):
+    """The rest is for remote bots. A stream to the gateway waits for one match, and plays it:
+
+      bot:     Hello, with `remote`
+      gateway: Welcome
+      gateway: Pairing, whenever a match is ready. Then Start and the rest, as above.
+
+    Open as many streams as you can play matches at once. A refusal has one of these statuses:
+
+      UNAUTHENTICATED      the token is wrong or revoked
+      FAILED_PRECONDITION  the gateway does not speak that protocol version
+      PERMISSION_DENIED    the version is not a remote bot of the token's owner
+      RESOURCE_EXHAUSTED   the bot has as many streams as the site allows
+      NOT_FOUND            there is nothing to resume
+      INVALID_ARGUMENT     a message was malformed or out of place
+
+    Which remote bot this is, and what it resumes.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSION_ID_FIELD_NUMBER: _builtins.int
+    RESUME_KEY_FIELD_NUMBER: _builtins.int
+    RECEIVED_FIELD_NUMBER: _builtins.int
+    version_id: _builtins.int
+    """From the site's `POST /api/v1/bots/remote`."""
+    resume_key: _builtins.str
+    """After a dropped connection, from the Welcome. Send your last answer again after this Hello."""
+    received: _builtins.int
+    """With `resume_key`: how many messages you have had under it, Welcomes apart. The rest follow."""
+    def __init__(
+        self,
+        *,
+        version_id: _builtins.int = ...,
+        resume_key: _builtins.str = ...,
+        received: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["received", b"received", "resume_key", b"resume_key", "version_id", b"version_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Remote: _TypeAlias = Remote  # noqa: Y015
+
+@_typing.final
+class Welcome(_message.Message):
+    """The gateway has taken the stream."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESUME_KEY_FIELD_NUMBER: _builtins.int
+    GRACE_MS_FIELD_NUMBER: _builtins.int
+    resume_key: _builtins.str
+    grace_ms: _builtins.int
+    """How long the bot may be away in one match, in all, before it forfeits. Its clock stands still."""
+    def __init__(
+        self,
+        *,
+        resume_key: _builtins.str = ...,
+        grace_ms: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grace_ms", b"grace_ms", "resume_key", b"resume_key"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Welcome: _TypeAlias = Welcome  # noqa: Y015
+
+@_typing.final
+class Pairing(_message.Message):
+    """This stream is now taken for a match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.int
+    """Its id on the site."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Pairing: _TypeAlias = Pairing  # noqa: Y015
+
+@_typing.final
+class Departure(_message.Message):
+    """The bot is gone and will not resume, so nobody need wait for it. In a match, this forfeits."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CRASHED_FIELD_NUMBER: _builtins.int
+    crashed: _builtins.bool
+    """Its program failed, as against being stopped by its owner."""
+    def __init__(
+        self,
+        *,
+        crashed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["crashed", b"crashed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Departure: _TypeAlias = Departure  # noqa: Y015

@@ -37,8 +37,8 @@ def match_json(replay: Replay) -> dict[str, Any]:
         "players": replay.players,
         "result": headline(replay.players, setup.sides, outcome.ranks, outcome.reason),
         "chunks": replay.chunk_count,
-        "observation": _describe(messages.observation.DESCRIPTOR, schema),
-        "event": _describe(messages.event.DESCRIPTOR, schema),
+        "observation": describe_message(messages.observation.DESCRIPTOR, schema),
+        "event": describe_message(messages.event.DESCRIPTOR, schema),
         "schema": schema,
     }
 
@@ -58,7 +58,7 @@ def _items(items: Iterable[replay_pb2.ReplayItem]) -> list[tuple[int, str]]:
     return [(item.audience, b64encode(item.message).decode()) for item in items]
 
 
-def _describe(message: Descriptor, schema: dict[str, Any]) -> str:
+def describe_message(message: Descriptor, schema: dict[str, Any]) -> str:
     """Adds the message and all that it contains to the schema. Returns its name there."""
     if message.full_name not in schema:
         fields = schema[message.full_name] = {}
@@ -70,7 +70,7 @@ def _describe(message: Descriptor, schema: dict[str, Any]) -> str:
                 "optional": field.has_presence,
             }
             if field.message_type:
-                entry["message"] = _describe(field.message_type, schema)
+                entry["message"] = describe_message(field.message_type, schema)
             if field.enum_type:
                 entry["names"] = {value.number: value.name for value in field.enum_type.values}
             fields[field.number] = entry

@@ -1,4 +1,4 @@
-// Decodes protobuf messages by the schema of feed.py, into the shape of protobuf's own JSON
+// Decodes protobuf messages by a schema that Botfray writes, into the shape of protobuf's own JSON
 // (the .proto's field names, enums by name, defaults present).
 
 // Field types, as numbered in descriptor.proto.
@@ -71,7 +71,7 @@ function defaultOf(field) {
   return WIDE.includes(field.type) ? "0" : 0;
 }
 
-function decodeBytes(schema, name, bytes) {
+export function decodeBytes(schema, name, bytes) {
   const fields = schema[name];
   const message = {};
   for (const field of Object.values(fields)) {
