@@ -4,6 +4,7 @@ import logging
 
 from django.db import close_old_connections
 
+from botfray_arena.bots.remote import cancel_filler_of_absent_bots
 from botfray_arena.ladders.feeding import feed_ladders
 from botfray_arena.ladders.fitting import refit_stale_ladders
 from botfray_arena.matches.claims import requeue_expired_leases
@@ -14,6 +15,7 @@ logger = logging.getLogger(__name__)
 DUTIES = [
     requeue_expired_leases,
     refit_stale_ladders,
+    cancel_filler_of_absent_bots,
     feed_ladders,
     wake_idle_workers,
     forget_silent_workers,

@@ -13,11 +13,22 @@ from botfray.v1 import match_pb2
 
 PROTOCOL_VERSION = 1
 SERVICE = "botfray.v1.BotService"
+RELAY_SERVICE = "botfray.v1.RelayService"
 ADDRESS_VARIABLE = "BOTFRAY_ADDRESS"
 TOKEN_VARIABLE = "BOTFRAY_SEAT_TOKEN"
 MAX_NOTE_CHARACTERS = 1_000
 # No game uses this. The SDK sends it for an answer that is no action at all.
 NOT_AN_ACTION = 2**32 - 1
+
+# For both ends of a connection to a gateway. A silent one is given up within 5 s, which is half
+# of the default bank.
+KEEPALIVE = [
+    ("grpc.keepalive_time_ms", 2_000),
+    ("grpc.keepalive_timeout_ms", 3_000),
+    ("grpc.http2.ping_timeout_ms", 3_000),
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.max_pings_without_data", 0),
+]
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,14 @@ from django.urls import include, path
 
 from botfray_webui import health
 from botfray_webui.api.root import api
-from botfray_webui.pages import accounts, bots, home, ladders, matches
+from botfray_webui.pages import accounts, bots, home, ladders, matches, runtimes
 
 urlpatterns = [
     path("", home.home, name="home"),
     path("ladders/", ladders.ladder_list, name="ladders"),
     path("ladders/<game>/<variant>/", ladders.ladder, name="ladder"),
     path("upload/", bots.upload, name="upload"),
+    path("runtimes/", runtimes.runtime_list, name="runtimes"),
     path("bots/", bots.my_bots, name="my-bots"),
     path("bots/<owner>/<name>/", bots.bot, name="bot"),
     path("bots/<owner>/<name>/<game>/", bots.bot, name="bot"),

@@ -1,9 +1,8 @@
 """One attempt at a claimed match."""
 
 import logging
-import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from django.conf import settings
@@ -11,15 +10,14 @@ from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection
 
 from botfray import games
-from botfray.bundles.runtimes import RUNTIMES
 from botfray.referee.faults import MatchAbortedError
 from botfray.referee.match import play_match
-from botfray.referee.players import LocalPlayer, Player, house_player
-from botfray.sandbox.player import SandboxedPlayer
+from botfray.referee.players import DistantPlayer, Player, house_player
 from botfray_arena.matches.claims import abort_attempt, hand_back, renew_lease
 from botfray_arena.matches.results import record_result
 from botfray_arena.models import Match, Version
-from botfray_workers.bundle_cache import cached_bundle
+from botfray_workers.gateway.remote_seat import BotNotFreeError, remote_player
+from botfray_workers.hosting import BuildFailedError, hosted_player
 from botfray_workers.station import Station
 
 logger = logging.getLogger(__name__)
@@ -29,16 +27,27 @@ def play_attempt(match: Match, station: Station) -> None:
     """Whatever goes wrong here is the platform's fault, and costs no bot anything."""
     try:
         with _renewing_lease(match) as lost, ExitStack() as cleanup:
+
+            def called_off() -> bool:
+                return lost.is_set() or station.must_leave
+
             setup = match.setup()
-            players = [_player(seat.version, station, cleanup) for seat in match.seats.all()]
+            players = [
+                _player(seat.version, match, station, called_off, cleanup)
+                for seat in match.seats.all()
+            ]
             result = play_match(
                 setup,
                 players,
                 int(match.seed),
                 match.time_control(),
-                called_off=lambda: lost.is_set() or station.must_leave,
+                called_off=called_off,
             )
             record_result(match, setup, result)
+    except BuildFailedError:
+        pass  # which has rejected the version, and cancelled this trial
+    except BotNotFreeError:
+        hand_back(match, pause_seconds=1)
     except Exception as error:
         close_old_connections()
         if station.is_stopping:
@@ -50,16 +59,18 @@ def play_attempt(match: Match, station: Station) -> None:
             abort_attempt(match, f"{type(error).__name__}: {error}")
 
 
-def _player(version: Version, station: Station, cleanup: ExitStack) -> Player:
-    if not version.is_upload:
-        return house_player(str(version), games.get(version.bot.game).house_bot(version.bot.name))
-    folder = cleanup.enter_context(cached_bundle(version.bundle))
-    command = RUNTIMES[version.runtime].command(version.entry_point)
-    if station.sandbox is not None:
-        return SandboxedPlayer(str(version), station.sandbox, folder, command)
-    if not settings.BOTFRAY_TRUST_UPLOADS:
-        raise MatchAbortedError(station.upload_problem)
-    return LocalPlayer(str(version), command, folder, {"PATH": os.defpath})
+def _player(
+    version: Version,
+    match: Match,
+    station: Station,
+    called_off: Callable[[], bool],
+    cleanup: ExitStack,
+) -> Player | DistantPlayer:
+    if version.is_remote:
+        return remote_player(version, match)
+    if version.is_upload:
+        return hosted_player(version, match, station, called_off, cleanup)
+    return house_player(str(version), games.get(version.bot.game).house_bot(version.bot.name))
 
 
 @contextmanager

@@ -9,8 +9,11 @@ from functools import cache
 
 from django.conf import settings
 
+from botfray.bundles.runtimes import runtimes
+from botfray.errors import BotfrayError
 from botfray.sandbox.bubblewrap import Sandbox
 from botfray.sandbox.probe import NoSandboxError, find_sandbox
+from botfray.sandbox.toolchains import installed_version
 
 
 class Station:
@@ -27,6 +30,13 @@ class Station:
                     f"Uploaded bots cannot play yet: no sandbox starts on the server. {error} If "
                     "the operator trusts all who can upload, --trust-uploads runs them without one."
                 )
+        self.runtimes: dict[str, str] = {}
+        self.missing_runtimes: dict[str, str] = {}
+        for name, runtime in runtimes().items():
+            try:
+                self.runtimes[name] = installed_version(runtime, self.sandbox)
+            except BotfrayError as error:
+                self.missing_runtimes[name] = str(error)
         # Shared memory with no lock, which a killed process could leave held.
         self._leave_by = multiprocessing.RawValue(ctypes.c_double, 0.0)
 

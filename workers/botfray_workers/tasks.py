@@ -19,7 +19,11 @@ def play_matches() -> None:
     for _ in range(MATCHES_A_TASK):
         if station.is_stopping:
             return
-        match = claim_match(station.name, runs_uploads=not station.upload_problem)
+        match = claim_match(
+            station.name,
+            runs_uploads=not station.upload_problem,
+            missing_runtimes=station.missing_runtimes,
+        )
         if match is None:
             return
         play_attempt(match, station)

@@ -24,10 +24,18 @@ def run_worker(slots: int) -> int:
         logger.warning("%s", station.upload_problem)
     elif station.sandbox is None:
         logger.warning("Uploaded bots run with no sandbox, and can do all that this user can.")
+    for absence in station.missing_runtimes.values():
+        logger.warning("%s", absence)
 
     def report() -> None:
         try:
-            report_worker(station.name, slots, station.upload_problem)
+            report_worker(
+                station.name,
+                slots,
+                station.upload_problem,
+                runtimes=station.runtimes,
+                missing_runtimes=station.missing_runtimes,
+            )
         except DatabaseError as error:
             logger.warning("Could not report to the database: %s", error)
         finally:

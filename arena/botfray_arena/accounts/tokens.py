@@ -1,6 +1,7 @@
 """API tokens. A secret is shown once, and only its hash is stored."""
 
 import secrets
+from collections.abc import Iterable
 from datetime import timedelta
 from hashlib import sha256
 
@@ -39,3 +40,10 @@ def user_of_token(secret: str) -> User | None:
     if token.used_at is None or timezone.now() - token.used_at > _USE_PRECISION:
         ApiToken.objects.filter(pk=token.pk).update(used_at=timezone.now())
     return token.user
+
+
+def valid_tokens(secrets_in_use: Iterable[str]) -> set[str]:
+    """Those that have not been revoked since they were taken."""
+    by_digest = {_digest(secret): secret for secret in secrets_in_use}
+    valid = ApiToken.objects.filter(digest__in=by_digest, revoked_at=None, user__is_active=True)
+    return {by_digest[digest] for digest in valid.values_list("digest", flat=True)}

@@ -32,6 +32,11 @@ def submit_version(
         archive = Path(scratch, "bundle.zip")
         bundle.write_zip(archive)
         digest, size = store_bundle(archive), archive.stat().st_size
+    return create_version(owner, manifest, bundle=digest, size=size, mended=bundle.mended)
+
+
+def create_version(owner: User, manifest: Manifest, **fields: object) -> Version:
+    """The bot's next version, with its trials queued."""
     with transaction.atomic():
         owner.lock()
         _require_upload_quota(owner)
@@ -42,9 +47,7 @@ def submit_version(
             number=(bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
             runtime=manifest.runtime,
             entry_point=manifest.entry,
-            bundle=digest,
-            size=size,
-            mended=bundle.mended,
+            **fields,
         )
         for variant in manifest.variants:
             start_trial(version, variant)

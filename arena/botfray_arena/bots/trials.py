@@ -2,6 +2,7 @@
 
 from botfray import games
 from botfray.rules.game import RANDOM_BOT
+from botfray_arena.bots.availability import why_unavailable
 from botfray_arena.bots.entries import promote
 from botfray_arena.bots.house import house_version
 from botfray_arena.matches.queueing import Terms, queue_match
@@ -47,4 +48,6 @@ def waiting_for(version: Version) -> str:
         return (
             "The site failed to play its trial, which is no fault of the bot. Staff can retry it."
         )
-    return upload_problem() if trials else ""
+    if not trials:
+        return ""
+    return (upload_problem() if version.is_upload else "") or why_unavailable(version)

@@ -10,6 +10,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from botfray import games
+from botfray_arena.bots.availability import has_a_backlog, pairing_test, without_absent_bots
 from botfray_arena.ladders.fitting import recent_fit
 from botfray_arena.ladders.standings import standings
 from botfray_arena.matches.queueing import Terms, queue_rotation
@@ -52,15 +53,15 @@ def feed_ladders(rng: Random | None = None) -> None:
     queued = Match.objects.filter(kind=Match.Kind.LADDER, status=Match.Status.QUEUED)
     if not runs_uploads:
         queued = queued.filter(has_uploads=False)
+    # A match that waits for a remote bot keeps no worker busy.
+    queued = without_absent_bots(queued)
     room = QUEUED_A_SLOT * worker_slots() - queued.count()
     if room <= 0:
         return
     ladders = Ladder.objects.filter(is_current=True, game__in=games.IDS)
+    can_pair = pairing_test()
     fields = [
-        _Field(
-            ladder,
-            [r.rating for r in standings(ladder) if runs_uploads or not r.rating.version.is_upload],
-        )
+        _Field(ladder, [r.rating for r in standings(ladder) if can_pair(r.rating.version)])
         for ladder in ladders.order_by(F("fed_at").asc(nulls_first=True), "pk")
     ]
     line = sorted((each for each in fields if each.wants_matches), key=lambda each: -each.urgency)
@@ -99,6 +100,8 @@ def _feed(field: _Field, rng: Random) -> int:
         pairer.expect([seat.version_id for seat in match.sides])
     variant = games.get(ladder.game).variant(ladder.variant)
     table = pairer.pick(variant.side_counts)
+    if any(has_a_backlog(versions[version]) for version in table or ()):
+        return 0
     terms = Terms(Match.Kind.LADDER, ladder.game, variant.id, variant.ladder_options, ladder=ladder)
     now = timezone.now()
     with transaction.atomic():

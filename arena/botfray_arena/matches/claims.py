@@ -6,6 +6,7 @@ never hold one match, and one that has lost its lease can change nothing.
 
 import logging
 import random
+from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -14,6 +15,8 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from botfray.referee.journal import printable
+from botfray.rules.chance import fresh_seed
+from botfray_arena.bots.availability import without_absent_bots
 from botfray_arena.bots.benching import count_aborted_attempt
 from botfray_arena.models import Match
 
@@ -30,7 +33,11 @@ def _lease_end() -> datetime:
 
 
 def claim_match(
-    worker: str, *, runs_uploads: bool = True, rng: random.Random | None = None
+    worker: str,
+    *,
+    runs_uploads: bool = True,
+    missing_runtimes: Collection[str] = (),
+    rng: random.Random | None = None,
 ) -> Match | None:
     """The next match to play, now held by this worker. None if there is nothing for it."""
     rng = rng or random.Random()
@@ -40,6 +47,9 @@ def claim_match(
     ready = Match.objects.filter(status=Match.Status.QUEUED, not_before__lte=timezone.now())
     if not runs_uploads:
         ready = ready.filter(has_uploads=False)
+    if missing_runtimes:
+        ready = ready.exclude(seats__version__runtime__in=list(missing_runtimes))
+    ready = without_absent_bots(ready)
     for kind in kinds:
         line = ready.filter(kind=kind).order_by("place", "id").values_list("id", "attempt")
         while heads := list(line[:_CONTENDERS]):
@@ -54,8 +64,16 @@ def claim_match(
                     match = Match.objects.with_players().get(pk=match_id)
                     # Not as read: by now the lease may have passed to another worker.
                     match.attempt = attempt + 1
+                    _reseed_for_remote_bots(match)
                     return match
     return None
+
+
+def _reseed_for_remote_bots(match: Match) -> None:
+    """One could carry what it saw in an earlier attempt, or another match, into this one."""
+    if any(seat.version.is_remote for seat in match.seats.all()):
+        match.seed = str(fresh_seed())
+        held(match).update(seed=match.seed)
 
 
 def held(match: Match) -> QuerySet[Match]:
@@ -67,9 +85,10 @@ def renew_lease(match: Match) -> bool:
     return held(match).update(lease_until=_lease_end()) > 0
 
 
-def hand_back(match: Match) -> bool:
-    """For a worker that is told to stop. It does not count as an aborted attempt."""
-    return held(match).update(status=Match.Status.QUEUED, lease_until=None) > 0
+def hand_back(match: Match, pause_seconds: float = 0) -> bool:
+    """For a worker that is told to stop, or a match that cannot begin yet. It is not an abort."""
+    later = timezone.now() + timedelta(seconds=pause_seconds)
+    return held(match).update(status=Match.Status.QUEUED, lease_until=None, not_before=later) > 0
 
 
 def abort_attempt(match: Match, why: str) -> bool:

@@ -4,7 +4,7 @@ from django.contrib.auth.models import AnonymousUser
 
 from botfray.referee.journal import Journal
 from botfray_arena.files import read_journals
-from botfray_arena.models import Entry, Match, User
+from botfray_arena.models import Entry, Match, User, Version
 
 
 def journals_for(user: User | AnonymousUser, match: Match) -> dict[int, Journal]:
@@ -24,3 +24,8 @@ def trial_log_for(user: User | AnonymousUser, entry: Entry) -> str:
     journals = journals_for(user, trial)
     faulty = [seat.number for seat in trial.seats.all() if seat.fault and seat.number in journals]
     return journals[faulty[0]].tail() if faulty else ""
+
+
+def build_log_for(user: User | AnonymousUser, version: Version) -> str:
+    """A compiler quotes the source."""
+    return version.build.log if version.bot.is_open_to(user) and hasattr(version, "build") else ""

@@ -41,9 +41,10 @@ def wake_idle_workers() -> None:
     wake_workers(ready[: max(1, idle)].count() if idle != 0 else 0)
 
 
-def report_worker(name: str, slots: int, upload_problem: str) -> None:
+def report_worker(name: str, slots: int, upload_problem: str, **runtimes: dict[str, str]) -> None:
+    """The keywords are a worker's `runtimes` and `missing_runtimes`."""
     facts = {"slots": slots, "upload_problem": upload_problem, "seen_at": timezone.now()}
-    Worker.objects.update_or_create(name=name, defaults=facts)
+    Worker.objects.update_or_create(name=name, defaults=facts | runtimes)
 
 
 def forget_worker(name: str) -> None:

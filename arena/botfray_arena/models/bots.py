@@ -3,6 +3,7 @@ from django.db import models
 from django.urls import reverse
 
 from botfray.bundles.manifest import MAX_NAME_LENGTH
+from botfray.bundles.runtimes import HOUSE, REMOTE
 from botfray_arena.models.accounts import User
 
 
@@ -38,7 +39,8 @@ class Bot(models.Model):
 class Version(models.Model):
     """`owner/name@3`: one upload, which never changes."""
 
-    HOUSE_RUNTIME = "house"
+    HOUSE_RUNTIME = HOUSE
+    REMOTE_RUNTIME = REMOTE
 
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="versions")
     number = models.PositiveIntegerField()
@@ -63,6 +65,11 @@ class Version(models.Model):
     @property
     def is_upload(self) -> bool:
         return bool(self.bundle)
+
+    @property
+    def is_remote(self) -> bool:
+        """It runs on its owner's machine, and plays through the gateway."""
+        return self.runtime == REMOTE
 
 
 class Entry(models.Model):

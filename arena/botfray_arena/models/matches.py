@@ -179,6 +179,8 @@ class Worker(models.Model):
     name = models.CharField(max_length=200, unique=True)
     slots = models.PositiveIntegerField()
     upload_problem = models.TextField(blank=True, help_text="Why it cannot run uploaded bots.")
+    runtimes = models.JSONField(default=dict, help_text="The version of each that it has.")
+    missing_runtimes = models.JSONField(default=dict, help_text="Why it lacks each of the others.")
     seen_at = models.DateTimeField()
 
     objects = WorkerQuerySet.as_manager()

@@ -51,7 +51,8 @@ def build(
         product = cleanup.enter_context((scratch / "product.zip").open("wb"))
         built = "/tmp/built" if sandbox else str(scratch / "built")
         command = program.build_command(built)
-        heading = f"$ {shlex.join([Path(command[0]).name, *command[1:]])[:1_000]}\n"
+        # A check of our own says what it did, and its command line would say nothing.
+        heading = "" if command[0] == sys.executable else f"$ {shlex.join(command)[:1_000]}\n"
         packer = [sys.executable, "-P", "-m", "botfray.bundles.packer", str(product.fileno())]
         if runtime.has_product:
             command = [*packer, built, *command]

@@ -98,8 +98,8 @@ def runtimes() -> Mapping[str, Runtime]:
 @cache
 def _table(additions: str) -> dict[str, Runtime]:
     table: dict[str, Runtime] = {}
-    for path in filter(None, [Path(__file__).with_suffix(".toml"), additions]):
-        for name, values in parse_toml(read_document(Path(path)), str(path)).items():
+    for path in filter(None, [str(Path(__file__).with_suffix(".toml")), additions]):
+        for name, values in parse_toml(read_document(Path(path)), path).items():
             if name in (HOUSE, REMOTE) or not re.fullmatch(r"[a-z][a-z0-9-]{0,19}", name):
                 raise BotfrayError(
                     f"{path}: {name!r} cannot name a runtime. Use up to 20 small letters, digits "

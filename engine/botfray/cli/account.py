@@ -78,7 +78,9 @@ def submit(
         _print_trials(version)
     if any(entry["status"] == "rejected" for entry in version["entries"]):
         step = "build" if version["build"] == "failed" else "trial"
-        raise BotfrayError(f"{version['name']} failed its {step}. Any earlier version stays active.")
+        raise BotfrayError(
+            f"{version['name']} failed its {step}. Any earlier version stays active."
+        )
 
 
 def _runtimes_of(site: "Server") -> "dict[str, Runtime]":

@@ -37,7 +37,9 @@ def check(
         program.runtime.require()
         for line in bundle.mended:
             print(line)
-        print(f"{manifest.name}: a {manifest.runtime} bot for {manifest.game}, in {manifest.entry}.")
+        print(
+            f"{manifest.name}: a {manifest.runtime} bot for {manifest.game}, in {manifest.entry}."
+        )
         try:
             sandbox = find_sandbox()
             installed_version(program.runtime, sandbox)

@@ -51,7 +51,11 @@ def find_program(path: Path, game: str, cleanup: ExitStack) -> tuple[str, Progra
     compiled or made executable runs from a mended copy, as on a server.
     """
     for runtime in runtimes().values():
-        if path.is_file() and path.suffix.lower() in runtime.suffixes and not runtime.executes_entry:
+        if (
+            path.is_file()
+            and path.suffix.lower() in runtime.suffixes
+            and not runtime.executes_entry
+        ):
             return path.stem, Program(runtime, path.parent, path.name, is_lone_file=True)
     if path.is_dir():
         manifest = read_manifest(path, [], default_name=path.name, game=game)

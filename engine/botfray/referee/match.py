@@ -13,9 +13,9 @@ from pathlib import Path
 from botfray.referee.faults import Fault, MatchAbortedError
 from botfray.referee.journal import Journal
 from botfray.referee.limits import Limits
-from botfray.referee.players import Invitation, Player
+from botfray.referee.players import DistantPlayer, Invitation, Player
 from botfray.referee.process import BotProcess
-from botfray.referee.seat import Seat
+from botfray.referee.seat import HostedSeat, Seat
 from botfray.referee.service import serve
 from botfray.referee.table import Table
 from botfray.replays.writer import ReplayWriter
@@ -44,7 +44,7 @@ class MatchResult:
 
 def play_match(
     setup: Setup,
-    players: Sequence[Player],
+    players: Sequence[Player | DistantPlayer],
     seed: int,
     limits: Limits,
     *,
@@ -78,7 +78,7 @@ class _Referee:
     def __init__(
         self,
         setup: Setup,
-        players: Sequence[Player],
+        players: Sequence[Player | DistantPlayer],
         seed: int,
         limits: Limits,
         called_off: Callable[[], bool],
@@ -99,12 +99,15 @@ class _Referee:
         sockets = [folder / f"seat-{number}" for number in range(len(self._players))]
         async with serve(sockets, seats_by_token):
             for number, player in enumerate(self._players):
+                if isinstance(player, DistantPlayer):
+                    self._seats.append(player.take_seat(number, self._limits))
+                    continue
                 token = secrets.token_urlsafe(16)
                 process = player.launch(Invitation(sockets[number], token, self._limits))
                 cleanup.callback(process.close)
                 _keep_draining(process)
-                seats_by_token[token] = Seat(number, process, self._limits)
-            self._seats = list(seats_by_token.values())
+                seats_by_token[token] = HostedSeat(number, process, self._limits)
+                self._seats.append(seats_by_token[token])
             tasks = [asyncio.create_task(self._play()), asyncio.create_task(self._watch())]
             try:
                 done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -113,6 +116,8 @@ class _Referee:
             finally:
                 for task in tasks:
                     task.cancel()
+                for seat in self._seats:
+                    seat.dismiss()
 
     def result(self) -> MatchResult:
         table = self._table
@@ -125,7 +130,7 @@ class _Referee:
             seconds=self._seconds,
             board=str(table.state),
             replay=self._replay.finish(outcome, [f.message() for f in self._faults], table.seed),
-            journals=[seat.process.journal.close() for seat in self._seats],
+            journals=[seat.journal.close() for seat in self._seats],
             seat_decisions=self._decisions,
             charged=self._charged,
         )
@@ -181,7 +186,7 @@ class _Referee:
             seat.dismiss()
         deadline = time.monotonic() + FAREWELL_SECONDS
         for seat in self._seats:
-            while seat.fault is None and seat.process.exit_status() is None:
+            while seat.is_lingering:
                 if time.monotonic() > deadline:
                     return
                 await asyncio.sleep(0.005)

@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import psutil
 
 from botfray import wire
 from botfray.referee.limits import Limits
 from botfray.referee.process import BotProcess
+from botfray.referee.seat import Seat
 from botfray.rules.game import HouseBot
 
 _BRIDGE_VARIABLES = (wire.ADDRESS_VARIABLE, wire.TOKEN_VARIABLE, "PYTHONUNBUFFERED", "PYTHONUTF8")
@@ -45,6 +46,16 @@ class Player(Protocol):
     def name(self) -> str: ...
 
     def launch(self, invitation: Invitation) -> BotProcess: ...
+
+
+@runtime_checkable
+class DistantPlayer(Protocol):
+    """Its program already runs somewhere else."""
+
+    @property
+    def name(self) -> str: ...
+
+    def take_seat(self, number: int, limits: Limits) -> Seat: ...
 
 
 @dataclass(frozen=True)

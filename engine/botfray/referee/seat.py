@@ -1,4 +1,4 @@
-"""One seat of a match: its bot's process, its messages and its clock."""
+"""One seat of a match: its bot, its messages and its clock."""
 
 import asyncio
 import signal
@@ -10,6 +10,7 @@ from google.protobuf.message import DecodeError
 from botfray import wire
 from botfray.referee.clock import Clock
 from botfray.referee.faults import Fault, FaultKind
+from botfray.referee.journal import JournalKeeper
 from botfray.referee.limits import Limits
 from botfray.referee.process import BotProcess
 from botfray.v1 import bot_pb2
@@ -28,15 +29,14 @@ class Answer:
 class Seat:
     """A fault stops the bot at once. The referee acts on it when the seat is next due."""
 
-    def __init__(self, number: int, process: BotProcess, limits: Limits) -> None:
+    def __init__(self, number: int, clock: Clock, journal: JournalKeeper) -> None:
         self.number = number
-        self.process = process
-        self.clock = Clock(limits, process.meter.cpu_seconds)
+        self.clock = clock
+        self.journal = journal
         self.fault: Fault | None = None
         self.connected = False
         self.wants_descriptions = False
         self.outbox: asyncio.Queue[bytes | None] = asyncio.Queue()  # None closes the stream
-        self._limits = limits
         self._dismissed = False
         self._hung_up_at: float | None = None
         self._turn_id = 0
@@ -44,7 +44,6 @@ class Seat:
         self._repeats = 0
         # What the referee waits for: first the hello, then each answer. None if there is none.
         self.awaited: asyncio.Future[Answer | None] = asyncio.Future()
-        self._awaited_at_last_check: object = None
 
     # From the referee.
 
@@ -58,7 +57,7 @@ class Seat:
             return
         self._turn_id = response.turn.id
         self._legal_actions = list(response.turn.legal_actions)
-        self.process.journal.step = step
+        self.journal.step = step
         self.awaited = asyncio.Future()
         self.send(response)
 
@@ -69,29 +68,16 @@ class Seat:
 
     def check(self, elapsed: float) -> None:
         """Looks for the faults that come with no message. `elapsed` is since the last check."""
-        if self.fault is not None or self._dismissed:
-            return
-        if not self.awaited.done() and self.awaited is self._awaited_at_last_check:
-            self.clock.wait(elapsed)
-        self._awaited_at_last_check = self.awaited
-        self.process.meter.sweep()
-        if (status := self.process.exit_status()) is not None:
-            self._fail_for_exit(status)
-        elif self.process.holds_more_than(self._limits.memory_mb * 2**20):
-            self.fail(FaultKind.MEMORY, f"used more than {self._limits.memory_mb} MB of memory")
-        elif self._hung_up_at is not None:
-            if time.monotonic() - self._hung_up_at > LAST_WORDS_SECONDS:
-                self.fail(FaultKind.DISCONNECT, "closed its stream in the middle of the match")
-        elif overrun := self.clock.overrun():
-            if self.connected:
-                self.fail(FaultKind.TIMEOUT, overrun)
-            else:
-                self.fail(FaultKind.NO_SHOW, f"did not connect, and {overrun}")
+
+    @property
+    def is_lingering(self) -> bool:
+        """After the match, the bot has yet to take its leave."""
+        return False
 
     def fail(self, kind: FaultKind, what_it_did: str) -> None:
         if self.fault is None and not self._dismissed:
             self.fault = Fault(self.number, kind, f"The bot {what_it_did}.")
-            self.process.kill()
+            self._stop_bot()
             self.outbox.put_nowait(None)
             if not self.awaited.done():
                 self.awaited.set_result(None)
@@ -101,7 +87,6 @@ class Seat:
     def greet(self, hello: bot_pb2.Hello) -> None:
         self.connected = True
         self.wants_descriptions = hello.described_actions
-        self.process.meter.sweep()
         self.clock.open_bank()
         self.awaited.set_result(None)
 
@@ -136,9 +121,9 @@ class Seat:
             self.fail(FaultKind.TIMEOUT, overrun)
         else:
             # Now, so that what the bot printed while thinking is filed under this step.
-            self.process.drain()
+            self._collect_prints()
             if note:
-                self.process.journal.note(note[: wire.MAX_NOTE_CHARACTERS])
+                self.journal.note(note[: wire.MAX_NOTE_CHARACTERS])
             if action is None or action in self._legal_actions:
                 self.awaited.set_result(Answer(action, self.clock.charge()))
             else:
@@ -148,6 +133,56 @@ class Seat:
                     f"picked {picked} at its decision {turn_id}, instead of one of the "
                     f"{len(self._legal_actions)} legal actions",
                 )
+
+    def _stop_bot(self) -> None:
+        """At a fault."""
+
+    def _collect_prints(self) -> None:
+        """Brings the journal up to date."""
+
+
+class HostedSeat(Seat):
+    """Its bot is a process on this machine, and is charged CPU time."""
+
+    def __init__(self, number: int, process: BotProcess, limits: Limits) -> None:
+        super().__init__(number, Clock(limits, process.meter.cpu_seconds), process.journal)
+        self.process = process
+        self._limits = limits
+        self._awaited_at_last_check: object = None
+
+    def greet(self, hello: bot_pb2.Hello) -> None:
+        self.process.meter.sweep()
+        super().greet(hello)
+
+    def check(self, elapsed: float) -> None:
+        if self.fault is not None or self._dismissed:
+            return
+        if not self.awaited.done() and self.awaited is self._awaited_at_last_check:
+            self.clock.wait(elapsed)
+        self._awaited_at_last_check = self.awaited
+        self.process.meter.sweep()
+        if (status := self.process.exit_status()) is not None:
+            self._fail_for_exit(status)
+        elif self.process.holds_more_than(self._limits.memory_mb * 2**20):
+            self.fail(FaultKind.MEMORY, f"used more than {self._limits.memory_mb} MB of memory")
+        elif self._hung_up_at is not None:
+            if time.monotonic() - self._hung_up_at > LAST_WORDS_SECONDS:
+                self.fail(FaultKind.DISCONNECT, "closed its stream in the middle of the match")
+        elif overrun := self.clock.overrun():
+            if self.connected:
+                self.fail(FaultKind.TIMEOUT, overrun)
+            else:
+                self.fail(FaultKind.NO_SHOW, f"did not connect, and {overrun}")
+
+    @property
+    def is_lingering(self) -> bool:
+        return self.fault is None and self.process.exit_status() is None
+
+    def _stop_bot(self) -> None:
+        self.process.kill()
+
+    def _collect_prints(self) -> None:
+        self.process.drain()
 
     def _fail_for_exit(self, status: int) -> None:
         self.process.require_own_ending()
@@ -162,6 +197,6 @@ class Seat:
                 FaultKind.CRASH, f"was ended by a signal ({signal.strsignal(-status)}) {when}"
             )
         elif status == 0 and not self.connected:
-            self.fail(FaultKind.NO_SHOW, "exited without connecting: a Python bot must call run()")
+            self.fail(FaultKind.NO_SHOW, "exited without connecting: a bot must call run()")
         else:
             self.fail(FaultKind.CRASH, f"exited with status {status} {when}")

@@ -18,9 +18,7 @@ _PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf")
 
 
 def toolchain_binds(runtime: Runtime) -> dict[str, Path]:
-    homes = [
-        home for home in runtime.installations() if home.parts[1:2] not in ((), ("usr",))
-    ]
+    homes = [home for home in runtime.installations() if home.parts[1:2] not in ((), ("usr",))]
     paths = [home / part for home in homes for part in _PARTS]
     paths += [Path(found) for pattern in runtime.visible for found in glob(pattern)]  # noqa: PTH207
     return {str(path): path for path in paths if path.exists()}

@@ -4,10 +4,11 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
+from botfray_arena.bots.availability import is_online
 from botfray_arena.bots.entries import activate_entry, retire_entry
 from botfray_arena.bots.trials import waiting_for
-from botfray_arena.matches.privacy import trial_log_for
-from botfray_arena.models import Bot, Entry, Version
+from botfray_arena.matches.privacy import build_log_for, trial_log_for
+from botfray_arena.models import Bot, Build, Entry, Version
 from botfray_webui.api.callers import ANYONE, TOKEN
 from botfray_webui.api.lists import Listing, Paging
 from botfray_webui.pages.requests import signed_in, site_address
@@ -42,6 +43,11 @@ class VersionOut(Schema):
     game: str
     url: str
     created_at: datetime
+    runtime: str
+    remote: bool
+    online: bool | None = Field(description="Whether a remote bot is connected. Null for others.")
+    build: Build.Status | None = Field(description="Null until it begins, or if there is none.")
+    build_log: str = Field(description="For the owner.")
     entries: list[EntryOut]
     mended: list[str] = Field(description="For the owner: what was repaired in the upload.")
     waiting_for: str = Field(description="What holds the trials up, if more than the queue.")
@@ -56,7 +62,7 @@ def _bot(request: HttpRequest, bot: Bot) -> BotOut:
     return BotOut(id=bot.pk, name=str(bot), owner=bot.owner.username, game=bot.game, url=url)
 
 
-def _version(request: HttpRequest, version: Version) -> VersionOut:
+def version_out(request: HttpRequest, version: Version) -> VersionOut:
     return VersionOut(
         id=version.pk,
         name=str(version),
@@ -66,6 +72,11 @@ def _version(request: HttpRequest, version: Version) -> VersionOut:
         game=version.bot.game,
         url=site_address(request) + version.get_absolute_url(),
         created_at=version.created_at,
+        runtime=version.runtime,
+        remote=version.is_remote,
+        online=is_online(version) if version.is_remote else None,
+        build=Build.Status(version.build.status) if hasattr(version, "build") else None,
+        build_log=build_log_for(request.user, version),
         entries=[
             EntryOut(
                 variant=entry.variant,
@@ -97,7 +108,7 @@ def upload_bot(
 ) -> object:
     """Uploads a zip, a tar or one source file, as a new bot or as the next version of one."""
     version = submit_upload(signed_in(request), file, name=name, game=game)
-    return Status(201, _version(request, version))
+    return Status(201, version_out(request, version))
 
 
 @router.get("bots/{int:bot_id}", response=BotOut)
@@ -107,14 +118,16 @@ def get_bot(request: HttpRequest, bot_id: int) -> BotOut:
 
 @router.get("bots/{int:bot_id}/versions", response=Listing[VersionOut], auth=ANYONE)
 def list_versions(request: HttpRequest, bot_id: int, paging: Query[Paging]) -> object:
-    versions = get_object_or_404(Bot, pk=bot_id).versions.prefetch_related("entries__trial")
+    versions = get_object_or_404(Bot, pk=bot_id).versions.prefetch_related(
+        "entries__trial", "build"
+    )
     page = page_of(versions, paging.cursor, paging.limit)
-    return {"items": [_version(request, version) for version in page.items], "next": page.next}
+    return {"items": [version_out(request, version) for version in page.items], "next": page.next}
 
 
 @router.get("versions/{int:version_id}", response=VersionOut, auth=ANYONE)
 def get_version(request: HttpRequest, version_id: int) -> VersionOut:
-    return _version(request, get_object_or_404(Version, pk=version_id))
+    return version_out(request, get_object_or_404(Version, pk=version_id))
 
 
 @router.put("versions/{int:version_id}/entries/{variant}", response=VersionOut, auth=TOKEN)
@@ -122,4 +135,4 @@ def set_entry(request: HttpRequest, version_id: int, variant: str, payload: Acti
     """Makes this the bot's version on that ladder, or takes it off."""
     entry = get_object_or_404(Entry, version=version_id, variant=variant)
     (activate_entry if payload.active else retire_entry)(signed_in(request), entry)
-    return _version(request, entry.version)
+    return version_out(request, entry.version)

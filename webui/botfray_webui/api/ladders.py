@@ -24,6 +24,7 @@ class LadderRow(Schema):
     rank: int | None = Field(description="Null while the rating is provisional.")
     bot: str
     version: int
+    remote: bool = Field(description="It runs on its owner's machine.")
     elo: float
     low: float | None = Field(description="With `high`, the 95% interval. Null before any match.")
     high: float | None
@@ -44,6 +45,7 @@ def _row(row: Row) -> LadderRow:
         rank=row.rank,
         bot=str(rating.version.bot),
         version=rating.version.number,
+        remote=rating.version.is_remote,
         elo=round(rating.elo, 1),
         low=None if rating.margin is None else round(rating.elo - rating.margin, 1),
         high=None if rating.margin is None else round(rating.elo + rating.margin, 1),

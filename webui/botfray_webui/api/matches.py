@@ -22,6 +22,7 @@ class PlayerOut(Schema):
     name: str = Field(description="owner/name@number")
     bot: str
     version: int
+    remote: bool = Field(description="It runs on its owner's machine.")
     side: int
     score: int | None
     seconds: float = Field(description="The time charged.")
@@ -86,6 +87,7 @@ def match_out(match: Match) -> MatchOut:
                 name=str(seat.version),
                 bot=str(seat.version.bot),
                 version=seat.version.number,
+                remote=seat.version.is_remote,
                 side=seat.side,
                 score=seat.score,
                 seconds=seat.charged,

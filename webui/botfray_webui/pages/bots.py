@@ -10,10 +10,11 @@ from django.views.decorators.http import require_POST, require_safe
 from botfray import games
 from botfray.bundles import limits
 from botfray.errors import BotfrayError
+from botfray_arena.bots.availability import is_online
 from botfray_arena.bots.entries import activate_entry, retire_entry
 from botfray_arena.bots.trials import waiting_for
 from botfray_arena.files import open_stored_bundle
-from botfray_arena.matches.privacy import trial_log_for
+from botfray_arena.matches.privacy import build_log_for, trial_log_for
 from botfray_arena.models import Bot, Entry, Rating, Version
 from botfray_webui.match_filter import filter_matches
 from botfray_webui.pages.requests import refusals_as_messages, signed_in, site_address
@@ -25,7 +26,7 @@ VERSIONS_A_PAGE = 10
 
 class UploadForm(forms.Form):
     file = forms.FileField(
-        help_text=f"A zip or tar of the bot's folder, or one .py file. Up to {limits.SUMMARY}."
+        help_text=f"A zip or tar of the bot's folder, or one source file. Up to {limits.SUMMARY}."
     )
     game = forms.ChoiceField(
         required=False,
@@ -72,7 +73,7 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
         raise Http404
     try:
         page = page_of(
-            shown.versions.prefetch_related("entries__trial"),
+            shown.versions.prefetch_related("entries__trial", "build"),
             request.GET.get("cursor"),
             VERSIONS_A_PAGE,
         )
@@ -84,6 +85,8 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
         {
             "version": version,
             "waiting_for": waiting_for(version),
+            "is_online": version.is_remote and is_online(version),
+            "build_log": build_log_for(request.user, version),
             "entries": [
                 (
                     entry,

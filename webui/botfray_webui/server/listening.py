@@ -5,6 +5,8 @@ import socket
 
 from botfray.errors import BotfrayError
 
+GATEWAY_PORT = 50051
+
 
 def claim_port(host: str, port: int, flag: str = "--port") -> int:
     """The port, or a free one for 0."""

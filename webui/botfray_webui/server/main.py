@@ -13,7 +13,7 @@ import typer
 from botfray.cli.running import make_app, run_app
 from botfray.errors import UsageError
 from botfray_webui.server.bootstrap import prepare_database, start_django
-from botfray_webui.server.listening import claim_port
+from botfray_webui.server.listening import GATEWAY_PORT, claim_port
 
 app = make_app("Run a Botfray site: all of it on this machine, or one role of a cluster.")
 
@@ -50,15 +50,19 @@ def up(
     slots: Slots = DEFAULT_SLOTS,
     broker: Annotated[Broker, typer.Option(help="auto is Redis if it is installed.")] = Broker.AUTO,
     trust_uploads: TrustUploads = False,
+    gateway_port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="For remote bots. By default 50051, if free."),
+    ] = None,
 ) -> None:
-    """Run the site, a worker, beat and the broker, until Ctrl-C."""
+    """Run the site, a worker, beat, the gateway and the broker, until Ctrl-C."""
     from botfray_webui.server.up import Plan, run_everything
 
     _check_exposure(host, public_url)
     _export(DEMO=demo, TRUST_UPLOADS=trust_uploads, PUBLIC_URL=public_url)
     # A shell starts a background job with Ctrl-C ignored, and the roles would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    run_everything(Plan(start_django(data, "up"), host, port, slots, broker))
+    run_everything(Plan(start_django(data, "up"), host, port, slots, broker, gateway_port))
 
 
 @app.command()
@@ -112,6 +116,24 @@ def beat(data: Data = None) -> None:
     from botfray_workers.beat import run_beat
 
     run_beat()
+
+
+@app.command()
+def gateway(
+    data: Data = None,
+    host: Host = "127.0.0.1",
+    port: Port = GATEWAY_PORT,
+    relay_host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="This machine's address, as workers reach it.")
+    ] = "127.0.0.1",
+    relay_port: Port = 0,
+) -> None:
+    """Hold the connections of remote bots, and relay their matches."""
+    port, relay_port = claim_port(host, port), claim_port(relay_host, relay_port, "--relay-port")
+    start_django(data, "gateway")
+    from botfray_workers.gateway.server import run_gateway
+
+    run_gateway(host, port, relay_host, relay_port)
 
 
 @app.command(

@@ -4,19 +4,21 @@ import fcntl
 import os
 import shutil
 import signal
+import socket
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import httpx
 
 from botfray.errors import BotfrayError
 from botfray_webui.server.bootstrap import ADMIN, first_admin_password, prepare_database
-from botfray_webui.server.listening import claim_port, local_url
+from botfray_webui.server.listening import GATEWAY_PORT, claim_port, local_url
 from botfray_webui.server.supervisor import Supervisor
 
 _START_SECONDS = 120
@@ -29,12 +31,14 @@ class Plan:
     port: int
     slots: int
     broker: str  # "auto", "redis" or "filesystem"
+    gateway_port: int | None = None
 
 
 def run_everything(plan: Plan) -> None:
     with ExitStack() as cleanup:
         _take_folder(plan.folder, cleanup)
         port = claim_port(plan.host, plan.port)
+        gateway_port = _gateway_port(plan, port)
         prepare_database(plan.folder)
         password = first_admin_password(plan.folder)
         environment = dict(os.environ)
@@ -49,14 +53,40 @@ def run_everything(plan: Plan) -> None:
             supervisor.start("site", [*ourselves, "web", "--host", plan.host, "--port", str(port)])
             supervisor.start("worker", [*ourselves, "worker", "--slots", str(plan.slots)])
             supervisor.start("beat", [*ourselves, "beat"])
+            supervisor.start(
+                "gateway", [*ourselves, "gateway", "--host", plan.host, "--port", str(gateway_port)]
+            )
             address = local_url(plan.host, port)
             _wait_until(lambda: _answers(address), supervisor)
+            _wait_until(lambda: _listens(plan.host, gateway_port), supervisor)
             _announce(plan, address, password, "Redis" if "REDIS_URL" in environment else "files")
             while True:
                 time.sleep(0.25)
                 supervisor.restart_the_dead()
         except KeyboardInterrupt:
             return
+
+
+def _gateway_port(plan: Plan, site_port: int) -> int:
+    """Any free port will do, since `botfray connect` asks the site for it."""
+    if plan.gateway_port is not None:
+        if plan.gateway_port == site_port:
+            raise BotfrayError(f"The site has port {site_port}. Pick another with --gateway-port.")
+        return claim_port(plan.host, plan.gateway_port, "--gateway-port")
+    with suppress(BotfrayError):
+        if plan.port not in (0, GATEWAY_PORT):
+            return claim_port(plan.host, GATEWAY_PORT)
+    while (port := claim_port(plan.host, 0)) == site_port:
+        pass
+    return port
+
+
+def _listens(host: str, port: int) -> bool:
+    try:
+        socket.create_connection((urlsplit(local_url(host, port)).hostname, port), 1).close()
+    except OSError:
+        return False
+    return True
 
 
 def _take_folder(folder: Path, cleanup: ExitStack) -> None:
@@ -89,11 +119,11 @@ def _private_redis(broker: str, environment: dict[str, str], cleanup: ExitStack)
     return Path(folder, "redis")
 
 
-def _redis_command(socket: Path) -> list[str]:
+def _redis_command(path: Path) -> list[str]:
     # No port and nothing saved: the database owns every match.
     return [
-        *("redis-server", "--port", "0", "--unixsocket", str(socket), "--save", ""),
-        *("--dir", str(socket.parent), "--logfile", os.devnull),
+        *("redis-server", "--port", "0", "--unixsocket", str(path), "--save", ""),
+        *("--dir", str(path.parent), "--logfile", os.devnull),
     ]
 
 

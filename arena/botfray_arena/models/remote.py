@@ -1,0 +1,30 @@
+from django.db import models
+
+from botfray_arena.models.bots import Version
+
+
+class Gateway(models.Model):
+    """What a gateway last said of itself."""
+
+    relay = models.CharField(max_length=300, unique=True, help_text="Where workers dial it.")
+    key = models.CharField(max_length=64, help_text="What workers must show there.")
+    port = models.PositiveIntegerField(help_text="Where bots dial it.")
+    has_tls = models.BooleanField()
+    started_at = models.DateTimeField()
+    online_until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.relay
+
+
+class Presence(models.Model):
+    """What a gateway last said of a remote version."""
+
+    version = models.OneToOneField(Version, models.CASCADE, related_name="presence")
+    gateway = models.ForeignKey(Gateway, models.SET_NULL, null=True)
+    streams = models.PositiveIntegerField(help_text="Each plays one match at a time.")
+    idle_streams = models.PositiveIntegerField()
+    online_until = models.DateTimeField(help_text="So a dead gateway's bots go offline too.")
+
+    def __str__(self) -> str:
+        return str(self.version)

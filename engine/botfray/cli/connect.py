@@ -1,0 +1,130 @@
+"""`botfray connect`."""
+
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from botfray.cli.account import Address, Token
+from botfray.errors import BotfrayError, UsageError
+
+if TYPE_CHECKING:
+    from botfray.bundles.manifest import Manifest
+    from botfray.cli.server import Server
+    from botfray.remote.address import GatewayAddress
+
+
+_LOOKS_AT_A_TRIAL = 20
+
+
+def connect(
+    path: Annotated[Path, typer.Argument(help="A folder, an archive or one source file.")],
+    game: Annotated[str, typer.Option(help="For a bot with no bot.toml.")] = "",
+    name: Annotated[str, typer.Option(help="Instead of the name in bot.toml.")] = "",
+    jobs: Annotated[int, typer.Option(min=1, help="Matches at a time.")] = 1,
+    new_version: Annotated[
+        bool, typer.Option("--new-version", help="Rate it afresh, because it has changed.")
+    ] = False,
+    gateway: Annotated[
+        str, typer.Option(metavar="URL", help="Instead of the one that the site names.")
+    ] = "",
+    ca: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Trust this certificate for the gateway.")
+    ] = None,
+    server: Address = None,
+    token: Token = None,
+) -> None:
+    """Keep a bot on this machine playing on a site's ladder, until Ctrl-C."""
+    import asyncio
+
+    from botfray.bundles.seating import own_player
+    from botfray.cli.lineup import find_program
+    from botfray.cli.server import Server
+    from botfray.remote.address import GatewayAddress
+    from botfray.remote.connector import Connector
+    from botfray.remote.session import Destination
+
+    with ExitStack() as cleanup:
+        manifest = _manifest_of(path, name, game)
+        roots = ca.read_bytes() if ca else None
+        chosen = GatewayAddress.parse(gateway, "--gateway") if gateway else None
+        player = own_player(manifest.name, find_program(path.resolve(), manifest.game, cleanup)[1])
+        site = Server.find(server, token)
+        offer = site.call("GET", "gateway")
+        if jobs > offer["matches_at_once"]:
+            raise UsageError(f"This site takes --jobs up to {offer['matches_at_once']}.")
+        address = chosen or _address_in(offer, site)
+        wanted = {"name": manifest.name, "game": manifest.game, "variants": manifest.variants}
+        version = site.call("POST", "bots/remote", json=wanted | {"new_version": new_version})
+        for line in version["mended"]:
+            print(line, file=sys.stderr)
+        print(f"Connecting {version['name']} through {address}: {version['url']}", flush=True)
+
+        def find_again() -> GatewayAddress:
+            with suppress(BotfrayError):
+                return chosen or _address_in(site.call("GET", "gateway"), site)
+            return destination.address
+
+        destination = Destination(address, site.token, version["id"], roots, find_again)
+        standing = _Standing(site, version)
+        asyncio.run(Connector(player, destination, site.address, standing.refresh).run(jobs))
+
+
+def _manifest_of(path: Path, name: str, game: str) -> "Manifest":
+    """A folder is not packed, since a remote bot may be far larger than any upload."""
+    import tempfile
+
+    from botfray.bundles.bundle import open_bundle
+    from botfray.bundles.manifest import read_manifest
+
+    if path.is_dir():
+        return read_manifest(path, [], default_name=path.resolve().name, name=name, game=game)
+    with tempfile.TemporaryDirectory(prefix="botfray-") as scratch:
+        return open_bundle(path, Path(scratch), name=name, game=game).manifest
+
+
+def _address_in(offer: dict[str, Any], site: "Server") -> "GatewayAddress":
+    from botfray.remote.address import GatewayAddress
+
+    address = GatewayAddress.parse(offer["url"], "The site's gateway")
+    if site.address.startswith("https:") and not address.has_tls:
+        raise BotfrayError(
+            "The site has TLS but its gateway has none, so your token would travel in the clear. "
+            f"If you accept that, add: --gateway {address}"
+        )
+    return address
+
+
+class _Standing:
+    """Prints the version's place on each ladder, whenever that changes."""
+
+    def __init__(self, site: "Server", version: dict[str, Any]) -> None:
+        self._site = site
+        self._id = version["id"]
+        self._printed: dict[str, str] = {}
+        self._print(version)
+
+    def refresh(self) -> None:
+        """After a match."""
+        try:
+            version = self._site.call("GET", f"versions/{self._id}")
+            # The site records a trial a moment after the bot has seen it end.
+            for _ in range(_LOOKS_AT_A_TRIAL):
+                if all(entry["status"] != "trial" for entry in version["entries"]):
+                    break
+                time.sleep(0.25)
+                version = self._site.call("GET", f"versions/{self._id}")
+        except BotfrayError:
+            return  # play goes on without the site's pages
+        self._print(version)
+        if all(entry["status"] == "rejected" for entry in version["entries"]):
+            raise BotfrayError(f"{version['name']} failed its trial. Mend it, and connect again.")
+
+    def _print(self, version: dict[str, Any]) -> None:
+        for entry in version["entries"]:
+            if self._printed.get(entry["variant"]) != entry["summary"]:
+                print(f"{version['game']}:{entry['variant']}: {entry['summary']}", flush=True)
+            self._printed[entry["variant"]] = entry["summary"]

@@ -1,0 +1,158 @@
+"""`botfray connect`, through the gateway of a real site."""
+
+import subprocess
+from contextlib import contextmanager
+
+import httpx
+import pytest
+
+from tests.rigs.bots import bot_source, write_bot
+from tests.rigs.cable import Cable
+from tests.rigs.commands import output_of, refusal_of
+from tests.rigs.manual import bare_client
+from tests.rigs.remote import connected
+from tests.rigs.waiting import wait_for
+
+pytestmark = [pytest.mark.database, pytest.mark.xdist_group("remote")]
+
+GRACE = 12
+# It stops at its third decision, in each match that begins while there is a file called "hold".
+HOLDS = """
+    if self.decisions == 3 and os.path.exists("hold"):
+        open("held", "w").close()
+        while os.path.exists("hold"):
+            time.sleep(0.02)
+"""
+
+
+@pytest.fixture(scope="module")
+def site(make_stack):
+    settings = {
+        "BOTFRAY_REMOTE_GRACE_SECONDS": str(GRACE),
+        # So that a loaded machine cannot run a held bot's clock down.
+        "BOTFRAY_REMOTE_LAG_SECONDS": "120",
+        "BOTFRAY_RETRY_SECONDS": "0.1",
+        "BOTFRAY_TICK_SECONDS": "0.3",
+    }
+    with make_stack(environment=settings) as stack:
+        stack.alice = stack.token("alice", "--staff")
+        yield stack
+    assert "Traceback" not in stack.output
+
+
+@pytest.fixture
+def cable(site):
+    with Cable(int(site.get("gateway")["url"].rpartition(":")[2])) as cable:
+        yield cable
+
+
+@contextmanager
+def held_in_its_trial(site, folder, *flags):
+    write_bot(folder, bot_source(HOLDS))
+    (folder / "hold").touch()
+    with connected(site, folder, *flags) as process:
+        try:
+            wait_for((folder / "held").exists, "the third decision")
+            yield process
+        finally:
+            (folder / "hold").unlink(missing_ok=True)
+
+
+def matches(site, name, **filters):
+    return site.get("matches", bot=f"alice/{name}", **filters)["items"]
+
+
+def finished_trial(site, name):
+    return wait_for(lambda: matches(site, name, kind="trial", status="finished"), "the trial")[0]
+
+
+def latest_version(site, name):
+    bot = next(each for each in site.get("bots")["items"] if each["name"] == f"alice/{name}")
+    return site.get(f"bots/{bot['id']}/versions")["items"][0]
+
+
+def test_remote_bot_is_rated_marked_and_paired_only_while_online(site, tmp_path):
+    folder = write_bot(tmp_path / "gpu", bot_source("turn.note('mine')", "print('loading')"))
+    with connected(site, folder, "--jobs", "2") as process:
+        wait_for(lambda: (site.ladder_row("alice/gpu") or {}).get("matches", 0) >= 4, "a rating")
+        assert latest_version(site, "gpu")["online"] is True
+    assert process.returncode == 0
+    for words in ("loading", "Online", "On the ladder", f"{site.url}/matches/"):
+        assert words in process.said()
+    assert (site.ladder_row("alice/gpu")["remote"], site.ladder_row("house/random")["remote"]) == (
+        True,
+        False,
+    )
+    assert ">remote<" in httpx.get(f"{site.url}/ladders/tactigonium/classic/").text
+
+    wait_for(lambda: not latest_version(site, "gpu")["online"], "it to be offline")
+    wait_for(lambda: not matches(site, "gpu", status="queued"), "its queue to be cancelled")
+    played = matches(site, "gpu", status="finished")
+    assert [match["faults"] for match in played] == [[]] * len(played)
+    assert len({match["seed"] for match in played}) == len(played)
+    assert sorted(player["remote"] for player in played[0]["players"]) == [False, True]
+    journals = site.get(f"matches/{played[0]['id']}/logs", site.alice)["items"]
+    assert {text for journal in journals for _, text in journal["notes"]} == {"mine"}
+    with connected(site, folder) as process:
+        wait_for(lambda: "Online" in process.said(), "it to be online")
+    assert "alice/gpu@1" in process.said()
+
+
+@pytest.mark.parametrize("mishap", ["cut", "mute"])
+def test_match_goes_on_after_a_dropped_connection(site, cable, tmp_path, mishap):
+    gateway = f"grpc://127.0.0.1:{cable.port}"
+    with held_in_its_trial(site, tmp_path / mishap, "--gateway", gateway) as process:
+        began = matches(site, mishap, status="running")[0]
+        getattr(cable, mishap)()
+        # Its answer goes into the dead connection, and must be sent again.
+        (tmp_path / mishap / "hold").unlink()
+        trial = finished_trial(site, mishap)
+    assert (trial["id"], trial["faults"]) == (began["id"], [])
+    assert "Reconnected" in process.said()
+    assert process.said().count(f"/matches/{trial['id']}/") == 1
+    assert "Verified" in output_of(
+        site.botfray(site.alice, "replay", "verify", f"{site.url}/matches/{trial['id']}/")
+    )
+
+
+def test_bot_that_stays_away_forfeits_and_hears_of_it(site, cable, tmp_path):
+    gateway = f"grpc://127.0.0.1:{cable.port}"
+    with held_in_its_trial(site, tmp_path / "away", "--gateway", gateway) as process:
+        cable.is_unplugged = True
+        cable.cut()
+        (fault,) = finished_trial(site, "away")["faults"]
+        cable.is_unplugged = False
+        assert process.wait(90) == 1
+    assert fault["detail"] == f"The bot was disconnected for more than {GRACE} s."
+    assert "failed its trial" in process.said()
+
+
+def test_match_is_played_again_when_the_gateway_dies(site, tmp_path):
+    with held_in_its_trial(site, tmp_path / "patient") as process:
+        site.role("gateway").kill()
+        (tmp_path / "patient" / "hold").unlink()
+        trial = finished_trial(site, "patient")
+    assert trial["faults"] == []
+    assert f"/matches/{trial['id']}/: ended early" in process.said()
+
+
+def test_crash_is_a_fault_and_its_traceback_is_on_the_owners_screen(site, tmp_path):
+    folder = write_bot(tmp_path / "fragile", bot_source("sys.exit('out of video memory')"))
+    done = site.botfray(site.alice, "connect", folder, "--game", "tactigonium")
+    assert (done.returncode, "out of video memory" in done.stderr) == (1, True)
+    assert [fault["kind"] for fault in finished_trial(site, "fragile")["faults"]] == ["crash"]
+    too_many = site.botfray(site.alice, "connect", folder, "--game", "tactigonium", "--jobs", "5")
+    assert refusal_of(too_many, 2) == "This site takes --jobs up to 4."
+
+
+def test_client_from_the_proto_files_alone_passes_its_trial(site, tmp_path):
+    wanted = {"name": "bare", "game": "tactigonium"}
+    version = site.request("POST", "bots/remote", site.alice, json=wanted).json()
+    assert "offline" in version["waiting_for"]
+    variables = {
+        "BOTFRAY_ADDRESS": site.get("gateway")["url"].removeprefix("grpc://"),
+        "BOTFRAY_SEAT_TOKEN": site.alice,
+        "VERSION_ID": str(version["id"]),
+    }
+    subprocess.run(bare_client(tmp_path), cwd=tmp_path, env=variables, check=True, timeout=120)
+    assert finished_trial(site, "bare")["faults"] == []

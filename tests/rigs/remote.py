@@ -1,0 +1,26 @@
+"""Runs `botfray connect` in the background, as the site's user `alice`."""
+
+import os
+import signal
+import subprocess
+from contextlib import contextmanager
+
+from tests.rigs.commands import PROGRAMS
+
+
+@contextmanager
+def connected(site, folder, *flags):
+    log = folder.with_suffix(".log")
+    login = {"BOTFRAY_SERVER": site.url, "BOTFRAY_TOKEN": site.alice}
+    command = [PROGRAMS / "botfray", "connect", folder, "--game", "tactigonium", *flags]
+    with log.open("w") as file:
+        process = subprocess.Popen(command, env=os.environ | login, stdout=file, stderr=file)
+    process.said = log.read_text
+    try:
+        yield process
+        process.send_signal(signal.SIGTERM)
+        process.wait(90)
+        assert "Traceback" not in process.said()
+    finally:
+        process.kill()
+        print(process.said())

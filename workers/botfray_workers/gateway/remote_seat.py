@@ -1,0 +1,116 @@
+"""A worker's side of the gateway: the seat of a remote bot."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+import grpc
+from django.conf import settings
+
+from botfray import wire
+from botfray.errors import BotfrayError
+from botfray.referee.faults import FaultKind, MatchAbortedError
+from botfray.referee.journal import JournalKeeper
+from botfray.referee.limits import Limits
+from botfray.referee.seat import Seat
+from botfray.referee.wall_clock import WallClock
+from botfray.v1 import bot_pb2, relay_pb2
+from botfray_arena.bots.availability import PATIENT_KINDS, no_shows, online_presences
+from botfray_arena.models import Match, Version
+
+
+class BotNotFreeError(BotfrayError):
+    """It is busy, or has just gone offline. No bot has seen anything of the match, which waits."""
+
+
+@dataclass(frozen=True)
+class RemotePlayer:
+    name: str
+    relay: str  # empty for a no-show
+    summons: relay_pb2.Summons
+
+    def take_seat(self, number: int, limits: Limits) -> Seat:
+        return _RemoteSeat(number, limits, self)
+
+
+def remote_player(version: Version, match: Match) -> RemotePlayer:
+    presence = online_presences().filter(version=version).select_related("gateway").first()
+    summons = relay_pb2.Summons(version_id=version.pk, match_id=match.pk)
+    if presence is not None and presence.gateway is not None:
+        summons.key = presence.gateway.key
+        return RemotePlayer(str(version), presence.gateway.relay, summons)
+    if match.kind in PATIENT_KINDS or not no_shows().filter(pk=version.pk).exists():
+        raise BotNotFreeError(f"{version} is offline.")
+    return RemotePlayer(str(version), "", summons)
+
+
+class _RemoteSeat(Seat):
+    clock: WallClock
+
+    def __init__(self, number: int, limits: Limits, player: RemotePlayer) -> None:
+        clock = WallClock(limits, settings.BOTFRAY_REMOTE_LAG_SECONDS)
+        super().__init__(number, clock, JournalKeeper())
+        self._attach_by = time.monotonic() + limits.startup
+        self._relaying = asyncio.create_task(self._relay(player))
+
+    def ask(self, response: bot_pb2.PlayResponse, step: int) -> None:
+        self.clock.begin_decision()
+        super().ask(response, step)
+
+    def check(self, elapsed: float) -> None:
+        if self.fault is not None or self._dismissed:
+            return
+        grace = settings.BOTFRAY_REMOTE_GRACE_SECONDS
+        if not self.connected:
+            if self._relaying.done() or time.monotonic() > self._attach_by:
+                raise BotNotFreeError("The gateway had no stream of the bot's.")
+        elif self._relaying.done():
+            raise MatchAbortedError("The connection to the gateway was lost.")
+        elif self.clock.seconds_away() > grace:
+            self.fail(FaultKind.DISCONNECT, f"was disconnected for more than {grace:g} s")
+        elif overrun := self.clock.overrun():
+            self.fail(FaultKind.TIMEOUT, overrun)
+
+    @property
+    def is_lingering(self) -> bool:
+        return not self._relaying.done()
+
+    async def _relay(self, player: RemotePlayer) -> None:
+        if not player.relay:
+            self.fail(FaultKind.NO_SHOW, "was offline")
+            return
+        options = [*wire.KEEPALIVE, ("grpc.enable_http_proxy", 0)]
+        async with grpc.aio.insecure_channel(player.relay, options) as channel:
+            call: grpc.aio.StreamStreamCall[Any, relay_pb2.AttachResponse]
+            call = channel.stream_stream(
+                f"/{wire.RELAY_SERVICE}/Attach",
+                request_serializer=relay_pb2.AttachRequest.SerializeToString,
+                response_deserializer=relay_pb2.AttachResponse.FromString,
+            )(self._requests(player.summons))
+            try:
+                async for news in call:
+                    self._take(news)
+            except grpc.aio.AioRpcError:
+                return  # which `check` sees
+
+    async def _requests(self, summons: relay_pb2.Summons) -> AsyncIterator[relay_pb2.AttachRequest]:
+        yield relay_pb2.AttachRequest(summons=summons)
+        while (response := await self.outbox.get()) is not None:
+            yield relay_pb2.AttachRequest(play_response=response)
+
+    def _take(self, news: relay_pb2.AttachResponse) -> None:
+        kind = news.WhichOneof("message")
+        if self._dismissed or self.fault is not None:
+            return
+        if kind == "hello":
+            self.greet(news.hello)
+        elif kind == "play_request":
+            self.receive(news.play_request)
+        elif kind == "connected":
+            self.clock.set_away(not news.connected)
+        elif news.departure.crashed:
+            self.fail(FaultKind.CRASH, "crashed on its owner's machine")
+        else:
+            self.fail(FaultKind.DISCONNECT, "left in the middle of the match")
