@@ -7,6 +7,7 @@ from django.db import close_old_connections
 from botfray_arena.ladders.feeding import feed_ladders
 from botfray_arena.ladders.fitting import refit_stale_ladders
 from botfray_arena.matches.claims import requeue_expired_leases
+from botfray_arena.matches.live import clear_old_broadcasts
 from botfray_arena.matches.waking import forget_silent_workers, wake_idle_workers
 
 logger = logging.getLogger(__name__)
@@ -17,6 +18,7 @@ DUTIES = [
     feed_ladders,
     wake_idle_workers,
     forget_silent_workers,
+    clear_old_broadcasts,
 ]
 
 

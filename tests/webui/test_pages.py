@@ -32,9 +32,9 @@ def test_match_page_shows_the_elo_change_and_only_my_log_as_text(visitor, match,
 
 
 def test_source_is_for_its_owner_and_staff(visitor, alice, bob, staff):
-    address = reverse("source", args=[enter(alice).pk])
+    address = reverse("api:source", args=[enter(alice).pk])
     statuses = [visitor(user).get(address).status_code for user in (None, bob, alice, staff)]
-    assert statuses == [302, 403, 200, 200]
+    assert statuses == [403, 403, 200, 200]
     archive = zipfile.ZipFile(BytesIO(visitor(alice).get(address).getvalue()))
     assert archive.namelist() == ["bot.py", "bot.toml"]
 

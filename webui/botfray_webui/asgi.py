@@ -7,4 +7,8 @@ from botfray_webui.body_limit import limit_bodies
 # WhiteNoise's responses are read whole under ASGI, which is fine for files as small as ours.
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
-application = limit_bodies(get_asgi_application())
+_site = get_asgi_application()
+
+from botfray_webui.live import with_live_streams  # noqa: E402 (it needs Django's models)
+
+application = limit_bodies(with_live_streams(_site))

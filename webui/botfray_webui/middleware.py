@@ -18,7 +18,16 @@ def guard_request(get_response: Handler) -> Handler:
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return JsonResponse({"detail": "The address has a NUL character in it."}, status=400)
         response = get_response(request)
+        if request.path.startswith("/api/") and _is_foreign_error(response):
+            allowed = {"Allow": response["Allow"]} if "Allow" in response else {}
+            detail = {"detail": f"{response.reason_phrase}."}
+            response = JsonResponse(detail, status=response.status_code, headers=allowed)
         response.headers.setdefault("Content-Security-Policy", _POLICY)
         return response
 
     return guard
+
+
+def _is_foreign_error(response: HttpResponse) -> bool:
+    """One that Django made itself, such as for an unknown route, and not in the API's shape."""
+    return response.status_code >= 400 and "json" not in response.get("Content-Type", "")

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from botfray.viewer import STATIC as VIEWER_STATIC
 from botfray_webui.data_folder import data_folder, stored_secret_key
@@ -26,6 +27,7 @@ SECRET_KEY: str = env.str("BOTFRAY_SECRET_KEY", "") or stored_secret_key()
 BOTFRAY_UPLOADS_A_DAY: int = env.int("BOTFRAY_UPLOADS_A_DAY", 100)
 BOTFRAY_BOTS_AN_OWNER: int = env.int("BOTFRAY_BOTS_AN_OWNER", 40)
 BOTFRAY_ACTIVE_BOTS: int = env.int("BOTFRAY_ACTIVE_BOTS", 5)
+BOTFRAY_CHALLENGES_A_DAY: int = env.int("BOTFRAY_CHALLENGES_A_DAY", 100)
 BOTFRAY_FAULTS_TO_BENCH: int = env.int("BOTFRAY_FAULTS_TO_BENCH", 5)
 BOTFRAY_SETTLED_PAUSE_SECONDS: float = env.float("BOTFRAY_SETTLED_PAUSE_SECONDS", 600)
 
@@ -142,13 +144,27 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword")
 ]
+BOTFRAY_SIGNUP: str = env.str("BOTFRAY_SIGNUP", "open").strip().lower()
+if BOTFRAY_SIGNUP not in ("open", "invitation", "closed"):
+    raise ImproperlyConfigured("BOTFRAY_SIGNUP must be open, invitation or closed")
+BOTFRAY_EMAIL_URL: str = env.str("BOTFRAY_EMAIL_URL", "")
+globals().update(env.email_url_config(BOTFRAY_EMAIL_URL or "dummymail://"))
+DEFAULT_FROM_EMAIL: str = env.str(
+    "BOTFRAY_EMAIL_FROM", f"botfray@{_public.hostname or 'localhost'}"
+)
+EMAIL_TIMEOUT = 10
+ACCOUNT_ADAPTER = "botfray_webui.access.AccountAdapter"
 LOGIN_REDIRECT_URL = "my-bots"
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_USERNAME_VALIDATORS = "botfray_arena.models.accounts.NAME_VALIDATORS"
 ACCOUNT_USERNAME_BLACKLIST = ["house", "admin"]
 # A whole class signs up and logs in from one address within a minute.
-ACCOUNT_RATE_LIMITS = {"signup": "100/m/ip", "login": "200/m/ip"}
+ACCOUNT_RATE_LIMITS = {
+    "signup": "100/m/ip",
+    "login": "200/m/ip",
+    "login_failed": "60/m/ip,5/5m/key",
+}
 
 # Logs.
 

@@ -3,7 +3,17 @@ from django.urls import include, path
 
 from botfray_webui import health
 from botfray_webui.api.root import api
-from botfray_webui.pages import accounts, bots, home, ladders, matches
+from botfray_webui.pages import (
+    accounts,
+    bots,
+    challenges,
+    home,
+    ladders,
+    manual,
+    matches,
+    queue,
+    staff,
+)
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -13,14 +23,20 @@ urlpatterns = [
     path("bots/", bots.my_bots, name="my-bots"),
     path("bots/<owner>/<name>/", bots.bot, name="bot"),
     path("bots/<owner>/<name>/<game>/", bots.bot, name="bot"),
-    path("versions/<int:version_id>/source", bots.source, name="source"),
     path("entries/<int:entry_id>/", bots.change_entry, name="change-entry"),
+    path("entries/<int:entry_id>/challenge", challenges.challenge_entry, name="challenge"),
+    path("games/<game_id>/", manual.game, name="game"),
+    path("docs/", manual.contents, name="manual"),
+    path("docs/<path:name>", manual.page, name="manual-page"),
+    path("queue/", queue.queue, name="queue"),
+    path("staff/", staff.staff, name="staff"),
     path("matches/", matches.match_list, name="matches"),
     path("matches/<int:match_id>/", matches.match, name="match"),
     path("matches/<int:match_id>/chunks/<int:index>", matches.chunk, name="chunk"),
     path("tokens/", accounts.tokens, name="tokens"),
     path("tokens/<int:token_id>/revoke", accounts.revoke, name="revoke-token"),
     path("notices/<int:notice_id>/dismiss", accounts.dismiss, name="dismiss-notice"),
+    path("accounts/password/reset/", accounts.forgot_password),
     path("accounts/", include("allauth.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls),

@@ -18,6 +18,7 @@ from botfray.referee.players import LocalPlayer, Player, house_player
 from botfray_arena.matches.claims import abort_attempt, hand_back, renew_lease
 from botfray_arena.matches.results import record_result
 from botfray_arena.models import Match, Version
+from botfray_workers.broadcasting import broadcasting
 from botfray_workers.bundle_cache import cached_bundle
 from botfray_workers.sandbox.player import SandboxedPlayer
 from botfray_workers.station import Station
@@ -31,12 +32,14 @@ def play_attempt(match: Match, station: Station) -> None:
         with _renewing_lease(match) as lost, ExitStack() as cleanup:
             setup = match.setup()
             players = [_player(seat.version, station, cleanup) for seat in match.seats.all()]
+            feed = cleanup.enter_context(broadcasting(match))
             result = play_match(
                 setup,
                 players,
                 int(match.seed),
                 match.time_control(),
                 called_off=lambda: lost.is_set() or station.must_leave,
+                on_step=feed.add,
             )
             record_result(match, setup, result)
     except Exception as error:

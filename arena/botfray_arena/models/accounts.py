@@ -50,3 +50,13 @@ class Notice(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class Invitation(models.Model):
+    code = models.CharField(max_length=40, unique=True)
+    made_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    uses_left = models.PositiveIntegerField()
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation {self.pk}"

@@ -96,6 +96,8 @@ class Match(models.Model):
             models.Index(fields=["status", "id"], name="matches_by_status"),
             models.Index(fields=["game", "id"], name="matches_by_game"),
             models.Index(fields=["game", "variant", "id"], name="matches_by_variant"),
+            models.Index(fields=["kind", "id"], name="matches_by_kind"),
+            models.Index(fields=["ladder", "status", "id"], name="matches_by_ladder"),
             models.Index(fields=["created_at"], name="matches_by_date"),
         ]
 
@@ -161,10 +163,24 @@ class Seat(models.Model):
             models.Index(fields=["bot", "match"], name="seats_of_a_bot"),
             models.Index(fields=["owner", "match"], name="seats_of_an_owner"),
             models.Index(fields=["fault", "match"], name="seats_by_fault"),
+            models.Index(
+                fields=["match"], condition=~models.Q(fault=""), name="seats_with_a_fault"
+            ),
         ]
 
     def __str__(self) -> str:
         return f"Seat {self.number}"
+
+
+class LiveChunk(models.Model):
+    """A few seconds of a running match, as spectators may see it. Deleted once it is over."""
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="+")
+    attempt = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Live chunk {self.pk}"
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):

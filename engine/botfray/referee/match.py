@@ -18,6 +18,7 @@ from botfray.referee.process import BotProcess
 from botfray.referee.seat import Seat
 from botfray.referee.service import serve
 from botfray.referee.table import Table
+from botfray.replays.step import Step
 from botfray.replays.writer import ReplayWriter
 from botfray.rules.outcome import FORFEIT, RESIGNATION, Outcome
 from botfray.rules.setup import Setup
@@ -49,12 +50,13 @@ def play_match(
     limits: Limits,
     *,
     called_off: Callable[[], bool] = lambda: False,
+    on_step: Callable[[Step], None] = lambda step: None,
 ) -> MatchResult:
     """Takes a player for each seat. However it ends, none of their processes is left.
 
     A bot's fault is part of the result. `MatchAbortedError` means that there is no result.
     """
-    referee = _Referee(setup, players, seed, limits, called_off)
+    referee = _Referee(setup, players, seed, limits, called_off, on_step)
     # The path of a unix socket stops at about 100 characters.
     parent = None if len(tempfile.gettempdir()) < _LONGEST_SOCKET_FOLDER else "/tmp"
     with ExitStack() as cleanup:
@@ -82,10 +84,12 @@ class _Referee:
         seed: int,
         limits: Limits,
         called_off: Callable[[], bool],
+        on_step: Callable[[Step], None],
     ) -> None:
         self._players = players
         self._limits = limits
         self._called_off = called_off
+        self._on_step = on_step
         self._table = Table(setup, seed)
         self._replay = ReplayWriter(setup, [player.name for player in players], limits.message())
         self._seats: list[Seat] = []
@@ -132,7 +136,7 @@ class _Referee:
 
     async def _play(self) -> None:
         table, seats = self._table, self._seats
-        self._replay.add(table.step)
+        self._record(table.step)
         for seat in seats:
             await seat.awaited
         began = time.monotonic()
@@ -172,7 +176,11 @@ class _Referee:
         numbers = [seat.number for seat in leavers]
         step = self._table.advance(actions, numbers, FORFEIT if faults else RESIGNATION)
         step.charged.update(charged)
+        self._record(step)
+
+    def _record(self, step: Step) -> None:
         self._replay.add(step)
+        self._on_step(step)
 
     async def _say_farewell(self) -> None:
         faults = [fault.message() for fault in self._faults]

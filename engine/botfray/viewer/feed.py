@@ -15,28 +15,32 @@ from botfray import wire
 from botfray.errors import BotfrayError
 from botfray.replays.reader import Replay
 from botfray.results import headline
-from botfray.v1 import replay_pb2
+from botfray.v1 import match_pb2, replay_pb2
 
 
 def match_json(replay: Replay) -> dict[str, Any]:
     setup, outcome = replay.header.setup, replay.ending.outcome
-    messages = wire.messages_of(setup.game)
-    schema: dict[str, Any] = {}
     try:
-        pack = json.loads(setup.pack_json or "null")
+        opening = opening_json(setup, replay.players)
     except (ValueError, RecursionError):
         raise BotfrayError(f"{replay.source} is damaged: its data pack is not JSON.") from None
+    result = headline(replay.players, setup.sides, outcome.ranks, outcome.reason)
+    return opening | {"result": result, "chunks": replay.chunk_count}
+
+
+def opening_json(setup: match_pb2.Setup, players: list[str]) -> dict[str, Any]:
+    """All that the viewer needs to follow a match that is still running."""
+    messages = wire.messages_of(setup.game)
+    schema: dict[str, Any] = {}
     return {
         "setup": {
             "game": setup.game,
             "variant": setup.variant,
             "sides": list(setup.sides),
             "options": wire.options_from(setup),
-            "pack": pack,
+            "pack": json.loads(setup.pack_json or "null"),
         },
-        "players": replay.players,
-        "result": headline(replay.players, setup.sides, outcome.ranks, outcome.reason),
-        "chunks": replay.chunk_count,
+        "players": players,
         "observation": _describe(messages.observation.DESCRIPTOR, schema),
         "event": _describe(messages.event.DESCRIPTOR, schema),
         "schema": schema,

@@ -1,10 +1,19 @@
-from django.http import HttpRequest
-from ninja import Router, Schema
+from datetime import datetime
 
+from django.http import Http404, HttpRequest
+from ninja import Field, Query, Router, Schema, Status
+
+from botfray_arena.accounts import invitations
+from botfray_arena.accounts.tokens import issue_token, revoke_token
+from botfray_arena.errors import NotAllowedError
+from botfray_arena.models import Invitation
+from botfray_webui.access import invitation_link, password_reset_link
 from botfray_webui.api.callers import TOKEN
+from botfray_webui.api.lists import Listing, Paging
 from botfray_webui.pages.requests import signed_in
+from botfray_webui.paging import page_of
 
-router = Router(tags=["accounts"])
+router = Router(tags=["accounts"], auth=TOKEN)
 
 
 class Me(Schema):
@@ -12,8 +21,108 @@ class Me(Schema):
     is_staff: bool
 
 
-@router.get("me", response=Me, auth=TOKEN)
+class TokenOut(Schema):
+    id: int
+    label: str
+    hint: str
+    created_at: datetime
+    used_at: datetime | None
+
+
+class TokenIn(Schema):
+    label: str = Field(min_length=1, max_length=60, pattern=r"^[^\x00]*$")
+
+
+class Secret(Schema):
+    token: str = Field(description="Shown only this once.")
+
+
+class NoticeOut(Schema):
+    id: int
+    text: str
+    link: str
+
+
+class InvitationIn(Schema):
+    uses: int = Field(1, ge=1, le=invitations.MAX_USES)
+    days: int = Field(14, ge=1, le=invitations.MAX_DAYS)
+
+
+class InvitationOut(Schema):
+    id: int
+    url: str
+    uses_left: int
+    expires_at: datetime
+
+
+class Link(Schema):
+    url: str
+
+
+@router.get("me", response=Me)
 def me(request: HttpRequest) -> Me:
     """Whose token this is."""
     user = signed_in(request)
     return Me(name=user.username, is_staff=user.is_staff)
+
+
+@router.get("tokens", response=Listing[TokenOut])
+def list_tokens(request: HttpRequest, paging: Query[Paging]) -> object:
+    return page_of(signed_in(request).tokens.filter(revoked_at=None), paging.cursor, paging.limit)
+
+
+@router.post("tokens", response={201: Secret})
+def make_token(request: HttpRequest, payload: TokenIn) -> object:
+    return Status(201, Secret(token=issue_token(signed_in(request), payload.label)))
+
+
+@router.delete("tokens/{int:token_id}", response={204: None})
+def delete_token(request: HttpRequest, token_id: int) -> object:
+    if not revoke_token(signed_in(request), token_id):
+        raise Http404("You have no such token.")
+    return Status(204, None)
+
+
+@router.get("notices", response=Listing[NoticeOut])
+def list_notices(request: HttpRequest, paging: Query[Paging]) -> object:
+    return page_of(signed_in(request).notices.all(), paging.cursor, paging.limit)
+
+
+@router.delete("notices/{int:notice_id}", response={204: None})
+def dismiss_notice(request: HttpRequest, notice_id: int) -> object:
+    signed_in(request).notices.filter(pk=notice_id).delete()
+    return Status(204, None)
+
+
+def _invitation(request: HttpRequest, made: Invitation) -> InvitationOut:
+    url = invitation_link(request, made)
+    return InvitationOut(id=made.pk, url=url, uses_left=made.uses_left, expires_at=made.expires_at)
+
+
+@router.get("invitations", response=Listing[InvitationOut])
+def list_invitations(request: HttpRequest, paging: Query[Paging]) -> object:
+    """For staff."""
+    if not signed_in(request).is_staff:
+        raise NotAllowedError("Only staff can see invitations.")
+    page = page_of(invitations.open_invitations(), paging.cursor, paging.limit)
+    return {"items": [_invitation(request, each) for each in page.items], "next": page.next}
+
+
+@router.post("invitations", response={201: InvitationOut})
+def make_invitation(request: HttpRequest, payload: InvitationIn) -> object:
+    """For staff."""
+    made = invitations.invite(signed_in(request), uses=payload.uses, days=payload.days)
+    return Status(201, _invitation(request, made))
+
+
+@router.delete("invitations/{int:invitation_id}", response={204: None})
+def withdraw_invitation(request: HttpRequest, invitation_id: int) -> object:
+    """For staff."""
+    invitations.withdraw_invitation(signed_in(request), invitation_id)
+    return Status(204, None)
+
+
+@router.post("users/{name}/reset-link", response=Link)
+def make_reset_link(request: HttpRequest, name: str) -> Link:
+    """For staff: a link with which that user can set a new password."""
+    return Link(url=password_reset_link(request, name))

@@ -1,11 +1,14 @@
 from datetime import datetime
 
-from django.http import HttpRequest
+from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from botfray_arena.bots.entries import activate_entry, retire_entry
+from botfray_arena.bots.record import recent_record
 from botfray_arena.bots.trials import waiting_for
+from botfray_arena.errors import NotAllowedError
+from botfray_arena.files import open_stored_bundle
 from botfray_arena.matches.privacy import trial_log_for
 from botfray_arena.models import Bot, Entry, Version
 from botfray_webui.api.callers import ANYONE, TOKEN
@@ -45,6 +48,28 @@ class VersionOut(Schema):
     entries: list[EntryOut]
     mended: list[str] = Field(description="For the owner: what was repaired in the upload.")
     waiting_for: str = Field(description="What holds the trials up, if more than the queue.")
+
+
+class TallyOut(Schema):
+    won: int
+    drawn: int
+    lost: int
+
+
+class RatingPointOut(Schema):
+    match: int
+    version: int
+    live_elo: float
+
+
+class RecordOut(Schema):
+    matches: int
+    milliseconds_a_decision: float
+    seconds_a_match: float
+    opponents: dict[str, TallyOut]
+    seats: dict[int, TallyOut]
+    faults: dict[str, int]
+    ratings: dict[str, list[RatingPointOut]] = Field(description="By variant, oldest first.")
 
 
 class Activity(Schema):
@@ -103,6 +128,22 @@ def upload_bot(
 @router.get("bots/{int:bot_id}", response=BotOut)
 def get_bot(request: HttpRequest, bot_id: int) -> BotOut:
     return _bot(request, get_object_or_404(Bot, pk=bot_id))
+
+
+@router.get("bots/{int:bot_id}/record", response=RecordOut)
+def get_record(request: HttpRequest, bot_id: int) -> object:
+    """Figures from the bot's last 500 matches."""
+    return recent_record(get_object_or_404(Bot, pk=bot_id))
+
+
+@router.get("versions/{int:version_id}/source", auth=ANYONE, url_name="source")
+def get_source(request: HttpRequest, version_id: int) -> FileResponse:
+    """The bot's files as a zip, for its owner and staff."""
+    version = get_object_or_404(Version.objects.exclude(bundle=""), pk=version_id)
+    if not version.bot.is_open_to(request.user):
+        raise NotAllowedError("A bot's source is private to its owner.")
+    name = f"{version.bot.name}-{version.number}.zip"
+    return FileResponse(open_stored_bundle(version.bundle), as_attachment=True, filename=name)
 
 
 @router.get("bots/{int:bot_id}/versions", response=Listing[VersionOut], auth=ANYONE)

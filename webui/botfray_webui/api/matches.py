@@ -12,8 +12,7 @@ from botfray_arena.matches.privacy import journals_for
 from botfray_arena.models import Match
 from botfray_webui.api.callers import ANYONE
 from botfray_webui.api.lists import Listing, Paging
-from botfray_webui.match_filter import filter_matches
-from botfray_webui.paging import page_of
+from botfray_webui.match_filter import find_matches
 
 router = Router(tags=["matches"])
 
@@ -52,7 +51,7 @@ class MatchOut(Schema):
     finished_at: datetime | None
 
 
-class MatchQuery(Paging):
+class MatchFilters(Schema):
     game: str = ""
     variant: str = ""
     bot: str = Field("", description="owner/name, owner/name@number, or a bot's id.")
@@ -60,11 +59,16 @@ class MatchQuery(Paging):
     result: str = Field("", description="That bot's: win, draw or loss.")
     opponent: str = ""
     owner: str = ""
+    league: int | None = Field(None, description="A league's id.")
     fault: str = Field("", description="A kind of fault, or `any`.")
     kind: str = ""
     status: str = ""
     since: date | None = None
     until: date | None = None
+
+
+class MatchQuery(MatchFilters, Paging):
+    pass
 
 
 class JournalOut(Schema):
@@ -120,7 +124,7 @@ def _with_files(match_id: int) -> Match:
 @router.get("matches", response=Listing[MatchOut])
 def list_matches(request: HttpRequest, query: Query[MatchQuery]) -> object:
     """Newest first."""
-    page = page_of(filter_matches(query.model_dump()), query.cursor, query.limit)
+    page = find_matches(query.model_dump(), query.cursor, query.limit)
     return {"items": [match_out(match) for match in page.items], "next": page.next}
 
 

@@ -1,4 +1,6 @@
+from allauth.account.views import password_reset
 from django import forms
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -42,3 +44,10 @@ def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
 def dismiss(request: HttpRequest, notice_id: int) -> HttpResponse:
     signed_in(request).notices.filter(pk=notice_id).delete()
     return redirect("my-bots")
+
+
+def forgot_password(request: HttpRequest) -> HttpResponse:
+    if not settings.BOTFRAY_EMAIL_URL:
+        return render(request, "botfray/no_mail.html")
+    response: HttpResponse = password_reset(request)
+    return response

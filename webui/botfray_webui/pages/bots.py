@@ -1,26 +1,30 @@
+from urllib.parse import urlencode
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
 from django.db.models import Prefetch
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from botfray import games
 from botfray.bundles import limits
 from botfray.errors import BotfrayError
 from botfray_arena.bots.entries import activate_entry, retire_entry
+from botfray_arena.bots.record import recent_record
 from botfray_arena.bots.trials import waiting_for
-from botfray_arena.files import open_stored_bundle
 from botfray_arena.matches.privacy import trial_log_for
-from botfray_arena.models import Bot, Entry, Rating, Version
-from botfray_webui.match_filter import filter_matches
+from botfray_arena.models import Bot, Entry, Rating
+from botfray_webui.match_filter import find_matches
+from botfray_webui.pages.rating_graph import rating_graph
 from botfray_webui.pages.requests import refusals_as_messages, signed_in, site_address
 from botfray_webui.paging import page_of
 from botfray_webui.uploads import submit_upload
 
-VERSIONS_A_PAGE = 10
+VERSIONS_A_PAGE = 3
+OPPONENTS_SHOWN = 12
 
 
 class UploadForm(forms.Form):
@@ -78,6 +82,12 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
         )
     except BotfrayError:
         raise Http404 from None
+    # Wherever its active versions are in the list, the first page shows them.
+    if not request.GET.get("cursor"):
+        active = shown.versions.filter(entries__status=Entry.Status.ACTIVE).distinct()
+        page.items.extend(
+            each for each in active.prefetch_related("entries__trial") if each not in page.items
+        )
     current = Rating.objects.filter(version__in=page.items, ladder__is_current=True)
     ratings = {(r.version_id, r.ladder.variant): r for r in current.select_related("ladder")}
     versions = [
@@ -95,25 +105,21 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
         }
         for version in page.items
     ]
-    played = {"bot": str(shown), "game": shown.game, "status": "finished"}
+    own, record = {"bot": str(shown), "game": shown.game}, recent_record(shown)
     context = {
         "bot": shown,
         "is_mine": shown.is_open_to(request.user) and not shown.is_house,
         "versions": versions,
         "page": page,
-        "matches": page_of(filter_matches(played), None, 10).items,
+        "matches": find_matches(own | {"status": "finished"}, size=10).items,
+        "own_matches": f"{reverse('matches')}?{urlencode(own)}",
+        "own_replays": f"{reverse('api:replays')}?{urlencode(own)}",
+        "record": record,
+        "opponents": list(record.opponents.items())[:OPPONENTS_SHOWN],
+        "faults": record.faults.most_common(),
+        "graphs": [rating_graph(*each) for each in record.ratings.items() if len(each[1]) > 1],
     }
     return render(request, "botfray/bot.html", context)
-
-
-@login_required
-@require_safe
-def source(request: HttpRequest, version_id: int) -> FileResponse:
-    version = get_object_or_404(Version.objects.exclude(bundle=""), pk=version_id)
-    if not version.bot.is_open_to(request.user):
-        raise PermissionDenied("A bot's source is private to its owner.")
-    name = f"{version.bot.name}-{version.number}.zip"
-    return FileResponse(open_stored_bundle(version.bundle), as_attachment=True, filename=name)
 
 
 @login_required

@@ -6,21 +6,21 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
+from botfray import wire
 from botfray.errors import BotfrayError
 from botfray.replays.reader import Replay
-from botfray.viewer.feed import chunk_json, match_json
+from botfray.viewer.feed import chunk_json, match_json, opening_json
 from botfray_arena.files import read_replay
 from botfray_arena.matches.privacy import journals_for
 from botfray_arena.models import Match
-from botfray_webui.match_filter import MatchFilter, filter_matches
-from botfray_webui.paging import page_of
+from botfray_webui.match_filter import filter_form, find_matches
 
 
 @require_safe
 def match_list(request: HttpRequest) -> HttpResponse:
-    context = {"form": MatchFilter(request.GET, Match.objects.none()).form}
+    context: dict[str, object] = {"form": filter_form(request.GET)}
     try:
-        context["page"] = page_of(filter_matches(request.GET), request.GET.get("cursor"))
+        context["page"] = find_matches(request.GET, request.GET.get("cursor"))
     except BotfrayError as error:
         return render(request, "botfray/matches.html", context | {"problem": error}, status=400)
     return render(request, "botfray/matches.html", context)
@@ -37,9 +37,15 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
             "match": match_json(Replay(read_replay(shown))),
             "journals": {seat: asdict(journal) for seat, journal in journals.items()},
         }
+    elif shown.status == Match.Status.RUNNING:
+        players = [str(seat.version) for seat in shown.seats.all()]
+        context["feed"] = {
+            "match": opening_json(wire.setup_message(shown.setup()), players),
+            "live": f"/api/v1/matches/{shown.pk}/live",
+        }
     response = render(request, "botfray/match.html", context)
-    # The waiting page polls. Once there is a result, it needs the viewer's script as well.
-    if shown.finished_at and request.headers.get("HX-Request"):
+    # The page of a queued match polls. Once it starts, the page needs the viewer's script too.
+    if shown.status != Match.Status.QUEUED and request.headers.get("HX-Request"):
         response["HX-Refresh"] = "true"
     return response
 

@@ -4,18 +4,19 @@ import { Chart } from "./chart.js";
 import { Controls } from "./controls.js";
 import { html, seatBadge, svg } from "./elements.js";
 import { MoveList, sentences } from "./moves.js";
-import { EVERYTHING, Timeline } from "./timeline.js";
+import { EVERYTHING, SPECTATOR, Timeline } from "./timeline.js";
 
 class Viewer {
   // `journals` holds the logs and notes that the reader may see, by seat.
-  constructor(root, board, match, journals) {
-    Object.assign(this, { board, match, journals, step: 0, viewer: EVERYTHING });
+  constructor(root, board, match, { journals = {}, isLive = false }) {
+    Object.assign(this, { board, match, journals, isLive, step: 0, viewer: isLive ? SPECTATOR : EVERYTHING });
     const jump = (step) => this.controls.jump(step);
     this.timeline = new Timeline(match);
-    this.controls = new Controls(this, match.players, { omniscient: true });
+    this.controls = new Controls(this, match.players, { omniscient: !isLive });
     this.moves = new MoveList(this.timeline, jump);
     this.scores = new Chart(board.scoreLabel, String, jump);
     this.times = new Chart("Time used", (seconds) => `${seconds.toFixed(2)} s`, jump);
+    this.times.element.hidden = this.controls.pointOfView.hidden = isLive;
     this.picture = html("div", { class: "viewer-board" });
     this.now = html("p", { class: "viewer-now", "aria-live": "polite" });
     this.journal = html("div", {
@@ -57,6 +58,7 @@ class Viewer {
   goTo(step) {
     this.step = Math.max(0, Math.min(step, this.last));
     this.show();
+    if (this.isLive) return;
     // Browsers refuse to rewrite the address many times a second.
     clearTimeout(this.addressTimer);
     const address = `#step=${this.step}${this.viewer === EVERYTHING ? "" : `&as=${this.viewer}`}`;
@@ -73,7 +75,8 @@ class Viewer {
     const wanted = new URLSearchParams(location.hash.slice(1));
     const viewer = Number.parseInt(wanted.get("as"));
     if (viewer >= EVERYTHING && viewer < this.match.players.length) this.viewer = viewer;
-    this.step = Math.max(0, Math.min(Number.parseInt(wanted.get("step")) || 0, this.last));
+    const step = wanted.get("step") === "end" ? Infinity : Number.parseInt(wanted.get("step")) || 0;
+    this.step = Math.max(0, Math.min(step, this.last));
     this.drawScores();
     this.show();
   }
@@ -109,9 +112,9 @@ class Viewer {
 }
 
 // Shows the first chunk as soon as it has come, and the rest as they follow.
-export async function showReplay(root, { board, match, loadChunk, journals = {} }) {
+export async function showReplay(root, { board, match, loadChunk, journals }) {
   let steps = await loadChunk(0);
-  const viewer = new Viewer(root, board, match, journals);
+  const viewer = new Viewer(root, board, match, { journals });
   for (let next = 1; steps; next++) {
     viewer.complete = next === match.chunks;
     viewer.add(steps);
@@ -121,4 +124,24 @@ export async function showReplay(root, { board, match, loadChunk, journals = {} 
   }
   addEventListener("hashchange", () => viewer.followAddress());
   root.dataset.loaded = "true";
+}
+
+const LIVE_PACE_MS = 100;
+
+// Returns a function that takes new steps. The board follows them, unless the reader went back.
+export function showLive(root, { board, match }) {
+  let viewer = null;
+  let followed = 0;
+  setInterval(() => {
+    if (!viewer || viewer.step < followed || viewer.step === viewer.last) return;
+    // Steps come a second's worth at a time, and are spread over the next second.
+    viewer.goTo(viewer.step + Math.ceil((viewer.last - viewer.step) / 5));
+    followed = viewer.step;
+  }, LIVE_PACE_MS);
+  return (steps) => {
+    viewer ??= new Viewer(root, board, match, { isLive: true });
+    viewer.add(steps);
+    viewer.show();
+    root.dataset.live = "true";
+  };
 }

@@ -1,0 +1,36 @@
+"""Links that let people sign up where sign-up is by invitation."""
+
+import secrets
+from datetime import timedelta
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from botfray_arena.errors import NotAllowedError
+from botfray_arena.models import Invitation, User
+
+MAX_USES = 10_000
+MAX_DAYS = 365
+
+
+def invite(user: User, *, uses: int, days: int) -> Invitation:
+    if not user.is_staff:
+        raise NotAllowedError("Only staff can invite people.")
+    expires_at = timezone.now() + timedelta(days)
+    return Invitation.objects.create(
+        code=secrets.token_urlsafe(16), made_by=user, uses_left=uses, expires_at=expires_at
+    )
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(uses_left__gt=0, expires_at__gt=timezone.now())
+
+
+def use_invitation(code: str) -> bool:
+    return open_invitations().filter(code=code).update(uses_left=F("uses_left") - 1) > 0
+
+
+def withdraw_invitation(user: User, invitation_id: int) -> None:
+    if not user.is_staff:
+        raise NotAllowedError("Only staff can withdraw an invitation.")
+    Invitation.objects.filter(pk=invitation_id).update(uses_left=0)

@@ -1,0 +1,42 @@
+"""Passes running matches from workers to spectators, through the database that both share."""
+
+from dataclasses import dataclass
+
+import zstandard
+
+from botfray.v1 import replay_pb2
+from botfray_arena.models import LiveChunk, Match
+
+
+@dataclass(frozen=True)
+class Broadcast:
+    attempt: int | None  # None unless the match is running
+    chunks: list[tuple[int, replay_pb2.ReplayChunk]]  # with their ids
+
+
+def publish_chunk(match: Match, chunk: replay_pb2.ReplayChunk) -> None:
+    if chunk.steps:
+        data = zstandard.compress(chunk.SerializeToString())
+        LiveChunk.objects.create(match=match, attempt=match.attempt, data=data)
+
+
+def read_broadcast(match_id: int, after: int) -> Broadcast:
+    running = Match.objects.filter(pk=match_id, status=Match.Status.RUNNING)
+    attempt = running.values_list("attempt", flat=True).first()
+    if attempt is None:
+        return Broadcast(None, [])
+    rows = LiveChunk.objects.filter(match=match_id, attempt=attempt, pk__gt=after).order_by("pk")
+    return Broadcast(
+        attempt,
+        [
+            (row.pk, replay_pb2.ReplayChunk.FromString(zstandard.decompress(row.data)))
+            for row in rows
+        ],
+    )
+
+
+def clear_old_broadcasts() -> None:
+    running = Match.objects.filter(status=Match.Status.RUNNING)
+    over = LiveChunk.objects.exclude(match__in=running)
+    if over.exists():
+        over.delete()

@@ -1,0 +1,115 @@
+"""A scratch site with as many finished, rated matches as a benchmark needs.
+
+It is on SQLite, unless DATABASE_URL names an empty PostgreSQL database.
+"""
+
+import atexit
+import shutil
+import tempfile
+from pathlib import Path
+from random import Random
+
+from botfray_webui.server.bootstrap import prepare_database, start_django
+
+_folder = Path(tempfile.mkdtemp(prefix="botfray-benchmark-"))
+atexit.register(shutil.rmtree, _folder)
+prepare_database(start_django(_folder, "benchmark"))
+
+from django.db import connection, transaction  # noqa: E402
+from django.db.models import Model  # noqa: E402
+
+from botfray_arena.ladders.epochs import current_ladder  # noqa: E402
+from botfray_arena.matches.queueing import Terms, queue_match  # noqa: E402
+from botfray_arena.models import Bot, Entry, LedgerEntry, Match, Rating, Seat, User, Version  # noqa: E402
+
+LADDER = current_ladder("tactigonium")
+TERMS = Terms(Match.Kind.LADDER, LADDER.game, LADDER.variant, ladder=LADDER)
+
+
+@transaction.atomic
+def add_versions(bots: int, versions_a_bot: int) -> list[Version]:
+    versions = []
+    for number in range(bots):
+        owner = User.objects.create(username=f"owner{number}")
+        bot = Bot.objects.create(owner=owner, name="bot", game=LADDER.game)
+        for count in range(1, versions_a_bot + 1):
+            version = Version.objects.create(bot=bot, number=count, runtime="python")
+            status = "active" if count == versions_a_bot else "retired"
+            Entry.objects.create(version=version, bot=bot, variant=LADDER.variant, status=status)
+            earlier = versions[-1] if count > 1 else None
+            Rating.objects.create(ladder=LADDER, version=version, predecessor=earlier, matches=99)
+            versions.append(version)
+    return versions
+
+
+@transaction.atomic
+def add_matches(versions: list[Version], count: int, rng: Random) -> None:
+    """Copies one real row of each kind, with other bots and results, by plain SQL for speed."""
+    model = queue_match(TERMS, versions[:2])
+    Match.objects.filter(pk=model.pk).update(status="finished", finished_at=model.created_at)
+    LADDER.refresh_from_db()
+    start = LADDER.ledger_length + 1
+    entry = LedgerEntry.objects.create(
+        ladder=LADDER, sequence=start, match=model, sides=[[versions[0].pk, 1], [versions[1].pk, 2]]
+    )
+    ids = range(model.pk + 1, model.pk + count)
+    tables = [(rng.sample(versions, 2), rng.choice([(1, 2), (2, 1)])) for _ in ids]
+    _copy(model, ["id"], [(pk,) for pk in ids])
+    _copy(
+        Seat.objects.filter(match=model)[0],
+        [
+            "match_id",
+            "number",
+            "side",
+            "version_id",
+            "bot_id",
+            "owner_id",
+            "rank",
+            "points",
+            "fault",
+        ],
+        [
+            (
+                pk,
+                n,
+                n,
+                v.pk,
+                v.bot_id,
+                v.bot.owner_id,
+                ranks[n],
+                2 - ranks[n],
+                "crash" * (pk % 97 == n),
+            )
+            for pk, (pair, ranks) in zip(ids, tables, strict=True)
+            for n, v in enumerate(pair)
+        ],
+    )
+    _copy(
+        entry,
+        ["match_id", "sequence", "sides"],
+        [
+            (pk, start + pk - model.pk, f"[[{a.pk}, {ranks[0]}], [{b.pk}, {ranks[1]}]]")
+            for pk, ((a, b), ranks) in zip(ids, tables, strict=True)
+        ],
+    )
+    LADDER.ledger_length = start + count - 1
+    LADDER.save()
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT setval('arena_match_id_seq', %s)", [ids[-1]])
+            cursor.execute("ANALYZE")
+
+
+def _copy(original: Model, changed: list[str], rows: list[tuple[object, ...]]) -> None:
+    table = original._meta.db_table
+    kept = [f.column for f in original._meta.concrete_fields if f.column not in (*changed, "id")]
+    names = [f'"{name}"' for name in (*changed, *kept)]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT {', '.join(names[len(changed) :])} FROM {table} WHERE id = {original.pk}"
+        )
+        same = cursor.fetchone()
+        insert = (
+            f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})"
+        )
+        cursor.executemany(insert, ((*row, *same) for row in rows))

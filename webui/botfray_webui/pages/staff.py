@@ -1,0 +1,52 @@
+from django import forms
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from botfray_arena.accounts import invitations
+from botfray_arena.models import Entry, Match
+from botfray_webui.access import invitation_link, password_reset_link
+from botfray_webui.pages.requests import refusals_as_messages, signed_in
+
+
+class InvitationForm(forms.Form):
+    uses = forms.IntegerField(
+        label="People", initial=30, min_value=1, max_value=invitations.MAX_USES
+    )
+    days = forms.IntegerField(initial=14, min_value=1, max_value=invitations.MAX_DAYS)
+
+
+class ResetForm(forms.Form):
+    name = forms.CharField(label="User name", max_length=100)
+
+
+@login_required
+@never_cache
+def staff(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    if not user.is_staff:
+        raise PermissionDenied("This page is for staff.")
+    invite = InvitationForm(request.POST if "uses" in request.POST else None)
+    reset, reset_link = ResetForm(request.POST if "name" in request.POST else None), ""
+    if invite.is_valid():
+        invitations.invite(user, **invite.cleaned_data)
+        return redirect("staff")
+    if (withdrawn := request.POST.get("withdraw", "")[:18]).isdecimal():
+        invitations.withdraw_invitation(user, int(withdrawn))
+        return redirect("staff")
+    if reset.is_valid():
+        with refusals_as_messages(request):
+            reset_link = password_reset_link(request, reset.cleaned_data["name"])
+    context = {
+        "signup": settings.BOTFRAY_SIGNUP,
+        "invite": invite,
+        "invitations": [(i, invitation_link(request, i)) for i in invitations.open_invitations()],
+        "reset": reset,
+        "reset_link": reset_link,
+        "failed": Match.objects.filter(status=Match.Status.FAILED).count(),
+        "held": Entry.objects.filter(held_for_staff=True).count(),
+    }
+    return render(request, "botfray/staff.html", context)
