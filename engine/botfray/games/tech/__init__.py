@@ -1,0 +1,1 @@
+"""Tech: secret deployment, then open manoeuvres, for points. See docs/games/tech.md."""

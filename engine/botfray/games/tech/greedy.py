@@ -1,0 +1,93 @@
+"""The `greedy` house bot: it tries each action, and keeps the one that leaves it best off."""
+
+from botfray.games.tech.effects import carry_out
+from botfray.games.tech.observation import position_from
+from botfray.games.tech.position import ACTION, PICKING, Position
+from botfray.games.tech.terms import Terms
+from botfray.games.tech.units import ARCHER
+from botfray.sdk.bot import Bot
+from botfray.sdk.match import Match
+from botfray.sdk.turn import Turn
+
+# How much of a threat's gain counts, for the side that acts next and for the other.
+NEXT_TO_ACT = 0.8
+LATER_TO_ACT = 0.35
+OPEN_LINE = 0.15  # the share of a line's points that two units and a gap are worth
+PICK_NOISE = 0.6  # in points: a predictable pick clashes with the partner's, or is countered
+TURN_NOISE = 0.05
+
+
+class GreedyBot(Bot):
+    def start(self, match: Match) -> None:
+        self._terms = Terms(match.setup)
+
+    def act(self, turn: Turn) -> int:
+        position = position_from(self._terms, turn.observation)
+        side = self._terms.sides[turn.seat]
+        weights = _threat_weights(position)
+        noise = PICK_NOISE if position.phase == PICKING else TURN_NOISE
+
+        def appeal(action: int) -> float:
+            after = position.clone()
+            carry_out(after, turn.seat, action)
+            worth = _worth(after, weights)
+            return worth[side] - worth[1 - side] + noise * turn.rng.random()
+
+        return max(turn.legal_actions, key=appeal)
+
+
+def _threat_weights(position: Position) -> list[float]:
+    """By side: how likely it is to carry out a threat that stands after this decision."""
+    order, sides = position.turn_order(), position.terms.sides
+    if position.phase < ACTION:
+        coming = order
+    else:
+        coming = position.queue[1:]
+        if position.phase == ACTION:
+            coming += [seat for seat in order if position.players[seat].has_bonus]
+    if position.round < position.terms.rounds:
+        coming = [*coming, *order[1:], order[0]]
+    waiting = [sides[seat] for seat in coming]
+    return [
+        NEXT_TO_ACT if side in waiting[:1] else LATER_TO_ACT if side in waiting else 0.0
+        for side in (0, 1)
+    ]
+
+
+def _worth(position: Position, weights: list[float]) -> list[float]:
+    """By side: its score, and something for what it threatens."""
+    terms = position.terms
+    worth = [float(score) for score in position.side_scores()]
+    for seat, gain in enumerate(_best_attacks(position)):
+        worth[terms.sides[seat]] += weights[terms.sides[seat]] * gain
+    for seat in _owners_of_open_lines(position):
+        if weights[terms.sides[seat]]:
+            worth[terms.sides[seat]] += OPEN_LINE * terms.line_points
+    return worth
+
+
+def _best_attacks(position: Position) -> list[int]:
+    """By seat: the most that one capture or kill would swing the score."""
+    board, terms = position.board, position.terms
+    best = [0] * len(terms.sides)
+    for square, piece in enumerate(board):
+        if piece is None:
+            continue
+        shoots, foes = piece.unit == ARCHER, terms.foes[piece.seat]
+        for target in (terms.grid.in_range if shoots else terms.grid.neighbours)[square]:
+            other = board[target]
+            if other and foes[other.seat] and piece.unit in other.falls_to:
+                swing = terms.values[other.unit] * (1 if shoots else 2)
+                best[piece.seat] = max(best[piece.seat], swing)
+    return best
+
+
+def _owners_of_open_lines(position: Position) -> list[int]:
+    """A seat, for each unscored line in which it has two squares and the third is empty."""
+    seats = [piece.seat if piece else -1 for piece in position.board]
+    owners = []
+    for line in position.terms.grid.lines:
+        gap, one, other = sorted((seats[line[0]], seats[line[1]], seats[line[2]]))
+        if gap < 0 <= one == other and line not in position.players[one].scored_lines:
+            owners.append(one)
+    return owners

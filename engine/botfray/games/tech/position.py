@@ -1,0 +1,93 @@
+"""Everything that is on the table."""
+
+from typing import Final
+
+from botfray.games.tech.grid import Line
+from botfray.games.tech.terms import Terms
+from botfray.games.tech.units import NO_UNIT, Piece
+
+# The values of TechObservation.Phase.
+PICKING: Final = 1
+RELOCATION: Final = 2
+ACTION: Final = 3
+BONUS: Final = 4
+OVER: Final = 5
+
+
+class Player:
+    """What one seat has, off the board."""
+
+    def __init__(self, supply: list[int], prisoners: list[int]) -> None:
+        self.supply = supply  # both by unit
+        self.prisoners = prisoners
+        self.points = 0
+        self.stack_record = 0
+        self.scored_lines: tuple[Line, ...] = ()
+        self.beaten_unit = NO_UNIT
+        self.has_bonus = False
+
+    def clone(self) -> "Player":
+        twin = Player(self.supply.copy(), self.prisoners.copy())
+        twin.points = self.points
+        twin.stack_record = self.stack_record
+        twin.scored_lines = self.scored_lines
+        twin.beaten_unit = self.beaten_unit
+        twin.has_bonus = self.has_bonus
+        return twin
+
+
+class Position:
+    def __init__(self, terms: Terms, board: list[Piece | None], players: list[Player]) -> None:
+        self.terms = terms
+        self.board = board
+        self.players = players
+        self.phase = PICKING
+        self.round = 0
+        self.attempt = 0
+        self.queue: list[int] = []  # the seats yet to go in this phase; replaced, never changed
+        self.anyone_acted = False
+
+    @staticmethod
+    def empty(terms: Terms) -> "Position":
+        board: list[Piece | None] = [None] * len(terms.grid.names)
+        players = [Player(terms.supply.copy(), [0, 0, 0, 0]) for _ in terms.sides]
+        return Position(terms, board, players)
+
+    def clone(self) -> "Position":
+        twin = Position(self.terms, self.board.copy(), [each.clone() for each in self.players])
+        twin.phase = self.phase
+        twin.round = self.round
+        twin.attempt = self.attempt
+        twin.queue = self.queue
+        twin.anyone_acted = self.anyone_acted
+        return twin
+
+    def turn_order(self) -> list[int]:
+        """Do not change the list."""
+        orders = self.terms.turn_orders
+        return orders[(self.round - 1) % len(orders)]
+
+    def empty_squares(self) -> list[int]:
+        return [square for square, piece in enumerate(self.board) if piece is None]
+
+    def seat_scores(self) -> list[int]:
+        """Points, prisoners, and units on the board."""
+        values = self.terms.values
+        scores = [player.points for player in self.players]
+        for seat, player in enumerate(self.players):
+            for unit, count in enumerate(player.prisoners):
+                scores[seat] += count * values[unit]
+        for piece in self.board:
+            if piece is not None:
+                scores[piece.seat] += piece.height * values[piece.unit]
+        return scores
+
+    def side_scores(self) -> list[int]:
+        scores = [0, 0]
+        for seat, score in enumerate(self.seat_scores()):
+            scores[self.terms.sides[seat]] += score
+        return scores
+
+    def units_on_board(self, side: int) -> int:
+        sides = self.terms.sides
+        return sum([piece.height for piece in self.board if piece and sides[piece.seat] == side])

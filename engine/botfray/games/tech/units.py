@@ -1,0 +1,49 @@
+"""The three types of unit, and which gets the better of which."""
+
+from typing import Final
+
+# Units and results have the values of their enums in tech.proto.
+NO_UNIT: Final = 0
+SWORDSMAN: Final = 1
+ARCHER: Final = 2
+SHIELD: Final = 3
+UNITS: Final = (SWORDSMAN, ARCHER, SHIELD)
+UNIT_NAMES: Final = ("", "Swordsman", "Archer", "Shield")
+
+UNOPPOSED: Final = 1
+WON: Final = 2
+LOST: Final = 3
+TIED: Final = 4
+
+FULL_STACK: Final = 3
+
+_BEATEN_BY: Final = {SHIELD: SWORDSMAN, ARCHER: SHIELD, SWORDSMAN: ARCHER}
+
+
+class Piece:
+    """What stands on a square. It never changes, so clones of a state can share it."""
+
+    def __init__(self, seat: int, unit: int, height: int = 1) -> None:
+        self.seat = seat
+        self.unit = unit
+        self.height = height
+        # The types that can capture or kill it. A stack is safe from all.
+        self.falls_to: tuple[int, ...] = (unit, _BEATEN_BY[unit]) if height == 1 else ()
+
+
+def resolve_clash(unit: int, contenders: list[int]) -> int:
+    """The result for one unit. `contenders` are all the units picked for its square, it too."""
+    if len(contenders) == 1:
+        return UNOPPOSED
+    if len(set(contenders)) != 2:
+        return TIED
+    if _BEATEN_BY[unit] in contenders:
+        return LOST
+    return WON if contenders.count(unit) == 1 else TIED
+
+
+def name_units(unit: int, count: int = 1) -> str:
+    """Such as "an Archer" or "2 Shields". Only Shields come in numbers."""
+    if count > 1:
+        return f"{count} Shields"
+    return f"{'an' if unit == ARCHER else 'a'} {UNIT_NAMES[unit]}"
