@@ -10,10 +10,10 @@ from botfray.sdk.match import Match
 from botfray.sdk.turn import Turn
 
 # How much of a threat's gain counts, for the side that acts next and for the other.
-NEXT_TO_ACT = 0.8
-LATER_TO_ACT = 0.35
-OPEN_LINE = 0.15  # the share of a line's points that two units and a gap are worth
-PICK_NOISE = 0.6  # in points: a predictable pick clashes with the partner's, or is countered
+NEXT_TO_ACT = 0.9
+LATER_TO_ACT = 0.55
+OPEN_LINE = 0.25  # the share of a line's points that two units and a gap are worth
+PICK_NOISE = 2.5  # in points: a predictable pick clashes with the partner's, or is countered
 TURN_NOISE = 0.05
 
 
