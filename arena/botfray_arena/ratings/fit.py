@@ -83,14 +83,13 @@ def fit_ratings(
         chances = 0.5 + 0.5 * np.tanh(values[columns] @ signs / 2)
         surprise, information = scores - weights * chances, weights * chances * (1 - chances)
         gradient, hessian = -prior @ values, prior.copy()
-        for row, row_sign in enumerate(signs):
-            gradient += row_sign * np.bincount(columns[:, row], surprise, size)
-            for column, sign in enumerate(signs):
-                np.add.at(
-                    hessian, (columns[:, row], columns[:, column]), row_sign * sign * information
-                )
+        for row, sign in enumerate(signs):
+            gradient += sign * np.bincount(columns[:, row], surprise, size)
+            cells = (size * columns[:, row, None] + columns).ravel()
+            amounts = np.outer(information, sign * signs).ravel()
+            hessian += np.bincount(cells, amounts, size * size).reshape(size, size)
         step = np.linalg.solve(hessian, gradient)
-        if np.abs(step).max() < 1e-7:
+        if np.abs(step).max() < 1e-6:
             break
         # A full step can overshoot where results are lopsided.
         while np.abs(step).max() > 0.5 and log_posterior(values + step) < log_posterior(values):
@@ -125,4 +124,9 @@ def _pairs(results: Iterable[Sides], versions: Ints) -> tuple[Ints, Floats, Floa
             columns.append(np.hstack([who[:, [first, second]], np.tile(seats, (len(who), 1))]))
             weights.append(np.full(len(who), 2 / count))
             scores.append((1 + np.sign(ranks[:, second] - ranks[:, first])) / count)
-    return np.vstack(columns), np.concatenate(weights), np.concatenate(scores)
+    # Pairs of the same versions in the same seats add up to one row.
+    rows = np.vstack(columns)
+    keys = np.ravel_multi_index(tuple(rows.T), [len(versions) + _SEAT_TERMS] * 4)
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    totals = [np.bincount(groups, np.concatenate(each)) for each in (weights, scores)]
+    return rows[firsts], totals[0].astype(np.float64), totals[1].astype(np.float64)

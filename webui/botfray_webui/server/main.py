@@ -114,6 +114,15 @@ def beat(data: Data = None) -> None:
     run_beat()
 
 
+@app.command()
+def doctor(data: Data = None) -> None:
+    """Try the sandbox and the services, and say how to mend what is missing."""
+    start_django(data, "doctor")
+    from botfray_webui.server.doctor import examine
+
+    raise typer.Exit(0 if examine() else 1)
+
+
 @app.command(
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
     add_help_option=False,

@@ -1,0 +1,116 @@
+"""A bot's record, the queue, challenges, downloads and the manual."""
+
+import io
+import json
+import re
+import tarfile
+
+import pytest
+from asgiref.sync import async_to_sync
+from django.urls import reverse
+
+from botfray import games
+from botfray.replays.reader import Replay
+from botfray_arena.matches.waking import report_worker
+from botfray_arena.models import LedgerEntry, Match
+from botfray_webui.paging import PAGE_SIZE
+from tests.rigs.arena import enter, finish, queue_rated, upload
+
+
+def test_record_counts_opponents_seats_faults_and_versions(visitor, match, alice, greedy):
+    second = enter(alice)
+    finish(queue_rated(greedy, second), faulty=[1])
+    finish(queue_rated(second, greedy), ranks=(1, 1))
+    record = visitor().get(f"/api/v1/bots/{second.bot_id}/record").json()
+    assert record["opponents"] == {
+        "house/greedy": {"won": 0, "drawn": 1, "lost": 1},
+        "bob/rival": {"won": 1, "drawn": 0, "lost": 0},
+    }
+    assert record["seats"]["0"] == {"won": 1, "drawn": 1, "lost": 0}
+    assert (record["matches"], record["faults"]) == (3, {"crash": 1})
+    assert [point["version"] for point in record["ratings"]["classic"]] == [1, 2, 2]
+    page = visitor().get("/bots/alice/mybot/").text
+    assert re.findall(r'class="version-mark" x1="(.*?)%"', page) == ["0.0", "50.0"]
+
+
+def test_bot_page_shows_the_active_version_behind_many_failed_ones(visitor, alice):
+    enter(alice)
+    for _ in range(5):
+        finish(upload(alice).entries.get().trial, faulty=[0])
+    assert re.findall(r'id="v(\d)"', visitor().get("/bots/alice/mybot/").text) == list("6541")
+
+
+def test_queue_gives_my_place_behind_trials(visitor, alice, bob, greedy):
+    mine, theirs = enter(alice), enter(bob)
+    queue_rated(theirs, greedy)
+    waiting = queue_rated(mine, greedy)
+    upload(bob)
+    report_worker("a-private-host-name", 3, "")
+    queue = visitor(alice).get("/api/v1/queue").json()
+    assert (queue["my_place"], queue["my_match"], queue["slots"]) == (3, waiting.pk, 3)
+    assert (queue["waiting"]["trial"], queue["waiting"]["ladder"]) == (1, 2)
+    page = visitor(alice).get("/queue/").text
+    assert "3rd in line" in page
+    assert "a-private-host-name" not in page
+
+
+def test_challenge_plays_both_seats_unrated_within_a_quota(visitor, alice, bob, settings):
+    settings.BOTFRAY_CHALLENGES_A_DAY = 4
+    mine, _, theirs = enter(alice), enter(bob), enter(bob)
+
+    def post(bot="alice/mybot", opponent="bob/mybot"):
+        body = {"game": "tactigonium", "bot": bot, "opponent": opponent}
+        return visitor(alice).post("/api/v1/challenges", body, "application/json")
+
+    assert post(bot="bob/mybot").status_code == 403
+    assert "not entered" in post(opponent="bob/mybot@1").json()["detail"]
+    assert "There is no 'nobody'" in post(opponent="nobody").json()["detail"]
+    assert [[player["name"] for player in each["players"]] for each in post().json()["items"]] == [
+        ["alice/mybot@1", "bob/mybot@2"],
+        ["bob/mybot@2", "alice/mybot@1"],
+    ]
+    form = reverse("challenge", args=[theirs.entries.get().pk])
+    assert visitor(alice).post(form, {"own": mine.entries.get().pk}).status_code == 302
+    assert post().status_code == 429
+    challenges = list(Match.objects.filter(kind="challenge"))
+    assert len(challenges) == 4
+    finish(challenges[0])
+    assert not LedgerEntry.objects.exists()
+
+
+def test_bulk_download_holds_every_replay_of_a_bot(visitor, match, alice, greedy):
+    mine = enter(alice, "learner")
+    played = [finish(queue_rated(mine, greedy)).pk for _ in range(PAGE_SIZE + 2)]
+    queue_rated(mine, greedy)
+    response = visitor().get("/api/v1/replays.tar?bot=alice/learner&kind=ladder")
+
+    async def read():
+        return b"".join([part async for part in response.streaming_content])
+
+    with tarfile.open(fileobj=io.BytesIO(async_to_sync(read)())) as archive:
+        files = {member.name: archive.extractfile(member).read() for member in archive}
+    assert set(files) == {f"{pk}.{kind}" for pk in played for kind in ("botfray", "json")}
+    assert Replay(files[f"{played[0]}.botfray"]).players == ["alice/learner@1", "house/greedy@1"]
+    assert json.loads(files[f"{played[0]}.json"])["ranks"] == [1, 2]
+    assert visitor().get("/api/v1/replays.tar").status_code == 400
+
+
+@pytest.mark.parametrize("game", games.every(), ids=games.IDS)
+def test_game_page_has_its_rules_and_ladders(visitor, game):
+    page = visitor().get(f"/games/{game.id}/").text
+    assert game.publisher in page
+    assert all(f"/ladders/{game.id}/{variant.id}/" in page for variant in game.variants)
+
+
+def test_every_link_in_the_manual_works_and_none_leaves_its_folder(visitor):
+    client, seen, waiting = visitor(), set(), ["/docs/"]
+    while waiting:
+        response = client.get(address := waiting.pop(), follow=True)
+        assert response.status_code == 200, address
+        if not response.streaming:
+            found = set(re.findall(r'(?:href|src)="(/docs/[^"#]*)', response.text)) - seen
+            seen |= found
+            waiting += found
+    assert "/docs/bots.md" in seen
+    assert client.get("/docs/../settings.py").status_code == 404
+    assert client.get("/docs/%2e%2e/settings.py").status_code == 404

@@ -1,0 +1,47 @@
+import pytest
+
+from tests.rigs.commands import PROGRAMS, output_of, refusal_of, run
+from tests.rigs.waiting import free_port
+
+
+def test_doctor_passes_on_a_sound_machine(tmp_path):
+    report = output_of(run("botfray-server", "doctor", "--data", tmp_path))
+    assert "ok      sandbox: a bot played a whole match in it." in report
+
+
+def test_doctor_says_how_to_mend_each_missing_service(tmp_path):
+    nothing = f"127.0.0.1:{free_port()}"
+    broken = {
+        "PATH": str(PROGRAMS),
+        "DATABASE_URL": f"postgres://botfray@{nothing}/botfray",
+        "REDIS_URL": f"redis://{nothing}",
+        "BOTFRAY_EMAIL_URL": f"smtp://{nothing}",
+    }
+    done = run("botfray-server", "doctor", "--data", tmp_path, environment=broken)
+    failures = [line for line in done.stdout.splitlines() if line.startswith("FAILED")]
+    cures = ["correct DATABASE_URL", "correct REDIS_URL", "Install bubblewrap", "BOTFRAY_EMAIL_URL"]
+    assert all(cure in line for cure, line in zip(cures, failures, strict=True))
+    assert (done.returncode, done.stderr) == (1, "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "environment", "status", "words"),
+    [
+        (["up", "--host", "0.0.0.0"], {}, 2, "give its --public-url"),
+        (["up", "--public-url", "bots.example.org"], {}, 2, "must look like https://"),
+        (["up", "--port", "99999"], {}, 2, "--port"),
+        (["up", "--broker", "redis", "--port", "0"], {"PATH": ""}, 1, "no redis-server"),
+        (["user", "a/b"], {}, 2, "A user name has"),
+        (["user", "a"], {"BOTFRAY_SIGNUP": "maybe"}, 1, "BOTFRAY_SIGNUP must be"),
+    ],
+)
+def test_bad_input_gets_one_line(arguments, environment, status, words, tmp_path):
+    done = run("botfray-server", *arguments, "--data", tmp_path, environment=environment)
+    assert words in refusal_of(done, status)
+
+
+def test_data_folder_that_is_a_file_gets_one_line(tmp_path):
+    (tmp_path / "file").touch()
+    assert "Cannot keep data" in refusal_of(
+        run("botfray-server", "up", "--data", tmp_path / "file")
+    )

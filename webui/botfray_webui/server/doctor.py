@@ -1,0 +1,88 @@
+"""`botfray-server doctor`: tries each thing that a site needs, and says how to mend it."""
+
+import shutil
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.mail import get_connection
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from botfray import games
+from botfray.bundles.limits import MAX_UNPACKED_BYTES
+from botfray.errors import BotfrayError
+from botfray.referee.limits import Limits
+from botfray.referee.match import play_match
+from botfray.referee.players import house_player
+from botfray.rules.game import RANDOM_BOT
+from botfray_arena.models import Worker
+from botfray_workers.app import app
+from botfray_workers.sandbox.player import SandboxedPlayer
+from botfray_workers.sandbox.probe import find_sandbox
+
+
+def _database() -> str:
+    migrations = MigrationExecutor(connection)
+    if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
+        return f"{connection.display_name}. `up`, or `manage prepare`, will bring it up to date"
+    return f"{connection.display_name}. Workers online: {Worker.objects.online().count()}"
+
+
+def _storage() -> str:
+    default_storage.delete(default_storage.save("doctor", ContentFile(b"test")))
+    free = shutil.disk_usage(settings.BOTFRAY_DATA).free
+    if free < 2 * MAX_UNPACKED_BYTES:
+        raise BotfrayError(
+            f"Only {free // 2**20} MB are free. Make room in {settings.BOTFRAY_DATA}."
+        )
+    return f"writable, with {free / 2**30:.0f} GB free in {settings.BOTFRAY_DATA}"
+
+
+def _broker() -> str:
+    with app.connection_for_write() as broker:
+        broker.ensure_connection(max_retries=0)
+    if settings.REDIS_URL:
+        return "Redis answers"
+    if shutil.which("redis-server"):
+        return "`up` starts a private Redis"
+    return "files, which is enough for one machine. Install redis-server for quicker starts"
+
+
+def _sandbox() -> str:
+    game, house = games.every()[0], house_player("random", RANDOM_BOT)
+    confined = SandboxedPlayer("sandboxed", find_sandbox(), game.folder, house.command)
+    result = play_match(game.setup(), [confined, house], 1, Limits.default_for(game))
+    for fault in result.faults:
+        raise BotfrayError(f"{fault.detail} It printed: {result.journals[fault.seat].tail(1)}")
+    return "a bot played a whole match in it"
+
+
+def _mail() -> str:
+    if not settings.BOTFRAY_EMAIL_URL:
+        return "none is set, so staff hand out password reset links"
+    with get_connection():
+        return "the server answers"
+
+
+_CHECKS: list[tuple[str, Callable[[], str], str]] = [
+    ("database", _database, "Start the database server, or correct DATABASE_URL."),
+    ("storage", _storage, "Let this user write to the data folder, or pick another with --data."),
+    ("broker", _broker, "Start Redis, or correct REDIS_URL."),
+    ("sandbox", _sandbox, "Check that bubblewrap and util-linux are installed."),
+    ("mail", _mail, "Correct BOTFRAY_EMAIL_URL, or leave it out."),
+]
+
+
+def examine() -> bool:
+    """Prints a line for each check. True if all passed."""
+    is_well = True
+    for name, check, cure in _CHECKS:
+        try:
+            print(f"ok      {name}: {check()}.", flush=True)
+        except Exception as error:  # each service has errors of its own kinds
+            is_well = False
+            problem = (str(error) or type(error).__name__).splitlines()[0].rstrip(".")
+            print(f"FAILED  {name}: {problem}.", "" if isinstance(error, BotfrayError) else cure)
+    return is_well
