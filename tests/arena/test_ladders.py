@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from botfray import games
+from botfray.errors import BotfrayError
 from botfray.games.tactigonium import game as tactigonium
 from botfray_arena.bots.house import house_version
 from botfray_arena.ladders import feeding
@@ -177,3 +178,29 @@ def test_settled_ladder_rests_until_a_new_version_comes(ladder, alice, greedy, m
     matches = fed()
     assert len(matches) == 6
     assert all(match.seats.filter(version=newcomer).exists() for match in matches)
+
+
+def test_team_is_rated_once_and_both_its_seats_show_the_change(alice):
+    mine, house = enter(alice, game="tech"), house_version("tech", "greedy")
+    match = finish(queue_rated(mine, house, variant="teams"))
+    assert [seat.elo_change for seat in match.seats.all()] == [32, -32, 32, -32]
+    assert (mine.ratings.get().matches, mine.ratings.get().live_elo) == (1, 1532)
+
+
+def test_four_sides_with_a_shared_rank_and_a_house_bot_twice(alice, bob):
+    first, second = (enter(owner, game="tactical-tech", variants=["four"]) for owner in (alice, bob))
+    house = house_version("tactical-tech", "greedy")
+    match = finish(queue_rated(first, house, second, house, variant="four"), ranks=(1, 3, 1, 4))
+    third = 32 / 3
+    changes = [seat.elo_change for seat in match.seats.all()]
+    assert changes == pytest.approx([2 * third, -4 * third, 2 * third, -4 * third])
+    refit(match.ladder)
+    assert first.ratings.get().elo == pytest.approx(second.ratings.get().elo, abs=10)
+    assert first.ratings.get().elo > house.ratings.get().elo == 1500
+    assert live(match.ladder.ratings.all()) == live(replay_ledger(match.ladder).values())
+
+
+def test_name_belongs_to_one_game(alice):
+    enter(alice)
+    with pytest.raises(BotfrayError, match="plays tactigonium"):
+        enter(alice, game="tech")
