@@ -1,0 +1,1 @@
+"""Tactical Tech, by Tektite Games: mine, build and research, then destroy the other Commands."""

@@ -1,0 +1,41 @@
+"""Tactical Tech as the platform sees it."""
+
+from pathlib import Path
+
+from botfray.games.tactical_tech.layouts import NAMED_LAYOUTS, RANDOM_LAYOUT
+from botfray.games.tactical_tech.pack import TacticalTechPack
+from botfray.games.tactical_tech.sampling import sample
+from botfray.games.tactical_tech.state import TacticalTechState
+from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Variant
+from botfray.rules.options import Option
+
+
+def _variant(name: str, summary: str, seats: int, *, teams: bool = False) -> Variant:
+    named = NAMED_LAYOUTS[seats]
+    options = (
+        Option("layout", named, "How the tiles are laid.", choices=(named, RANDOM_LAYOUT)),
+        Option("starting_portal", False, "Each seat also places a Portal in set-up."),
+        Option("free_placement", False, "Set up on any tiles, not only on your starting tiles."),
+        Option("round_limit", 60, "The match is scored after this many rounds.", bounds=(1, 500)),
+    )
+    return Variant(name, summary, (seats,), teams, options)
+
+
+GAME = Game(
+    id="tactical-tech",
+    name="Tactical Tech",
+    publisher="Tektite Games",
+    summary="Mine an asteroid, build an army from a hidden hand, and destroy the other Commands.",
+    rules_version=1,
+    variants=(
+        _variant("duel", "One against one.", 2),
+        _variant("three", "Three seats, each for itself.", 3),
+        _variant("four", "Four seats, each for itself.", 4),
+        _variant("teams", "Seats 0 and 2 against seats 1 and 3.", 4, teams=True),
+    ),
+    house_bots=(RANDOM_BOT, HouseBot("greedy", 1, "botfray.games.tactical_tech.greedy:GreedyBot")),
+    folder=Path(__file__).parent,
+    start=TacticalTechState.start,
+    sample=sample,
+    pack_model=TacticalTechPack,
+)

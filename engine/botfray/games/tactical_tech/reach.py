@@ -1,0 +1,62 @@
+"""Where a piece can move, and what it can attack."""
+
+from botfray.games.tactical_tech.items import PORTAL
+from botfray.games.tactical_tech.position import Position
+
+
+def destinations(position: Position, origin: int, steps: int) -> dict[int, int]:
+    """Where the Unit on `origin` can stop, and the fewest steps that take it there."""
+    neighbours = position.board.neighbours
+    portals = friendly_portals(position, position.pieces[origin].seat)
+    barred = set(position.pieces)
+    barred.update(position.closed)
+    found: dict[int, int] = {}
+    frontier = [origin]
+    for step in range(1, steps + 1):
+        if len(portals) > 1:
+            frontier += _exits(position, portals, frontier)
+        reached = []
+        for square in frontier:
+            for neighbour in neighbours[square]:
+                if neighbour not in barred:
+                    barred.add(neighbour)
+                    reached.append(neighbour)
+                    found[neighbour] = step
+        frontier = reached
+    return found
+
+
+def friendly_portals(position: Position, seat: int) -> list[int]:
+    return [
+        square
+        for square, piece in position.pieces.items()
+        if piece.kind == PORTAL and not position.are_opponents(seat, piece.seat)
+    ]
+
+
+def _exits(position: Position, portals: list[int], frontier: list[int]) -> list[int]:
+    """The Portals that a Unit on one of those squares can step off, having stepped onto another."""
+    squares = set(frontier)
+    neighbours = position.board.neighbours
+    entrances = [portal for portal in portals if not squares.isdisjoint(neighbours[portal])]
+    if len(entrances) == 1:
+        return [portal for portal in portals if portal != entrances[0]]
+    return portals if entrances else []
+
+
+def targets(position: Position, origin: int) -> list[int]:
+    """The squares of the opponents' pieces that the piece on `origin` can attack."""
+    pieces = position.pieces
+    closed = position.closed
+    attacker = pieces[origin]
+    attack_range = position.attack_range(attacker)
+    found = []
+    for line in position.board.lines(origin):
+        for square in line[:attack_range]:
+            if square in pieces:
+                if position.are_opponents(attacker.seat, pieces[square].seat):
+                    found.append(square)
+                break
+            if square in closed:
+                break
+    return found

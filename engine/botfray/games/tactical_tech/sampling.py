@@ -1,0 +1,84 @@
+"""From one seat's observation back to a position, and to a whole state with the rest dealt."""
+
+from random import Random
+from typing import Any
+
+from botfray.games.tactical_tech.board import read_terrain
+from botfray.games.tactical_tech.cards import NO_CARDS, Cards, minus
+from botfray.games.tactical_tech.deck import Deck
+from botfray.games.tactical_tech.layouts import Layout
+from botfray.games.tactical_tech.messages import cards_from, square_from
+from botfray.games.tactical_tech.position import Faction, Piece, Position
+from botfray.games.tactical_tech.specs import specs_of
+from botfray.games.tactical_tech.state import TacticalTechState
+from botfray.rules.chance import SEED_BYTES, Stream
+from botfray.rules.setup import Setup
+
+
+def sample(setup: Setup, seat: int, observation: Any, rng: Random) -> TacticalTechState:
+    position = known_position(setup, seat, observation)
+    own, piles = position.factions[seat], position.deck
+    unseen = minus(minus(position.specs.deck, own.hand), piles.discards)
+    # A card that missed the last shuffle was in a hand, and is still there unless it was played.
+    shuffled = minus(piles.last_shuffle, own.drawn_since_shuffle)
+    may_be_in_deck = tuple([min(unseen[kind], count) for kind, count in enumerate(shuffled)])
+    deck = _pick(may_be_in_deck, observation.deck_size, rng)
+    chance = Stream(rng.randbytes(SEED_BYTES))
+    position.deck = Deck(deck, piles.discards, piles.last_shuffle, chance)
+    held = minus(unseen, deck)
+    for other, faction in enumerate(position.factions):
+        if other != seat:
+            faction.hand = _pick(held, observation.factions[other].hand_size, rng)
+            held = minus(held, faction.hand)
+    departures = tuple([faction.departure for faction in observation.factions])
+    return TacticalTechState.resume(setup, position, departures, observation.ending)
+
+
+def known_position(setup: Setup, seat: int, observation: Any) -> Position:
+    """All that the seat can see. The deck and the other hands are left empty."""
+    board, closed = read_terrain(list(observation.terrain), observation.tile_size)
+    starting_tiles = [
+        [square_from(tile) for tile in faction.starting_tiles] for faction in observation.factions
+    ]
+    discards, last_shuffle = cards_from(observation.discards), cards_from(observation.last_shuffle)
+    position = Position(
+        specs_of(setup),
+        Layout(observation.layout, board, starting_tiles),
+        setup.sides,
+        Deck(NO_CARDS, discards, last_shuffle, Stream(b"")),
+        [_faction(faction) for faction in observation.factions],
+    )
+    position.closed = closed
+    position.factions[seat].hand = cards_from(observation.hand)
+    position.factions[seat].drawn_since_shuffle = cards_from(observation.drawn_since_shuffle)
+    for piece in observation.pieces:
+        square = square_from(piece.square)
+        position.put(square, Piece(piece.seat, piece.kind, piece.upgrade))
+        if piece.spent:
+            position.spent |= {square}
+    position.round = observation.round
+    position.seat = observation.current_seat
+    position.phase = observation.phase
+    position.placing = observation.placing
+    position.activations_left = observation.activations_left
+    if observation.HasField("active_unit"):
+        position.active = square_from(observation.active_unit.square)
+        position.steps_left = observation.active_unit.steps_left
+        position.may_move = observation.active_unit.may_move
+        position.may_attack = observation.active_unit.may_attack
+    return position
+
+
+def _faction(message: Any) -> Faction:
+    faction = Faction()
+    faction.destroyed = message.destroyed
+    faction.earned = message.earned
+    for item in message.research:
+        faction.owned[item] = 1
+    return faction
+
+
+def _pick(cards: Cards, count: int, rng: Random) -> Cards:
+    pile = [kind for kind, copies in enumerate(cards) for _ in range(copies)]
+    picked = rng.sample(pile, count)
+    return tuple([picked.count(kind) for kind in range(len(cards))])
