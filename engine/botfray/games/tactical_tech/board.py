@@ -77,7 +77,7 @@ class Board:
         return lines
 
     def distances(self, origins: Iterable[int], closed: frozenset[int]) -> dict[int, int]:
-        """Steps from the nearest origin to each square that connects, as if there were no pieces."""
+        """Steps from the nearest origin to each square that connects, ignoring pieces."""
         distances = dict.fromkeys(origins, 0)
         queue = list(distances)
         for square in queue:

@@ -155,8 +155,8 @@ class Battle:
     def _is_short_cut(self, passage: int) -> bool:
         """For a Unit that can still act."""
         to_passage = steps_to(self.position, passage)
-        onward = to_passage.get(goal(self.position))
-        return onward is not None and any(
+        onward = to_passage[goal(self.position)]
+        return any(
             to_passage[unit] + onward <= self.to_goal[unit] - _SHORT_CUT for unit in self.stops
         )
 

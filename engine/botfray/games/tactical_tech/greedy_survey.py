@@ -1,10 +1,13 @@
 """How `greedy` reads the board: whom to march on, how far away things are, and what is in sight."""
 
 from functools import lru_cache
+from typing import Final
 
 from botfray.games.tactical_tech.board import NOWHERE, Board
 from botfray.games.tactical_tech.items import GUNS
 from botfray.games.tactical_tech.position import Position
+
+_NO_PATH: Final = 99  # steps
 
 
 def goal(position: Position) -> int:
@@ -24,7 +27,8 @@ def steps_to(position: Position, square: int) -> dict[int, int]:
 
 @lru_cache(maxsize=64)
 def _steps_to(board: Board, closed: frozenset[int], square: int) -> dict[int, int]:
-    return board.distances([square], closed)
+    # A pack may wall a passage in, and once opened it can be built on though no path leads there.
+    return dict.fromkeys(board.tile_of, _NO_PATH) | board.distances([square], closed)
 
 
 def opposing_squares(position: Position) -> list[int]:

@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from botfray.games.tactical_tech import actions, choices, descriptions, events, observation, text
+from botfray.games.tactical_tech import (
+    actions,
+    choices,
+    descriptions,
+    events,
+    observation,
+    text_board,
+)
 from botfray.games.tactical_tech.board import NOWHERE
 from botfray.games.tactical_tech.cards import (
     NO_CARDS,
@@ -85,7 +92,7 @@ class TacticalTechState(State):
         return twin
 
     def __str__(self) -> str:
-        return text.draw(self.position)
+        return text_board.draw(self.position)
 
     def frames(self) -> list[bytes]:
         return observation.frames(self.position, self._departures, self.outcome)
