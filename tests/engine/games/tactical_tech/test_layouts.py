@@ -4,7 +4,6 @@ import pytest
 
 from botfray import games
 from botfray.errors import UsageError
-from botfray.games.tactical_tech import random_layout
 from botfray.games.tactical_tech.board import Board, coordinates
 from botfray.games.tactical_tech.layouts import turned
 from tests.engine.games.tactical_tech.positions import GAME, edited_pack
@@ -86,9 +85,12 @@ def test_random_layout_follows_the_seed():
     assert first.observe(0) == second.observe(0)
 
 
-def test_named_layout_stands_in_when_no_random_one_passes_the_checks(monkeypatch):
-    monkeypatch.setattr(random_layout, "flaw", lambda layout, reach: "too close")
-    assert games.new("tactical-tech", seed=1, layout="random").observe(0).layout == "hygiea"
+def test_named_layout_stands_in_when_no_random_one_passes_the_checks():
+    rows = ["#####", "#...#", "#...#", "#...#", "#####"]
+    sealed = "".join(f"[tiles.sealed{n}]\ncopies = 20\nrows = {rows}\n" for n in range(10))
+    pack = edited_pack(("[layouts]", f"{sealed}[layouts]"))
+    state = games.start(GAME.setup(options={"layout": "random"}, pack=pack), 1)
+    assert state.observe(0).layout == "hygiea"
 
 
 def test_random_layout_uses_the_tiles_of_the_pack():
