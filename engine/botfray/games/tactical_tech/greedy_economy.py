@@ -30,6 +30,7 @@ from botfray.games.tactical_tech.items import (
 from botfray.games.tactical_tech.position import SET_UP, Position
 from botfray.games.tactical_tech.reach import friendly_portals
 
+_SET_UP_VARIETY: Final = 0.2  # the share of set-up placements made at random
 _SAVINGS_LIMIT: Final = 6  # cards; a larger hand is spent on whatever it can buy
 _ALARM: Final = 8  # steps between an opponent's Unit and the Command
 _PORTAL_GAIN: Final = 7  # steps that a Portal must bring the front closer
@@ -118,6 +119,9 @@ def _wants_portal(position: Position) -> bool:
 
 
 def placement(position: Position, legal: list[int], rng: Random) -> int:
+    # A fixed set-up would replay one opening skirmish, which the same seat keeps winning.
+    if position.phase == SET_UP and rng.random() < _SET_UP_VARIETY:
+        return rng.choice(legal)
     exposed = under_fire(position)
     return max(
         legal,
