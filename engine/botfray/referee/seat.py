@@ -77,7 +77,7 @@ class Seat:
         self.process.meter.sweep()
         if (status := self.process.exit_status()) is not None:
             self._fail_for_exit(status)
-        elif self.process.meter.holds_more_than(self._limits.memory_mb * 2**20):
+        elif self.process.holds_more_than(self._limits.memory_mb * 2**20):
             self.fail(FaultKind.MEMORY, f"used more than {self._limits.memory_mb} MB of memory")
         elif self._hung_up_at is not None:
             if time.monotonic() - self._hung_up_at > LAST_WORDS_SECONDS:
@@ -150,6 +150,7 @@ class Seat:
                 )
 
     def _fail_for_exit(self, status: int) -> None:
+        self.process.require_own_ending()
         self.process.drain()
         when = "in the middle of the match" if self.connected else "before it connected"
         if "MemoryError" in self.process.journal.close().tail(1):
