@@ -100,6 +100,12 @@ def test_seat_that_left_ranks_below_survivors_whatever_it_destroyed():
     assert to_the_end(state).ranks == (3, 1, 1)
 
 
+def test_forfeit_in_the_very_last_turn_leaves_the_rest_to_be_scored():
+    state = end_turn(end_turn(drawn("m1 M2", "three", round_limit=1)))
+    state.forfeit(2)
+    assert state.outcome == Outcome((2, 1, 3), (0, 0, 0), "round_limit")
+
+
 def test_team_adds_up_both_seats_even_if_one_has_left():
     state = attack(drawn("t0 b1 M1", "teams", round_limit=1), 1, 0, by=(0, 0))
     state.forfeit(0)
