@@ -22,6 +22,7 @@ __all__ = ["EVERYTHING", "IDS", "SPECTATOR", "State", "every", "get", "new", "st
 IDS = [
     "tactigonium",
     "tech",
+    "tactical-tech",
 ]
 
 
