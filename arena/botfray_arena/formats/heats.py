@@ -1,0 +1,80 @@
+"""Tables of three or more sides: a knockout, or a number of rounds on points."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import combinations, product
+from math import ceil
+
+from botfray_arena.formats.rules import Stage
+from botfray_arena.formats.series import seating
+from botfray_arena.formats.ties import Field, Tie, last_round
+
+
+def snake(field: Field, count: int) -> list[list[int]]:
+    """Deals the field out and back, so that the parts are equally strong."""
+    parts: list[list[int]] = [[] for _ in range(count)]
+    for place, entrant in enumerate(field):
+        lap, step = divmod(place, count)
+        parts[count - 1 - step if lap % 2 else step].append(entrant)
+    return parts
+
+
+def knockout_round(
+    stage: Stage, field: Field, ties: Sequence[Tie], gone: Collection[int]
+) -> list[Tie]:
+    """Heat winners are seeded first. The round of one table is the final."""
+    number = last_round(ties)
+    latest = [tie for tie in ties if tie.round == number]
+    if len(latest) == 1:
+        return []
+    if latest:
+        places = {each: n for tie in latest for n, each in enumerate(tie.order[: tie.through])}
+        field = sorted((each for each in field if each in places), key=places.__getitem__)
+    alive = [entrant for entrant in field if entrant not in gone]
+    if len(alive) < 2:
+        return []
+    tables = snake(alive, ceil(len(alive) / stage.sides))
+    through = 1 if len(tables) == 1 else stage.through or stage.sides // 2
+    return [
+        Tie(f"{number + 1}.{heat}", number + 1, tuple(table), min(through, len(table) - 1))
+        for heat, table in enumerate(tables, 1)
+    ]
+
+
+def exits(ties: Sequence[Tie]) -> dict[int, tuple[int, ...]]:
+    """For each entrant with nothing left to play, how far it came. Less is better."""
+    heats = Counter(tie.round for tie in ties)
+    return {
+        entrant: (-tie.round, place)
+        for tie in ties
+        for place, entrant in enumerate(tie.order)
+        if place >= tie.through or heats[tie.round] == 1
+    }
+
+
+def balanced_round(stage: Stage, field: Field, ties: Sequence[Tie]) -> list[Tie]:
+    """Tables at which as few as possible meet again, with first seats shared out."""
+    number = last_round(ties) + 1
+    met = Counter(pair for tie in ties for pair in product(tie.entrants, repeat=2))
+    tables = snake(seating(field, number - 1), ceil(len(field) / stage.sides))
+
+    def cost(entrant: int, table: list[int], seat: int) -> int:
+        return sum(met[entrant, other] ** 2 for other in table if other != table[seat])
+
+    # Each swap lowers the total cost, so this ends.
+    swapped = True
+    while swapped:
+        swapped = False
+        for one, other in combinations(tables, 2):
+            for here, there in product(range(len(one)), range(len(other))):
+                before = cost(one[here], one, here) + cost(other[there], other, there)
+                if before and cost(other[there], one, here) + cost(one[here], other, there) < before:
+                    one[here], other[there] = other[there], one[here]
+                    swapped = True
+    sat = Counter(place for tie in ties for place in enumerate(tie.entrants))
+
+    def best_turn(table: list[int]) -> tuple[int, ...]:
+        turns = (tuple(seating(table, shift)) for shift in range(len(table)))
+        return min(turns, key=lambda turn: sum(sat[place] ** 2 for place in enumerate(turn)))
+
+    return [Tie(f"{number}.{n}", number, best_turn(table)) for n, table in enumerate(tables, 1)]
