@@ -6,6 +6,8 @@ from django.db import close_old_connections
 
 from botfray_arena.ladders.feeding import feed_ladders
 from botfray_arena.ladders.fitting import refit_stale_ladders
+from botfray_arena.leagues.progress import advance_seasons
+from botfray_arena.leagues.seasons import open_due_seasons
 from botfray_arena.matches.claims import requeue_expired_leases
 from botfray_arena.matches.waking import forget_silent_workers, wake_idle_workers
 
@@ -13,6 +15,8 @@ logger = logging.getLogger(__name__)
 
 DUTIES = [
     requeue_expired_leases,
+    open_due_seasons,
+    advance_seasons,
     refit_stale_ladders,
     feed_ladders,
     wake_idle_workers,

@@ -52,7 +52,9 @@ def play_attempt(match: Match, station: Station) -> None:
 
 def _player(version: Version, station: Station, cleanup: ExitStack) -> Player:
     if not version.is_upload:
-        return house_player(str(version), games.get(version.bot.game).house_bot(version.bot.name))
+        # The demo's copies of a house bot name it as their entry point.
+        name = version.entry_point or version.bot.name
+        return house_player(str(version), games.get(version.bot.game).house_bot(name))
     folder = cleanup.enter_context(cached_bundle(version.bundle))
     command = RUNTIMES[version.runtime].command(version.entry_point)
     if station.sandbox is not None:

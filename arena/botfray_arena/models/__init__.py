@@ -1,9 +1,19 @@
 from botfray_arena.models.accounts import ApiToken, Notice, User
 from botfray_arena.models.bots import Bot, Entry, Version
 from botfray_arena.models.ladders import Ladder, LedgerEntry, Rating
+from botfray_arena.models.leagues import AuditEntry, Entrant, League
 from botfray_arena.models.matches import DataPack, Match, Seat, Worker
+from botfray_arena.models.seasons import Fixture, Group, Participant, Season, Tie
 
 __all__ = [
+    "AuditEntry",
+    "Entrant",
+    "League",
+    "Fixture",
+    "Group",
+    "Participant",
+    "Season",
+    "Tie",
     "ApiToken",
     "Bot",
     "DataPack",

@@ -1,9 +1,11 @@
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, call_command
 
 from botfray_arena.bots.house import enter_house_bots
 from botfray_arena.ladders.epochs import open_ladders
+from botfray_arena.leagues.demo import found_demo_leagues
 
 
 class Command(BaseCommand):
@@ -14,3 +16,5 @@ class Command(BaseCommand):
         call_command("createcachetable", verbosity=0)
         open_ladders()
         enter_house_bots()
+        if settings.BOTFRAY_DEMO:
+            found_demo_leagues()

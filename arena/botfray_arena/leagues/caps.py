@@ -1,0 +1,62 @@
+"""The operator's limits on organisers. A league that staff organise is free of them."""
+
+from itertools import pairwise
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from botfray_arena.errors import NotAllowedError, QuotaError
+from botfray_arena.formats.charter import MOST_ENTRANTS, Charter
+from botfray_arena.formats.progression import most_season_matches
+from botfray_arena.models import League, Season, User
+
+# Enough starts to find the closest two of any schedule that a person would write.
+_STARTS_CHECKED = 100
+
+
+def require_charter_within_caps(user: User, charter: Charter) -> None:
+    if user.is_staff:
+        return
+    for name, seconds, most in (
+        ("bank", charter.clock.bank, settings.BOTFRAY_LEAGUE_BANK_SECONDS),
+        ("increment", charter.clock.increment, settings.BOTFRAY_LEAGUE_INCREMENT_SECONDS),
+    ):
+        if seconds is not None and seconds > most:
+            raise NotAllowedError(f"This site limits a league's {name} to {most:g} s.")
+    starts = charter.schedule.starts(timezone.now(), _STARTS_CHECKED)
+    gap = settings.BOTFRAY_LEAGUE_GAP_MINUTES
+    if any((later - start).total_seconds() < 60 * gap for start, later in pairwise(starts)):
+        raise NotAllowedError(f"This site wants at least {gap:g} minutes between a league's starts.")
+
+
+def require_room_for_league(league: League) -> None:
+    """For one that is about to be scheduled or started."""
+    organiser, most = league.organiser, settings.BOTFRAY_LEAGUES_AN_ORGANISER
+    organiser.lock()
+    is_live = Q(next_start__isnull=False) | Q(seasons__status__in=Season.LIVE)
+    others = organiser.leagues.filter(is_live).exclude(pk=league.pk).distinct()
+    if not organiser.is_staff and others.count() >= most:
+        raise QuotaError(
+            f"You have {most} leagues scheduled or running, which is the limit. Cancel one first."
+        )
+
+
+def require_field_within_caps(league: League, entrants: int) -> None:
+    charter, is_free = league.charter, league.organiser.is_staff
+    most = MOST_ENTRANTS if is_free else settings.BOTFRAY_LEAGUE_ENTRANTS
+    most = min(most, charter.max_entrants or most)
+    if entrants > most:
+        raise NotAllowedError(f"{league} has room for {most} entrants, not {entrants}.")
+    matches = most_season_matches(charter.stages, entrants, charter.divisions)
+    if not is_free and matches > settings.BOTFRAY_LEAGUE_MATCHES:
+        raise NotAllowedError(
+            f"With {entrants} entrants a season could take {matches:,} matches, and this site's "
+            f"limit is {settings.BOTFRAY_LEAGUE_MATCHES:,}."
+        )
+
+
+def require_room_for_replay(user: User, season: Season) -> None:
+    most = settings.BOTFRAY_LEAGUE_MATCHES
+    if not user.is_staff and season.fixtures.filter(match__is_void=True).count() >= most:
+        raise QuotaError(f"This season has had {most:,} matches voided, which is the limit.")

@@ -1,0 +1,75 @@
+"""Standings as rows and CSV, and the schedule as iCalendar."""
+
+import csv
+import io
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+from icalendar import Calendar, Event
+
+from botfray_arena.formats.rules import TieBreak
+from botfray_arena.leagues.founding import upcoming_starts
+from botfray_arena.leagues.tables import Tables
+from botfray_arena.models import League, Season
+
+_COLUMNS = [
+    *("division", "rank", "bot", "version", "status", "seed", "stage", "group"),
+    *("played", "wins", "draws", "losses", "points", "score"),
+]
+_CALENDAR_STARTS = 52
+_CALENDAR_SEASONS = 100
+_USUAL_LENGTH = timedelta(hours=1)
+
+
+def standing_rows(season: Season | None) -> list[dict[str, Any]]:
+    """Each from the last stage that the entrant reached. Empty until the season is drawn."""
+    return [
+        {
+            "division": placing.group.division,
+            "rank": placing.rank,
+            "bot": str(placing.participant.bot),
+            "version": version.number if (version := placing.participant.version) else None,
+            "status": placing.participant.status,
+            "seed": placing.participant.seed,
+            "stage": placing.group.stage,
+            "group": placing.group.number,
+            **{column: getattr(placing.row, column) for column in _COLUMNS[8:]},
+            "tie_breaks": placing.row.tie_breaks,
+        }
+        for placing in (Tables(season).all_placings() if season else [])
+    ]
+
+
+def standings_csv(season: Season | None) -> str:
+    """A bot's name starts with a letter or a digit, so no cell can be taken for a formula."""
+    rows = standing_rows(season)
+    used = [n for n in TieBreak if n not in _COLUMNS and any(n in r["tie_breaks"] for r in rows)]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, [*_COLUMNS, *used], extrasaction="ignore")
+    writer.writeheader()
+    writer.writerows(row["tie_breaks"] | row for row in rows)
+    return text.getvalue()
+
+
+def schedule_calendar(league: League, site: str) -> bytes:
+    """A start keeps its id when it becomes a season, so a subscriber sees it once."""
+    calendar = Calendar()
+    calendar.add("prodid", "-//Botfray//Leagues//EN")
+    calendar.add("version", "2.0")
+    calendar.add("x-wr-calname", league.name)
+    seasons = league.seasons.order_by("-number")[:_CALENDAR_SEASONS]
+    starts = [(season.starts_at, season) for season in seasons][::-1]
+    for start, season in [*starts, *((s, None) for s in upcoming_starts(league, _CALENDAR_STARTS))]:
+        event = Event()
+        event.add("uid", f"league-{league.pk}-{start:%Y%m%dT%H%M%S%f}@{site.partition('://')[2]}")
+        event.add("dtstamp", timezone.now())
+        event.add("dtstart", start)
+        event.add("dtend", start + _USUAL_LENGTH)
+        event.add("summary", str(season or league))
+        event.add("description", f"{league.charter.summary}. {league.charter.description}".strip())
+        event.add("url", site + (season or league).get_absolute_url())
+        if season and season.status == Season.Status.CANCELLED:
+            event.add("status", "CANCELLED")
+        calendar.add_component(event)
+    return bytes(calendar.to_ical())

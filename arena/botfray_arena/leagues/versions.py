@@ -1,0 +1,38 @@
+"""Which version of a bot plays a season, and whether it is there to play."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from botfray_arena.formats.charter import Charter
+from botfray_arena.models import Bot, Entry, Version
+
+REMOTE_RUNTIME = "remote"
+
+
+def is_available(version: Version | None) -> bool:
+    """Could it take a seat now? A tie waits for one that could not, until the no-show deadline."""
+    return version is not None
+
+
+@dataclass(frozen=True)
+class Choice:
+    version: Version | None
+    awaits_trial: bool  # a later upload is still on trial
+
+
+def choose_version(bot: Bot, charter: Charter, deadline: datetime) -> Choice:
+    """Of those uploaded by the deadline, the one on the ladder, or else the last one accepted."""
+    entries = bot.entries.filter(variant=charter.variant).select_related("version")
+    if not bot.is_house:
+        entries = entries.filter(version__created_at__lte=deadline)
+    if not charter.allow_remote:
+        entries = entries.exclude(version__runtime=REMOTE_RUNTIME)
+    accepted = [entry for entry in entries if entry.status in Entry.ACCEPTED]
+    newest = max((entry.version.number for entry in accepted), default=0)
+    best = max(
+        accepted,
+        key=lambda entry: (entry.status == Entry.Status.ACTIVE, entry.version.number),
+        default=None,
+    )
+    on_trial = any(e.status == Entry.Status.TRIAL and e.version.number > newest for e in entries)
+    return Choice(best.version if best else None, on_trial)

@@ -1,0 +1,152 @@
+from django.db import models
+from django.urls import reverse
+
+from botfray_arena.formats import ties
+from botfray_arena.models.bots import Bot, Version
+from botfray_arena.models.leagues import Chartered, League
+from botfray_arena.models.matches import Match
+
+
+class Season(Chartered):
+    """One run of a league."""
+
+    class Status(models.TextChoices):
+        STARTING = "starting"  # entry has closed; it waits for its start, or for trials
+        RUNNING = "running"
+        FINISHED = "finished"
+        CANCELLED = "cancelled"  # by the organiser, or for want of entrants
+
+    LIVE = (Status.STARTING, Status.RUNNING)
+
+    league = models.ForeignKey(League, models.CASCADE, related_name="seasons")
+    number = models.PositiveIntegerField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.STARTING, db_index=True)
+    closed_at = models.DateTimeField(help_text="Later uploads do not play.")
+    starts_at = models.DateTimeField()
+    finished_at = models.DateTimeField(null=True, blank=True)
+    champion = models.ForeignKey(Version, models.PROTECT, null=True, blank=True, related_name="+")
+    note = models.TextField(blank=True, help_text="Why it was cancelled.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["league", "number"], name="one_season_a_number"),
+            models.UniqueConstraint(
+                fields=["league"],
+                condition=models.Q(status__in=["starting", "running"]),
+                name="one_live_season",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.league}, season {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("season", args=[self.league_id, self.number])
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in Season.LIVE
+
+
+class Participant(models.Model):
+    """An entrant in one season. The formats know it by its id."""
+
+    class Status(models.TextChoices):
+        PLAYING = "playing"
+        WITHDRAWN = "withdrawn"  # its results stand, and it forfeits the rest
+        DISQUALIFIED = "disqualified"  # in a table, its results become forfeits too
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="participants")
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="+")
+    version = models.ForeignKey(Version, models.PROTECT, null=True, blank=True, related_name="+")
+    awaits_trial = models.BooleanField(default=False, help_text="Its version may yet change.")
+    status = models.CharField(max_length=12, choices=Status, default=Status.PLAYING)
+    division = models.PositiveSmallIntegerField(default=1)
+    seed = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["division", "seed"]
+        constraints = [models.UniqueConstraint(fields=["season", "bot"], name="a_bot_plays_once")]
+
+    def __str__(self) -> str:
+        return str(self.version or self.bot)
+
+    @property
+    def is_gone(self) -> bool:
+        return self.status != Participant.Status.PLAYING
+
+
+class Group(models.Model):
+    """The entrants who play one stage together. Most stages are a single group."""
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="groups")
+    division = models.PositiveSmallIntegerField()
+    stage = models.PositiveSmallIntegerField(help_text="From 1.")
+    number = models.PositiveSmallIntegerField()
+    field = models.JSONField(help_text="Participants' ids, from the first seed.")
+    started_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["division", "stage", "number"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["season", "division", "stage", "number"], name="a_stage_is_drawn_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Group {chr(ord('A') + self.number - 1)}"
+
+
+class Tie(models.Model):
+    """The stored form of `formats.ties.Tie`."""
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="ties")
+    key = models.CharField(max_length=20)
+    round = models.PositiveSmallIntegerField()
+    entrants = models.JSONField()
+    through = models.PositiveSmallIntegerField(default=0)
+    seed = models.CharField(max_length=40, help_text="Secret. Its matches' seeds come from it.")
+    due_at = models.DateTimeField()
+    waiting_since = models.DateTimeField(null=True, blank=True, help_text="For an absent entrant.")
+    absent = models.JSONField(default=list, blank=True)
+    is_decided = models.BooleanField(default=False)
+    scores = models.JSONField(default=list, blank=True)
+    ranks = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["group", "is_decided"], name="open_ties")]
+        constraints = [models.UniqueConstraint(fields=["group", "key"], name="a_tie_is_made_once")]
+
+    def __str__(self) -> str:
+        return f"Tie {self.key}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("tie", args=[self.pk])
+
+    def plain(self) -> ties.Tie:
+        result = ties.Result(tuple(self.scores), tuple(self.ranks), frozenset(self.absent))
+        decided = result if self.is_decided else None
+        return ties.Tie(self.key, self.round, tuple(self.entrants), self.through, decided)
+
+
+class Fixture(models.Model):
+    """A match's place in a tie. A replayed match shares its number with the one that it replaces."""
+
+    match = models.OneToOneField(Match, models.PROTECT, related_name="fixture")
+    season = models.ForeignKey(Season, models.CASCADE, related_name="fixtures")
+    tie = models.ForeignKey(
+        Tie, models.SET_NULL, null=True, related_name="fixtures", help_text="Empty if undone."
+    )
+    number = models.PositiveSmallIntegerField(help_text="In the series, from 0.")
+    seating = models.JSONField(help_text="Participants' ids by side; null for a spare seat.")
+
+    class Meta:
+        ordering = ["number", "pk"]
+
+    def __str__(self) -> str:
+        return f"Fixture of match {self.match_id}"
+
+    @property
+    def counts(self) -> bool:
+        return not self.match.is_void and self.match.status != Match.Status.CANCELLED
