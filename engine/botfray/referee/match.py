@@ -4,7 +4,8 @@ import asyncio
 import secrets
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,8 +59,19 @@ def play_match(
     parent = None if len(tempfile.gettempdir()) < _LONGEST_SOCKET_FOLDER else "/tmp"
     with ExitStack() as cleanup:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-", dir=parent))
-        asyncio.run(referee.run(Path(folder, "socket"), cleanup))
+        _run_to_end(referee.run(Path(folder), cleanup))
     return referee.result()
+
+
+def _run_to_end(match: Coroutine[None, None, None]) -> None:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:  # in a notebook, this thread's loop is taken
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, match).result()
+    return asyncio.run(match)
 
 
 class _Referee:
@@ -82,12 +94,13 @@ class _Referee:
         self._charged = [0.0] * setup.seats
         self._seconds = 0.0
 
-    async def run(self, socket: Path, cleanup: ExitStack) -> None:
+    async def run(self, folder: Path, cleanup: ExitStack) -> None:
         seats_by_token: dict[str, Seat] = {}
-        async with serve(socket, seats_by_token):
+        sockets = [folder / f"seat-{number}" for number in range(len(self._players))]
+        async with serve(sockets, seats_by_token):
             for number, player in enumerate(self._players):
                 token = secrets.token_urlsafe(16)
-                process = player.launch(Invitation(socket, token, self._limits))
+                process = player.launch(Invitation(sockets[number], token, self._limits))
                 cleanup.callback(process.close)
                 _keep_draining(process)
                 seats_by_token[token] = Seat(number, process, self._limits)

@@ -1,7 +1,7 @@
 """The gRPC server of one match, which joins each stream to its seat."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -20,13 +20,15 @@ _OPTIONS = [
     # Above our own limit, so that a message that is somewhat too large can be named as the cause.
     ("grpc.max_receive_message_length", 16 * MAX_REQUEST_BYTES),
     ("grpc.max_concurrent_streams", 4),
+    # For each socket. Every seat has its own, so that none can crowd another out.
+    ("grpc.max_allowed_incoming_connections", 4),
     # Probing the bandwidth of a unix socket only adds wake-ups.
     ("grpc.http2.bdp_probe", 0),
 ]
 
 
 @asynccontextmanager
-async def serve(socket: Path, seats_by_token: Mapping[str, Seat]) -> AsyncIterator[None]:
+async def serve(sockets: Sequence[Path], seats_by_token: Mapping[str, Seat]) -> AsyncIterator[None]:
     async def play(_requests: object, context: Context) -> None:
         seat = await _admit(context, seats_by_token)
         listener = asyncio.create_task(_listen(context, seat))
@@ -38,20 +40,27 @@ async def serve(socket: Path, seats_by_token: Mapping[str, Seat]) -> AsyncIterat
             listener.cancel()
             seat.hang_up()
 
+    earlier_tasks = asyncio.all_tasks()
     # Handlers get raw bytes, so that a malformed message can be laid at its sender's door.
     methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]]
     methods = {"Play": grpc.stream_stream_rpc_method_handler(play)}
     server = grpc.aio.server(
         handlers=[grpc.method_handlers_generic_handler(wire.SERVICE, methods)], options=_OPTIONS
     )
-    server.add_insecure_port(f"unix:{socket}")
+    for socket in sockets:
+        server.add_insecure_port(f"unix:{socket}")
+        # Sandboxed bots run as other users. The folder around the socket keeps everyone else out.
+        socket.chmod(0o666)
     await server.start()
-    # Sandboxed bots run as other users. The folder around the socket keeps everyone else out.
-    socket.chmod(0o666)
     try:
         yield
     finally:
+        for seat in seats_by_token.values():
+            seat.dismiss()
         await server.stop(None)
+        # gRPC prints a traceback for each of its tasks that the closing loop has to cancel.
+        if unfinished := asyncio.all_tasks() - earlier_tasks:
+            await asyncio.wait(unfinished, timeout=1)
 
 
 async def _admit(context: Context, seats_by_token: Mapping[str, Seat]) -> Seat:
