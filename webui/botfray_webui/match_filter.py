@@ -47,6 +47,7 @@ class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
     result = django_filters.ChoiceFilter(label="Its result", choices=_choices(_RESULTS))
     opponent = django_filters.CharFilter(label="Opponent", widget=_BOT_INPUT, max_length=100)
     owner = django_filters.CharFilter(label="Owner", max_length=100)
+    league = django_filters.NumberFilter(label="League id", decimal_places=0, max_digits=18)
     fault = django_filters.ChoiceFilter(label="Fault", choices=_choices(["any", *FaultKind]))
     kind = django_filters.ChoiceFilter(choices=Match.Kind.choices)
     status = django_filters.ChoiceFilter(choices=Match.Status.choices)
@@ -57,6 +58,8 @@ class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
         wanted = {k: v for k, v in self.form.cleaned_data.items() if v not in (None, "")}
         plain = ("game", "variant", "kind", "status")
         matches = queryset.filter(**{name: wanted[name] for name in plain if name in wanted})
+        if "league" in wanted:
+            matches = matches.filter(fixture__season__league=int(wanted["league"]))
         if "since" in wanted:
             matches = matches.filter(
                 created_at__gte=datetime.combine(wanted["since"], time.min, UTC)

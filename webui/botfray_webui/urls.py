@@ -18,6 +18,7 @@ urlpatterns = [
     path("matches/", matches.match_list, name="matches"),
     path("matches/<int:match_id>/", matches.match, name="match"),
     path("matches/<int:match_id>/chunks/<int:index>", matches.chunk, name="chunk"),
+    path("leagues/", include("botfray_webui.pages.leagues.urls")),
     path("tokens/", accounts.tokens, name="tokens"),
     path("tokens/<int:token_id>/revoke", accounts.revoke, name="revoke-token"),
     path("notices/<int:notice_id>/dismiss", accounts.dismiss, name="dismiss-notice"),

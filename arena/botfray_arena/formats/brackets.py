@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 
 from botfray_arena.formats.rules import Format, Stage
 from botfray_arena.formats.ties import Field, Tie
@@ -72,10 +73,11 @@ class _Planner:
         return winners, losers
 
 
-def plan(stage: Stage, entrants: int) -> list[Node]:
+@lru_cache(maxsize=64)
+def plan(stage: Stage, entrants: int) -> tuple[Node, ...]:
     """Every node comes after those that feed it."""
     if entrants < 2:
-        return []
+        return ()
     planner, depth = _Planner(), (entrants - 1).bit_length()
     alive: list[int | Feed | None]
     alive = [seed if seed <= entrants else None for seed in seeding_order(1 << depth)]
@@ -97,7 +99,7 @@ def plan(stage: Stage, entrants: int) -> list[Node]:
             lower, _ = planner.column(Section.LOSERS, column, column + 1, pairs)
         winner, loser = planner.column(Section.FINAL, 1, column + 2, alive + lower)
         planner.column(Section.FINAL, 2, column + 3, winner + loser)
-    return planner.nodes
+    return tuple(planner.nodes)
 
 
 def fill(stage: Stage, field: Field, ties: Sequence[Tie]) -> list[Node]:

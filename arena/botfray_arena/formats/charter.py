@@ -1,4 +1,4 @@
-"""All that an organiser decides about a league. Each season keeps the charter that it began with."""
+"""All that an organiser decides about a league. A season keeps the charter that it began with."""
 
 import unicodedata
 from datetime import timedelta
@@ -19,8 +19,8 @@ class Clock(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    bank: float | None = Field(None, ge=0.1, le=86_400)
-    increment: float | None = Field(None, ge=0, le=86_400)
+    bank: float | None = Field(default=None, ge=0.1, le=86_400)
+    increment: float | None = Field(default=None, ge=0, le=86_400)
 
 
 class Charter(BaseModel):
@@ -35,8 +35,8 @@ class Charter(BaseModel):
     stages: tuple[Stage, ...] = Field(min_length=1, max_length=5)
     schedule: Schedule = Schedule()
     entry: Literal["invited", "open"] = "invited"
-    entrants_per_owner: int | None = Field(None, ge=1, le=MOST_ENTRANTS)
-    max_entrants: int | None = Field(None, ge=2, le=MOST_ENTRANTS)
+    entrants_per_owner: int | None = Field(default=None, ge=1, le=MOST_ENTRANTS)
+    max_entrants: int | None = Field(default=None, ge=2, le=MOST_ENTRANTS)
     entry_closes_minutes: int = Field(0, ge=0, le=50_000, description="Before each start.")
     no_show_minutes: float = Field(10, ge=0, le=10_080)
     allow_remote: bool = False

@@ -68,7 +68,10 @@ def balanced_round(stage: Stage, field: Field, ties: Sequence[Tie]) -> list[Tie]
         for one, other in combinations(tables, 2):
             for here, there in product(range(len(one)), range(len(other))):
                 before = cost(one[here], one, here) + cost(other[there], other, there)
-                if before and cost(other[there], one, here) + cost(one[here], other, there) < before:
+                if (
+                    before
+                    and cost(other[there], one, here) + cost(one[here], other, there) < before
+                ):
                     one[here], other[there] = other[there], one[here]
                     swapped = True
     sat = Counter(place for tie in ties for place in enumerate(tie.entrants))

@@ -22,9 +22,15 @@ class Schedule(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    at: datetime | None = Field(None, description="Once. In `timezone`, if it has no offset.")
-    cron: str | None = Field(None, max_length=200, description="Again and again: `0 19 * * FRI`.")
-    timezone: str = Field("UTC", max_length=100, description="An IANA name: `America/New_York`.")
+    at: datetime | None = Field(
+        default=None, description="Once. In `timezone`, if it has no offset."
+    )
+    cron: str | None = Field(
+        default=None, max_length=200, description="Again and again: `0 19 * * FRI`."
+    )
+    timezone: str = Field(
+        default="UTC", max_length=100, description="An IANA name: `America/New_York`."
+    )
 
     @field_validator("timezone")
     @classmethod

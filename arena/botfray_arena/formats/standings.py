@@ -128,7 +128,9 @@ def _head_to_head(
     return parts if len(parts) == 1 else [p for part in parts for p in _head_to_head(part, between)]
 
 
-def _cards(stage: Stage, field: Field, ties: Sequence[Tie], gone: Collection[int]) -> dict[int, list[Encounter]]:
+def _cards(
+    stage: Stage, field: Field, ties: Sequence[Tie], gone: Collection[int]
+) -> dict[int, list[Encounter]]:
     cards: dict[int, list[Encounter]] = {entrant: [] for entrant in field}
     for tie in sorted(ties, key=lambda tie: tie.round):
         absent = tie.result.absent if tie.result else frozenset()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from botfray.results import share_of_points
 
@@ -31,12 +32,14 @@ class Tie:
     def is_bye(self) -> bool:
         return len(self.entrants) == 1
 
-    @property
+    @cached_property
     def order(self) -> list[int]:
         """The entrants from the best. Empty until it is decided."""
         if self.result is None:
             return []
-        return [entrant for _, entrant in sorted(zip(self.result.ranks, self.entrants, strict=True))]
+        return [
+            entrant for _, entrant in sorted(zip(self.result.ranks, self.entrants, strict=True))
+        ]
 
     def points(self, entrant: int) -> float:
         """1 for a win or a bye, a half for a draw; at a table, the share of rivals beaten."""

@@ -1,5 +1,7 @@
 """What an organiser can do to a league under way. Each is in the audit log."""
 
+from collections.abc import Callable
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -12,6 +14,7 @@ from botfray_arena.leagues.audit import record, require_not_cancelled, take_char
 from botfray_arena.leagues.caps import require_room_for_replay
 from botfray_arena.leagues.entrants import find_bot
 from botfray_arena.leagues.fixtures import NEVER, stop_matches_of
+from botfray_arena.leagues.founding import start_season
 from botfray_arena.leagues.progress import advance_season
 from botfray_arena.leagues.seasons import end_season, plan_next_start
 from botfray_arena.matches.queueing import cancel_matches
@@ -40,7 +43,9 @@ def resume_league(user: User, league: League, reason: str = "") -> None:
         league.save(update_fields=["is_paused"])
         _matches(league).filter(not_before=NEVER).update(not_before=timezone.now())
         # Nobody is a no-show for the time that the league stood still.
-        Tie.objects.filter(group__season__league=league, is_decided=False).update(waiting_since=None)
+        Tie.objects.filter(group__season__league=league, is_decided=False).update(
+            waiting_since=None
+        )
         record(league, user, "resume", "Resumed the league.", reason)
 
 
@@ -53,6 +58,8 @@ def cancel_season(user: User, league: League, reason: str = "") -> None:
         raise BotfrayError(f"No season of {league} is under way.")
     cancel_matches(_matches(league))
     end_season(season, Season.Status.CANCELLED, f"{user} cancelled it.")
+    # With nothing left to hold back, a pause would only hide that the league is over.
+    League.objects.filter(pk=league.pk, next_start=None).update(is_paused=False)
     record(league, user, "cancel", f"Cancelled season {season.number}.", reason)
 
 
@@ -90,7 +97,9 @@ def disqualify_entrant(user: User, league: League, name: str, reason: str = "") 
     entrant = _entrant(league, name)
     if entrant.status != Entrant.Status.DISQUALIFIED:
         record(league, user, "disqualify", f"Disqualified {entrant.bot}.", reason)
-        _remove(user, entrant, Entrant.Status.DISQUALIFIED, league.seasons.order_by("number").last())
+        _remove(
+            user, entrant, Entrant.Status.DISQUALIFIED, league.seasons.order_by("number").last()
+        )
 
 
 @transaction.atomic
@@ -114,6 +123,15 @@ def void_match(user: User, league: League, match_id: int, reason: str = "") -> N
     also = f" Later matches that fell with it: {undone}." if undone else ""
     record(league, user, "void", f"Voided match {match_id}, to be played again.{also}", reason)
     _reconsider(season)
+
+
+ON_A_LEAGUE: dict[str, Callable[[User, League, str], None]] = {
+    "start": start_season,
+    "pause": pause_league,
+    "resume": resume_league,
+    "cancel-season": cancel_season,
+    "cancel": cancel_league,
+}
 
 
 def _undo_what_follows(season: Season, tie: Tie) -> int:

@@ -27,7 +27,9 @@ def require_charter_within_caps(user: User, charter: Charter) -> None:
     starts = charter.schedule.starts(timezone.now(), _STARTS_CHECKED)
     gap = settings.BOTFRAY_LEAGUE_GAP_MINUTES
     if any((later - start).total_seconds() < 60 * gap for start, later in pairwise(starts)):
-        raise NotAllowedError(f"This site wants at least {gap:g} minutes between a league's starts.")
+        raise NotAllowedError(
+            f"This site wants at least {gap:g} minutes between a league's starts."
+        )
 
 
 def require_room_for_league(league: League) -> None:

@@ -91,7 +91,9 @@ def require_eligible(bot: Bot, charter: Charter) -> None:
     choice = choose_version(bot, charter, timezone.now())
     if choice.version is not None:
         return
-    if choose_version(bot, charter.model_copy(update={"allow_remote": True}), timezone.now()).version:
+    if choose_version(
+        bot, charter.model_copy(update={"allow_remote": True}), timezone.now()
+    ).version:
         raise BotfrayError(f"{bot} is a remote bot, and this league does not allow those.")
     wait = " Its trial has not been played yet." if choice.awaits_trial else ""
     raise BotfrayError(f"{bot} has no accepted version in {charter.game}:{charter.variant}.{wait}")

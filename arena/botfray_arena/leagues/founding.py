@@ -95,7 +95,7 @@ def upcoming_starts(league: League, count: int = STARTS_SHOWN) -> list[datetime]
 
 
 @transaction.atomic
-def start_season(user: User, league: League) -> Season:
+def start_season(user: User, league: League, reason: str = "") -> None:
     """Now. A league that was to start once starts early, and a recurring one keeps its schedule."""
     take_charge(user, league)
     if live := league.seasons.filter(status__in=Season.LIVE).first():
@@ -106,9 +106,7 @@ def start_season(user: User, league: League) -> Season:
     _require_enough(league, [Entrant.Status.ENTERED])
     if league.charter.schedule.at:
         plan_next_start(league, None)
-    season = open_season(league, user)
-    advance_season(season)
-    return season
+    advance_season(open_season(league, user, reason=reason))
 
 
 def _found(user: User, values: Mapping[str, Any]) -> League:

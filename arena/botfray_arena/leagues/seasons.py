@@ -48,7 +48,9 @@ def open_due_seasons() -> None:
             logger.exception("League %s could not open a season", league.pk)
 
 
-def open_season(league: League, user: User | None, start: datetime | None = None) -> Season:
+def open_season(
+    league: League, user: User | None, start: datetime | None = None, reason: str = ""
+) -> Season:
     """Freezes the charter, the entrants and their versions. Without `start`, as of now."""
     now = timezone.now()
     closing = start - league.charter.entry_lead if start else now
@@ -63,7 +65,13 @@ def open_season(league: League, user: User | None, start: datetime | None = None
     for seed, entrant in enumerate(entered.select_related("bot"), 1):
         _freeze(Participant(season=season, bot=entrant.bot, seed=seed), season)
     count = season.participants.count()
-    record(league, user, "start", f"Closed entry to season {season.number}, with {count} entered.")
+    record(
+        league,
+        user,
+        "start",
+        f"Closed entry to season {season.number}, with {count} entered.",
+        reason,
+    )
     return season
 
 
@@ -102,7 +110,9 @@ def draw_season(season: Season) -> None:
         return
     season.participants.exclude(status=Participant.Status.PLAYING).delete()
     by_id = {each.pk: each for each in _seeded(season, playing)}
-    for division, field in enumerate(split_divisions(list(by_id), charter.divisions, charter.stages), 1):
+    for division, field in enumerate(
+        split_divisions(list(by_id), charter.divisions, charter.stages), 1
+    ):
         for seed, participant in enumerate(field, 1):
             by_id[participant].division, by_id[participant].seed = division, seed
         draw_stage(season, division, 1, field)

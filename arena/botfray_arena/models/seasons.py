@@ -131,7 +131,7 @@ class Tie(models.Model):
 
 
 class Fixture(models.Model):
-    """A match's place in a tie. A replayed match shares its number with the one that it replaces."""
+    """A match's place in a tie. A replayed match has the number of the one that it replaces."""
 
     match = models.OneToOneField(Match, models.PROTECT, related_name="fixture")
     season = models.ForeignKey(Season, models.CASCADE, related_name="fixtures")

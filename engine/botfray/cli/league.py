@@ -50,7 +50,9 @@ def _send(site: "Server", file: Path, league: int | None, dry_run: bool) -> dict
     if dry_run:
         edited = {"league": league} if league else {}
         return dict(site.call("POST", "leagues/preview", params=edited, **body))
-    return dict(site.call(*(("PUT", f"leagues/{league}") if league else ("POST", "leagues")), **body))
+    return dict(
+        site.call(*(("PUT", f"leagues/{league}") if league else ("POST", "leagues")), **body)
+    )
 
 
 def _report(site: "Server", league: dict[str, Any], as_json: bool, wait: bool = False) -> None:
@@ -157,7 +159,9 @@ def calendar(league: League, server: Address = None, token: Token = None) -> Non
 
 
 @app.command()
-def log(league: League, as_json: AsJson = False, server: Address = None, token: Token = None) -> None:
+def log(
+    league: League, as_json: AsJson = False, server: Address = None, token: Token = None
+) -> None:
     """Print the audit log."""
     from botfray.cli.league_report import print_log
 

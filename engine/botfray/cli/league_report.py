@@ -36,7 +36,11 @@ def print_league(league: Item) -> None:
         if league["champion"]:
             print(f"Champion of season {league['season']['number']}: {league['champion']}")
     if starts:
-        print("Next starts:", *(_local(s, charter["schedule"]["timezone"]) for s in starts), sep="\n  ")
+        print(
+            "Next starts:",
+            *(_local(s, charter["schedule"]["timezone"]) for s in starts),
+            sep="\n  ",
+        )
 
 
 def print_leagues(leagues: Sequence[Item]) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from botfray.cli import account, play, replay, start
+from botfray.cli import account, league, play, replay, start
 from botfray.cli.running import make_app, run_app
 
 app = make_app("Write bots for tabletop games, play them locally, and enter them on a server.")
@@ -14,6 +14,7 @@ app.command()(play.play)
 app.add_typer(replay.app, name="replay")
 app.command()(account.login)
 app.command()(account.submit)
+app.add_typer(league.app, name="league")
 
 
 def _print_version(wanted: bool) -> None:

@@ -61,14 +61,18 @@ class Server:
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
             json.dump(asdict(self), file)
 
-    def call(self, method: str, route: str, **request: Any) -> Any:
+    def fetch(self, method: str, route: str, **request: Any) -> httpx.Response:
         url = f"{self.address}/api/v1/{route}"
-        headers = {"Authorization": f"Bearer {self.token}"}
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         try:
             response = httpx.request(method, url, headers=headers, timeout=_TIMEOUT, **request)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise _unreachable(self.address, error) from None
         _require_success(response)
+        return response
+
+    def call(self, method: str, route: str, **request: Any) -> Any:
+        response = self.fetch(method, route, **request)
         try:
             return response.json()
         except ValueError:

@@ -5,8 +5,7 @@ from ninja import Field, Query, Router, Schema
 from botfray import games
 from botfray_arena.ladders.standings import Row, overall_standings, standings
 from botfray_arena.models import Ladder
-from botfray_webui.api.lists import Listing, Paging
-from botfray_webui.paging import cursor_position
+from botfray_webui.api.lists import Listing, Paging, slice_of
 
 router = Router(tags=["games and ladders"])
 
@@ -53,12 +52,6 @@ def _row(row: Row) -> LadderRow:
     )
 
 
-def _slice(rows: list[LadderRow] | list[OverallRowOut], paging: Paging) -> dict[str, object]:
-    start = cursor_position(paging.cursor or "0")
-    end = start + paging.limit
-    return {"items": rows[start:end], "next": str(end) if end < len(rows) else None}
-
-
 @router.get("games", response=Listing[GameOut])
 def list_games(request: HttpRequest) -> object:
     return {"items": [game.summary_json() for game in games.every()]}
@@ -73,7 +66,7 @@ def overall(request: HttpRequest, paging: Query[Paging]) -> object:
         )
         for row in overall_standings()
     ]
-    return _slice(rows, paging)
+    return slice_of(rows, paging)
 
 
 @router.get("ladders/{game}/{variant}", response=Listing[LadderRow])
@@ -83,4 +76,4 @@ def ladder(
     """Strongest first. Without `epoch`, the current one."""
     which = {"is_current": True} if epoch is None else {"epoch": epoch}
     found = get_object_or_404(Ladder, game=game, variant=variant, **which)
-    return _slice([_row(row) for row in standings(found)], paging)
+    return slice_of([_row(row) for row in standings(found)], paging)

@@ -35,14 +35,16 @@ def _takes_a_proposal() -> dict[str, Any]:
         "best_of": 3,
         "entrants": ["house/greedy", "house/random"],
     }
-    return {"requestBody": {"content": {"application/json": {"schema": schema, "example": example}}}}
+    return {
+        "requestBody": {"content": {"application/json": {"schema": schema, "example": example}}}
+    }
 
 
 _PROPOSAL = _takes_a_proposal()
 
 
 class Reason(Schema):
-    reason: str = Field("", description="For the audit log, which is public.")
+    reason: str = Field(default="", description="For the audit log, which is public.")
 
 
 class BotAndReason(Reason):
@@ -59,7 +61,11 @@ def _league(league_id: int) -> League:
 
 def _season(league_id: int, number: int | None) -> Season | None:
     league = _league(league_id)
-    return latest_season(league) if number is None else get_object_or_404(league.seasons, number=number)
+    return (
+        latest_season(league)
+        if number is None
+        else get_object_or_404(league.seasons, number=number)
+    )
 
 
 def _download(response: HttpResponse, name: str) -> HttpResponse:
@@ -136,6 +142,14 @@ def export_schedule(request: HttpRequest, league_id: int) -> HttpResponse:
     calendar = exports.schedule_calendar(_league(league_id), site_address(request))
     response = HttpResponse(calendar, "text/calendar; charset=utf-8")
     return _download(response, f"league-{league_id}.ics")
+
+
+@router.get("leagues/{int:league_id}/pack", url_name="league-pack")
+def get_pack(request: HttpRequest, league_id: int) -> HttpResponse:
+    """The organiser's own data pack, as the bots get it."""
+    if (pack := _league(league_id).pack) is None:
+        raise Http404("This league uses the game's own data.")
+    return HttpResponse(pack.json, "application/json")
 
 
 @router.get("leagues/{int:league_id}/seasons", response=Listing[shapes.SeasonOut])

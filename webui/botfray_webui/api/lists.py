@@ -1,10 +1,11 @@
 """The shape of every list."""
 
+from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from ninja import Field, Schema
 
-from botfray_webui.paging import MAX_PAGE_SIZE, PAGE_SIZE
+from botfray_webui.paging import MAX_PAGE_SIZE, PAGE_SIZE, cursor_position
 
 Item = TypeVar("Item")
 
@@ -17,3 +18,10 @@ class Listing(Schema, Generic[Item]):
 class Paging(Schema):
     cursor: str | None = None
     limit: int = Field(PAGE_SIZE, ge=1, le=MAX_PAGE_SIZE)
+
+
+def slice_of(rows: Sequence[object], paging: Paging) -> dict[str, object]:
+    """For a table that is worked out whole."""
+    start = cursor_position(paging.cursor or "0")
+    end = start + paging.limit
+    return {"items": rows[start:end], "next": str(end) if end < len(rows) else None}

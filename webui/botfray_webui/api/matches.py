@@ -60,6 +60,7 @@ class MatchQuery(Paging):
     result: str = Field("", description="That bot's: win, draw or loss.")
     opponent: str = ""
     owner: str = ""
+    league: int | None = Field(None, description="A league's id.")
     fault: str = Field("", description="A kind of fault, or `any`.")
     kind: str = ""
     status: str = ""

@@ -6,7 +6,7 @@ from ninja.errors import AuthenticationError, ValidationError
 
 from botfray.errors import BotfrayError
 from botfray_arena.errors import NotAllowedError, QuotaError
-from botfray_webui.api import accounts, bots, ladders, matches
+from botfray_webui.api import accounts, bots, ladders, leagues, matches
 
 api = NinjaAPI(
     title="Botfray",
@@ -14,7 +14,7 @@ api = NinjaAPI(
     urls_namespace="api",
     description="Reading needs no login. For the rest, send `Authorization: Bearer TOKEN`.",
 )
-for module in (accounts, ladders, bots, matches):
+for module in (accounts, ladders, bots, matches, leagues):
     api.add_router("", module.router)
 
 

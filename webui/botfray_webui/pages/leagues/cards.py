@@ -46,7 +46,9 @@ class Cards:
                 self._states[fixture.tie_id] = "failed" if is_failed else "running"
 
     def line(self, table: GroupTable, entrant: int) -> Line:
-        return Line(str(self._tables.participants[entrant].bot), table.group.field.index(entrant) + 1)
+        return Line(
+            str(self._tables.participants[entrant].bot), table.group.field.index(entrant) + 1
+        )
 
     def of_tie(self, table: GroupTable, tie: Tie, label: str = "") -> Card:
         lines, plain = [], tie.plain()

@@ -26,7 +26,7 @@ def edit(request: HttpRequest, league_id: int | None = None) -> HttpResponse:
     league = None if league_id is None else get_object_or_404(League, pk=league_id)
     if league and not league.is_run_by(user):
         raise PermissionDenied("Only its organiser can change a league.")
-    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    sent = (request.POST, request.FILES) if request.method == "POST" else (None, None)
     form = LeagueForm(*sent, league=league, is_staff=user.is_staff)
     context: dict[str, Any] = {"form": form, "league": league}
     if "preview" in request.POST:

@@ -67,7 +67,9 @@ def _stage_fields(number: int) -> dict[str, forms.Field]:
         "minutes_a_round": _amount("Minutes a round", "Empty to play without a pause."),
         "groups": _whole("Groups", initial=1),
         "advance": _whole("Go on from each group", "To the next stage."),
-        "tie_breaks": _text("Tie-breaks", f"In order, or empty for the usual: {', '.join(TieBreak)}."),
+        "tie_breaks": _text(
+            "Tie-breaks", f"In order, or empty for the usual: {', '.join(TieBreak)}."
+        ),
     }
 
 
@@ -109,9 +111,11 @@ class LeagueForm(forms.Form):
     allow_remote = _flag("Allow remote bots")
     rated = _flag("Count the results on the ladder")
 
-    def __init__(self, *args: Any, league: League | None, is_staff: bool) -> None:
+    def __init__(
+        self, data: Any = None, files: Any = None, *, league: League | None, is_staff: bool
+    ) -> None:
         initial = _initial(league) if league else {"time": "19:00"}
-        super().__init__(*args, initial=initial, label_suffix="")
+        super().__init__(data, files, initial=initial, label_suffix="")
         offered = [game for game in games.every() if not league or game.id == league.game]
         self.variants = {f"{g.id}:{v.id}": (g, v) for g in offered for v in g.variants}
         names = {key: f"{g.name}: {v.id}" for key, (g, v) in self.variants.items()}
@@ -229,5 +233,9 @@ def _initial_schedule(schedule: Schedule) -> dict[str, Any]:
         return initial | {"when": "once", "day": at.date(), "time": at.time()}
     if simple := re.fullmatch(r"(\d\d?) (\d\d?) \* \* (\*|[A-Z]{3})", schedule.cron or ""):
         when = "daily" if simple[3] == "*" else "weekly"
-        return initial | {"when": when, "weekday": simple[3], "time": f"{simple[2]:0>2}:{simple[1]:0>2}"}
+        return initial | {
+            "when": when,
+            "weekday": simple[3],
+            "time": f"{simple[2]:0>2}:{simple[1]:0>2}",
+        }
     return initial | {"when": "cron" if schedule.cron else "now"}

@@ -41,7 +41,9 @@ class Sheet:
         return draw_bracket(self.table, self.cards) if self.table.stage.format in BRACKETS else []
 
     def tie_breaks(self) -> list[tuple[str, str]]:
-        return [(_SHORT[name], name.replace("_", " ")) for name in self.table.stage.chosen_tie_breaks]
+        return [
+            (_SHORT[name], name.replace("_", " ")) for name in self.table.stage.chosen_tie_breaks
+        ]
 
     def rows(self) -> list[dict[str, Any]]:
         stage = self.table.stage
@@ -82,7 +84,9 @@ class Sheet:
             for one, other in permutations(tie.entrants, 2):
                 points = tie.points_against(one, other)
                 tone = {1.0: "won", 0.0: "lost"}.get(points, "") if tie.result else "open"
-                cells[one, other].append((url, points_text(points) if tie.result else "\u00b7", tone))
+                cells[one, other].append(
+                    (url, points_text(points) if tie.result else "\u00b7", tone)
+                )
         return [
             {
                 "participant": self.tables.participants[one],

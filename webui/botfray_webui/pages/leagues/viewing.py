@@ -58,7 +58,11 @@ def season(
 ) -> HttpResponse:
     """A league's own page is that of its latest season."""
     league = get_object_or_404(League, pk=league_id)
-    shown = latest_season(league) if number is None else get_object_or_404(league.seasons, number=number)
+    shown = (
+        latest_season(league)
+        if number is None
+        else get_object_or_404(league.seasons, number=number)
+    )
     context: dict[str, Any] = {"season": shown, "starts": upcoming_starts(league)}
     if request.user.is_authenticated:
         invited = league.entrants.filter(status=Entrant.Status.INVITED, bot__owner=request.user)
@@ -67,7 +71,11 @@ def season(
         tables = Tables(shown)
         sheets = sheets_of(tables)
         failed = Match.objects.filter(fixture__season=shown, status=Match.Status.FAILED)
-        context |= {"sheets": sheets, "participants": tables.participants.values(), "failed": failed}
+        context |= {
+            "sheets": sheets,
+            "participants": tables.participants.values(),
+            "failed": failed,
+        }
         if any(sheet.table.stage.is_knockout for sheet in sheets):
             context["placings"] = tables.all_placings()
     return _render(request, league, tab, **context)
