@@ -55,6 +55,9 @@ def decide(
         merit = (1, 0.0) if entrant in absent else (0, -score)
         merits.append((*merit, entrant in gone, field.index(entrant)) if tie.through else merit)
     ranks = tuple(1 + sum(other < merit for other in merits) for merit in merits)
+    if played and not absent and not any(scores):
+        # They all forfeited every match, which is not a draw.
+        absent = frozenset(tie.entrants)
     return Result(scores, ranks, absent)
 
 

@@ -1,0 +1,80 @@
+"""Runs leagues through arena's own verbs, with results that the test dictates."""
+
+from botfray_arena.leagues.founding import create_league
+from botfray_arena.leagues.progress import advance_seasons
+from botfray_arena.leagues.seasons import open_due_seasons
+from botfray_arena.leagues.tables import Tables
+from botfray_arena.models import Bot, Entry, Match, Version
+from tests.rigs.arena import finish
+
+
+def accepted(owner, name, game="tactigonium", variant="classic", runtime="python"):
+    """A bot's next version, as if it had passed its trial. It has no files, so it cannot play."""
+    bot, _ = Bot.objects.get_or_create(owner=owner, name=name, game=game)
+    version = Version.objects.create(bot=bot, number=bot.versions.count() + 1, runtime=runtime)
+    bot.entries.filter(variant=variant, status="active").update(status="retired")
+    Entry.objects.create(version=version, bot=bot, variant=variant, status="active")
+    return version
+
+
+def field_of(owner, count, **game):
+    """Named from b01, so that the order of names is the order of seeds."""
+    return [str(accepted(owner, f"b{n:02}", **game).bot) for n in range(1, count + 1)]
+
+
+def found(organiser, entrants, **values):
+    if isinstance(entrants, int):
+        entrants = field_of(organiser, entrants)
+    usual = {"name": "Cup", "game": "tactigonium", "entrants": entrants, "seeding": "manual"}
+    if "stages" not in values:
+        usual["format"] = "round_robin"
+    return create_league(organiser, usual | values)
+
+
+def beat():
+    """The duties of the tick that concern leagues."""
+    open_due_seasons()
+    advance_seasons()
+
+
+def queued():
+    return list(Match.objects.filter(kind="league", status="queued").order_by("pk"))
+
+
+def names(match):
+    return [seat.version.bot.name for seat in match.sides]
+
+
+def by_name(match):
+    """Ranks by side: the earlier name wins."""
+    return [sorted(names(match)).index(name) + 1 for name in names(match)]
+
+
+def upset(match):
+    return [len(match.sides) + 1 - rank for rank in by_name(match)]
+
+
+def play_round(ranks=by_name):
+    played = [finish(match, ranks(match)) for match in queued()]
+    beat()
+    return played
+
+
+def play_out(ranks=by_name):
+    beat()
+    played = []
+    while queued():
+        played += play_round(ranks)
+    return played
+
+
+def latest(league):
+    return league.seasons.order_by("number").last()
+
+
+def order(league, division=1):
+    return [each.participant.bot.name for each in Tables(latest(league)).placings(division)]
+
+
+def points(league):
+    return {p.participant.bot.name: p.row.points for p in Tables(latest(league)).all_placings()}
