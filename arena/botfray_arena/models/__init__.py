@@ -1,9 +1,9 @@
-from botfray_arena.models.accounts import ApiToken, Notice, User
+from botfray_arena.models.accounts import ApiToken, Invitation, Notice, User
 from botfray_arena.models.bots import Bot, Entry, Version
 from botfray_arena.models.ladders import Ladder, LedgerEntry, Rating
 from botfray_arena.models.leagues import AuditEntry, Entrant, League
-from botfray_arena.models.matches import DataPack, Match, Seat, Worker
 from botfray_arena.models.seasons import Fixture, Group, Participant, Season, Tie
+from botfray_arena.models.matches import DataPack, LiveChunk, Match, Seat, Worker
 
 __all__ = [
     "ApiToken",
@@ -14,9 +14,11 @@ __all__ = [
     "Entry",
     "Fixture",
     "Group",
+    "Invitation",
     "Ladder",
     "League",
     "LedgerEntry",
+    "LiveChunk",
     "Match",
     "Notice",
     "Participant",
