@@ -23,6 +23,11 @@ class TieBreak(StrEnum):
     PROGRESSIVE = "progressive"
     WINS = "wins"
 
+    @property
+    def label(self) -> str:
+        words = self.replace("sonneborn_berger", "Sonneborn-Berger").replace("buchholz", "Buchholz")
+        return words.replace("_", " ")
+
 
 def _as_word(value: Any) -> Any:
     """Forgives case and spacing: `Round robin` and `round-robin` are `round_robin`."""

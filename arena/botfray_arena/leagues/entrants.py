@@ -79,7 +79,9 @@ def list_entrants(user: User, league: League, names: Sequence[str]) -> None:
     for bot, times in Counter(bots).items():
         if times > 1:
             raise BotfrayError(f"{bot} is listed twice.")
-    listed = [add_entrant(user, league, bot) for bot in bots]
+    # An old league file must not let one back by accident.
+    barred = {e.bot_id: e for e in league.entrants.filter(status=Entrant.Status.DISQUALIFIED)}
+    listed = [barred.get(bot.pk) or add_entrant(user, league, bot) for bot in bots]
     everyone = [*listed, *league.entrants.exclude(bot__in=bots)]
     for position, entrant in enumerate(everyone, 1):
         entrant.position = position

@@ -7,162 +7,402 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('arena', '0002_site'),
+        ("arena", "0002_site"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='League',
+            name="League",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('rules', models.JSONField(help_text='The charter.')),
-                ('name', models.CharField(max_length=80)),
-                ('game', models.CharField(max_length=40)),
-                ('is_paused', models.BooleanField(default=False)),
-                ('is_cancelled', models.BooleanField(default=False)),
-                ('next_start', models.DateTimeField(blank=True, null=True)),
-                ('next_closing', models.DateTimeField(blank=True, db_index=True, help_text='The entry deadline of the next start.', null=True)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('organiser', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='leagues', to=settings.AUTH_USER_MODEL)),
-                ('pack', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='arena.datapack')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("rules", models.JSONField(help_text="The charter.")),
+                ("name", models.CharField(max_length=80)),
+                ("game", models.CharField(max_length=40)),
+                ("is_paused", models.BooleanField(default=False)),
+                ("is_cancelled", models.BooleanField(default=False)),
+                ("next_start", models.DateTimeField(blank=True, null=True)),
+                (
+                    "next_closing",
+                    models.DateTimeField(
+                        blank=True,
+                        db_index=True,
+                        help_text="The entry deadline of the next start.",
+                        null=True,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="leagues",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "pack",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="arena.datapack",
+                    ),
+                ),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='AuditEntry',
+            name="AuditEntry",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('action', models.CharField(max_length=20)),
-                ('text', models.TextField()),
-                ('reason', models.TextField(blank=True)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('user', models.ForeignKey(help_text='Empty for the schedule.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('league', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='audit', to='arena.league')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("action", models.CharField(max_length=20)),
+                ("text", models.TextField()),
+                ("reason", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        help_text="Empty for the schedule.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "league",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audit",
+                        to="arena.league",
+                    ),
+                ),
             ],
             options={
-                'verbose_name_plural': 'audit entries',
+                "verbose_name_plural": "audit entries",
             },
         ),
         migrations.CreateModel(
-            name='Season',
+            name="Season",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('rules', models.JSONField(help_text='The charter.')),
-                ('number', models.PositiveIntegerField()),
-                ('status', models.CharField(choices=[('starting', 'Starting'), ('running', 'Running'), ('finished', 'Finished'), ('cancelled', 'Cancelled')], db_index=True, default='starting', max_length=10)),
-                ('closed_at', models.DateTimeField(help_text='Later uploads do not play.')),
-                ('starts_at', models.DateTimeField()),
-                ('finished_at', models.DateTimeField(blank=True, null=True)),
-                ('note', models.TextField(blank=True, help_text='Why it was cancelled.')),
-                ('champion', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='arena.version')),
-                ('league', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='seasons', to='arena.league')),
-                ('pack', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='arena.datapack')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("rules", models.JSONField(help_text="The charter.")),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("starting", "Starting"),
+                            ("running", "Running"),
+                            ("finished", "Finished"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        db_index=True,
+                        default="starting",
+                        max_length=10,
+                    ),
+                ),
+                ("closed_at", models.DateTimeField(help_text="Later uploads do not play.")),
+                ("starts_at", models.DateTimeField()),
+                ("finished_at", models.DateTimeField(blank=True, null=True)),
+                ("note", models.TextField(blank=True, help_text="Why it was cancelled.")),
+                (
+                    "champion",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="arena.version",
+                    ),
+                ),
+                (
+                    "league",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="seasons",
+                        to="arena.league",
+                    ),
+                ),
+                (
+                    "pack",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="arena.datapack",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Participant',
+            name="Participant",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('awaits_trial', models.BooleanField(default=False, help_text='Its version may yet change.')),
-                ('status', models.CharField(choices=[('playing', 'Playing'), ('withdrawn', 'Withdrawn'), ('disqualified', 'Disqualified')], default='playing', max_length=12)),
-                ('division', models.PositiveSmallIntegerField(default=1)),
-                ('seed', models.PositiveIntegerField()),
-                ('bot', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='arena.bot')),
-                ('version', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='arena.version')),
-                ('season', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='participants', to='arena.season')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "awaits_trial",
+                    models.BooleanField(default=False, help_text="Its version may yet change."),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("playing", "Playing"),
+                            ("withdrawn", "Withdrawn"),
+                            ("disqualified", "Disqualified"),
+                        ],
+                        default="playing",
+                        max_length=12,
+                    ),
+                ),
+                ("division", models.PositiveSmallIntegerField(default=1)),
+                ("seed", models.PositiveIntegerField()),
+                (
+                    "bot",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="arena.bot",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="arena.version",
+                    ),
+                ),
+                (
+                    "season",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="participants",
+                        to="arena.season",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['division', 'seed'],
+                "ordering": ["division", "seed"],
             },
         ),
         migrations.CreateModel(
-            name='Group',
+            name="Group",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('division', models.PositiveSmallIntegerField()),
-                ('stage', models.PositiveSmallIntegerField(help_text='From 1.')),
-                ('number', models.PositiveSmallIntegerField()),
-                ('field', models.JSONField(help_text="Participants' ids, from the first seed.")),
-                ('started_at', models.DateTimeField()),
-                ('season', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='groups', to='arena.season')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("division", models.PositiveSmallIntegerField()),
+                ("stage", models.PositiveSmallIntegerField(help_text="From 1.")),
+                ("number", models.PositiveSmallIntegerField()),
+                ("field", models.JSONField(help_text="Participants' ids, from the first seed.")),
+                ("started_at", models.DateTimeField()),
+                (
+                    "season",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="groups",
+                        to="arena.season",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['division', 'stage', 'number'],
+                "ordering": ["division", "stage", "number"],
             },
         ),
         migrations.CreateModel(
-            name='Tie',
+            name="Tie",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=20)),
-                ('round', models.PositiveSmallIntegerField()),
-                ('entrants', models.JSONField()),
-                ('through', models.PositiveSmallIntegerField(default=0)),
-                ('seed', models.CharField(help_text="Secret. Its matches' seeds come from it.", max_length=40)),
-                ('due_at', models.DateTimeField()),
-                ('waiting_since', models.DateTimeField(blank=True, help_text='For an absent entrant.', null=True)),
-                ('absent', models.JSONField(blank=True, default=list)),
-                ('is_decided', models.BooleanField(default=False)),
-                ('scores', models.JSONField(blank=True, default=list)),
-                ('ranks', models.JSONField(blank=True, default=list)),
-                ('group', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='ties', to='arena.group')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=20)),
+                ("round", models.PositiveSmallIntegerField()),
+                ("entrants", models.JSONField()),
+                ("through", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "seed",
+                    models.CharField(
+                        help_text="Secret. Its matches' seeds come from it.", max_length=40
+                    ),
+                ),
+                ("due_at", models.DateTimeField()),
+                (
+                    "waiting_since",
+                    models.DateTimeField(blank=True, help_text="For an absent entrant.", null=True),
+                ),
+                ("absent", models.JSONField(blank=True, default=list)),
+                ("is_decided", models.BooleanField(default=False)),
+                ("scores", models.JSONField(blank=True, default=list)),
+                ("ranks", models.JSONField(blank=True, default=list)),
+                (
+                    "group",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="ties",
+                        to="arena.group",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Fixture',
+            name="Fixture",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveSmallIntegerField(help_text='In the series, from 0.')),
-                ('seating', models.JSONField(help_text="Participants' ids by side; null for a spare seat.")),
-                ('match', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='fixture', to='arena.match')),
-                ('season', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='fixtures', to='arena.season')),
-                ('tie', models.ForeignKey(help_text='Empty if undone.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='fixtures', to='arena.tie')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveSmallIntegerField(help_text="In the series, from 0.")),
+                (
+                    "seating",
+                    models.JSONField(help_text="Participants' ids by side; null for a spare seat."),
+                ),
+                (
+                    "match",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="fixture",
+                        to="arena.match",
+                    ),
+                ),
+                (
+                    "season",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="fixtures",
+                        to="arena.season",
+                    ),
+                ),
+                (
+                    "tie",
+                    models.ForeignKey(
+                        help_text="Empty if undone.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="fixtures",
+                        to="arena.tie",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['number', 'pk'],
+                "ordering": ["number", "pk"],
             },
         ),
         migrations.CreateModel(
-            name='Entrant',
+            name="Entrant",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('status', models.CharField(choices=[('invited', 'Invited'), ('entered', 'Entered'), ('withdrawn', 'Withdrawn'), ('disqualified', 'Disqualified')], max_length=12)),
-                ('position', models.PositiveIntegerField(help_text='Its seed, where seeding is by hand.')),
-                ('entered_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('bot', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='league_entries', to='arena.bot')),
-                ('league', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='entrants', to='arena.league')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("invited", "Invited"),
+                            ("entered", "Entered"),
+                            ("withdrawn", "Withdrawn"),
+                            ("disqualified", "Disqualified"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "position",
+                    models.PositiveIntegerField(help_text="Its seed, where seeding is by hand."),
+                ),
+                ("entered_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "bot",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="league_entries",
+                        to="arena.bot",
+                    ),
+                ),
+                (
+                    "league",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="entrants",
+                        to="arena.league",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['position', 'pk'],
-                'constraints': [models.UniqueConstraint(fields=('league', 'bot'), name='a_bot_enters_once')],
+                "ordering": ["position", "pk"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("league", "bot"), name="a_bot_enters_once")
+                ],
             },
         ),
         migrations.AddConstraint(
-            model_name='season',
-            constraint=models.UniqueConstraint(fields=('league', 'number'), name='one_season_a_number'),
+            model_name="season",
+            constraint=models.UniqueConstraint(
+                fields=("league", "number"), name="one_season_a_number"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='season',
-            constraint=models.UniqueConstraint(condition=models.Q(('status__in', ['starting', 'running'])), fields=('league',), name='one_live_season'),
+            model_name="season",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status__in", ["starting", "running"])),
+                fields=("league",),
+                name="one_live_season",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='participant',
-            constraint=models.UniqueConstraint(fields=('season', 'bot'), name='a_bot_plays_once'),
+            model_name="participant",
+            constraint=models.UniqueConstraint(fields=("season", "bot"), name="a_bot_plays_once"),
         ),
         migrations.AddConstraint(
-            model_name='group',
-            constraint=models.UniqueConstraint(fields=('season', 'division', 'stage', 'number'), name='a_stage_is_drawn_once'),
+            model_name="group",
+            constraint=models.UniqueConstraint(
+                fields=("season", "division", "stage", "number"), name="a_stage_is_drawn_once"
+            ),
         ),
         migrations.AddIndex(
-            model_name='tie',
-            index=models.Index(fields=['group', 'is_decided'], name='open_ties'),
+            model_name="tie",
+            index=models.Index(fields=["group", "is_decided"], name="open_ties"),
         ),
         migrations.AddConstraint(
-            model_name='tie',
-            constraint=models.UniqueConstraint(fields=('group', 'key'), name='a_tie_is_made_once'),
+            model_name="tie",
+            constraint=models.UniqueConstraint(fields=("group", "key"), name="a_tie_is_made_once"),
         ),
     ]

@@ -2,8 +2,8 @@ from botfray_arena.models.accounts import ApiToken, Invitation, Notice, User
 from botfray_arena.models.bots import Bot, Entry, Version
 from botfray_arena.models.ladders import Ladder, LedgerEntry, Rating
 from botfray_arena.models.leagues import AuditEntry, Entrant, League
-from botfray_arena.models.seasons import Fixture, Group, Participant, Season, Tie
 from botfray_arena.models.matches import DataPack, LiveChunk, Match, Seat, Worker
+from botfray_arena.models.seasons import Fixture, Group, Participant, Season, Tie
 
 __all__ = [
     "ApiToken",

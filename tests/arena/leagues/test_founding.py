@@ -126,6 +126,7 @@ def test_a_withdrawn_bot_may_come_back_and_a_disqualified_one_may_not(alice, bob
     assert enter_bot(bob, league, "bob/b01").status == "entered"
     disqualify_entrant(alice, league, "bob/b01")
     withdraw_entrant(bob, league, "bob/b01")
+    amend_league(alice, league, {"entrants": ["bob/b01"]})
     with pytest.raises(NotAllowedError, match="was disqualified"):
         enter_bot(bob, league, "bob/b01")
 

@@ -10,11 +10,11 @@ from django import forms
 from botfray import games
 from botfray.documents import MAX_DOCUMENT_BYTES, decode_text
 from botfray.errors import BotfrayError
-from botfray.rules.options import Option
 from botfray_arena.formats.charter import Charter
-from botfray_arena.formats.rules import FORMATS_OF_KEY, Format, TieBreak
+from botfray_arena.formats.rules import FORMATS_OF_KEY, Format
 from botfray_arena.formats.schedules import Schedule, zone_names
 from botfray_arena.models import Entrant, League
+from botfray_webui.pages.leagues import fields
 
 STAGES = 5
 _DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
@@ -25,97 +25,50 @@ _WHEN = {
     "daily": "Every day",
     "cron": "By a cron expression",
 }
+_SCHEDULE = {"when", "day", "weekday", "time", "cron", "timezone"}
 _PLAIN = [
     *("name", "description", "entry", "entrants_per_owner", "max_entrants", "allow_remote"),
     *("entry_closes_minutes", "no_show_minutes", "seeding", "divisions", "promote", "rated"),
 ]
 
 
-def _whole(label: str, help: str = "", initial: int | None = None) -> forms.Field:
-    return forms.IntegerField(label=label, help_text=help, initial=initial, required=False)
-
-
-def _amount(label: str, help: str = "", initial: int | None = None) -> forms.Field:
-    return forms.FloatField(label=label, help_text=help, initial=initial, required=False)
-
-
-def _flag(label: str, help: str = "") -> forms.Field:
-    return forms.BooleanField(label=label, help_text=help, required=False)
-
-
-def _choice(label: str, choices: Mapping[str, str], initial: str = "") -> forms.Field:
-    return forms.ChoiceField(label=label, choices=choices, initial=initial, required=False)
-
-
-def _text(label: str, help: str = "", rows: int = 0) -> forms.Field:
-    widget = forms.Textarea({"rows": rows}) if rows else forms.TextInput()
-    return forms.CharField(label=label, help_text=help, widget=widget, required=False)
-
-
-def _stage_fields(number: int) -> dict[str, forms.Field]:
-    formats = {"": "No further stage"} if number else {}
-    formats |= {each.value: each.replace("_", " ").capitalize() for each in Format}
-    return {
-        "format": _choice("Format", formats),
-        "best_of": _whole("Matches in a tie", "An even number evens out the seats.", 1),
-        "double": _flag("Everyone meets twice"),
-        "third_place": _flag("Play for third place"),
-        "rounds": _whole("Rounds", "Swiss: empty to suit the field. Heats: empty for a knockout."),
-        "table_size": _whole("Sides at a table", "Empty for the most that the variant takes."),
-        "through": _whole("Through from a heat", "Empty for half."),
-        "extra_matches": _whole("Extra matches", "At most, if a knockout tie is level.", 2),
-        "minutes_a_round": _amount("Minutes a round", "Empty to play without a pause."),
-        "groups": _whole("Groups", initial=1),
-        "advance": _whole("Go on from each group", "To the next stage."),
-        "tie_breaks": _text(
-            "Tie-breaks", f"In order, or empty for the usual: {', '.join(TieBreak)}."
-        ),
-    }
-
-
-def _option_field(option: Option, default: object) -> forms.Field:
-    label = option.name.replace("_", " ").capitalize()
-    field = _whole(label)
-    if isinstance(option.default, bool):
-        field = _flag(label)
-    elif option.choices:
-        field = _choice(label, {choice: choice for choice in option.choices})
-    field.help_text, field.initial = option.help, default
-    return field
-
-
 class LeagueForm(forms.Form):
     name = forms.CharField(max_length=80)
-    description = _text("Description", rows=2)
+    description = fields.text("Description", rows=2)
     variant = forms.ChoiceField(label="Game and variant")
-    bank = _amount("Time bank, in seconds", "Empty for the game's own.")
-    increment = _amount("Increment a turn, in seconds", "Empty for the game's own.")
+    bank = fields.amount("Time bank, in seconds", "Empty for the game's own.")
+    increment = fields.amount("Increment a turn, in seconds", "Empty for the game's own.")
     pack_file = forms.FileField(label="Your own data pack", required=False)
-    pack = _text("Or its text", "It goes to the bots, and into the replays.", rows=2)
-    drop_pack = _flag("Stop using the data pack that this league has now")
-    when = _choice("Start", _WHEN, "now")
+    pack = fields.text("Or its text", "It goes to the bots, and into the replays.", rows=2)
+    drop_pack = fields.flag("Stop using the data pack that this league has now")
+    when = fields.choice("Start", _WHEN, "now")
     day = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
-    weekday = _choice("Day", {day[:3].upper(): day for day in _DAYS}, "FRI")
+    weekday = fields.choice("Day", {day[:3].upper(): day for day in _DAYS}, "FRI")
     time = forms.TimeField(required=False, widget=forms.TimeInput({"type": "time"}, "%H:%M"))
-    cron = _text("Cron expression", "Minute, hour, day, month and weekday: 0 19 1,15 * *")
-    timezone = _choice("Time zone", {name: name for name in zone_names().values()}, "UTC")
-    entry_closes_minutes = _whole("Entry closes, minutes before", "Versions freeze then.", 0)
-    entrants = _text("Entrants", "One owner/name a line. Other people's bots are invited.", rows=4)
-    entry = _choice("Entry", {"invited": "By invitation", "open": "Open to anyone"})
-    seeding = _choice("Seeding", {"ladder": "From the ladder", "manual": "In the order listed"})
-    entrants_per_owner = _whole("Most for each owner")
-    max_entrants = _whole("Most in all")
-    no_show_minutes = _amount("Minutes to wait for a no-show", initial=10)
-    divisions = _whole("Divisions", initial=1)
-    promote = _whole("Promoted and relegated", "Between divisions, each season.", 1)
-    allow_remote = _flag("Allow remote bots")
-    rated = _flag("Count the results on the ladder")
+    cron = fields.text("Cron expression", "Minute, hour, day, month and weekday: 0 19 1,15 * *")
+    timezone = fields.choice("Time zone", {name: name for name in zone_names().values()}, "UTC")
+    entry_closes_minutes = fields.whole("Entry closes, minutes before", "Versions freeze then.", 0)
+    entrants = fields.text(
+        "Entrants", "One owner/name a line. Other people's bots are invited.", rows=4
+    )
+    entry = fields.choice("Entry", {"invited": "By invitation", "open": "Open to anyone"})
+    seeding = fields.choice(
+        "Seeding", {"ladder": "From the ladder", "manual": "In the order listed"}
+    )
+    entrants_per_owner = fields.whole("Most for each owner")
+    max_entrants = fields.whole("Most in all")
+    no_show_minutes = fields.amount("Minutes to wait for a no-show", initial=10)
+    divisions = fields.whole("Divisions", initial=1)
+    promote = fields.whole("Promoted and relegated", "Between divisions, each season.", 1)
+    allow_remote = fields.flag("Allow remote bots")
+    rated = fields.flag("Count the results on the ladder")
 
     def __init__(
         self, data: Any = None, files: Any = None, *, league: League | None, is_staff: bool
     ) -> None:
         initial = _initial(league) if league else {"time": "19:00"}
         super().__init__(data, files, initial=initial, label_suffix="")
+        self.league = league
         offered = [game for game in games.every() if not league or game.id == league.game]
         self.variants = {f"{g.id}:{v.id}": (g, v) for g in offered for v in g.variants}
         names = {key: f"{g.name}: {v.id}" for key, (g, v) in self.variants.items()}
@@ -124,11 +77,12 @@ class LeagueForm(forms.Form):
         for key, (_, variant) in self.variants.items():
             for option in variant.options:
                 default = variant.ladder_options.get(option.name, option.default)
-                self.fields[f"{key}:{option.name}"] = _option_field(option, default)
+                self.fields[f"{key}:{option.name}"] = fields.option_field(option, default)
         for number in range(STAGES):
-            self.fields |= {f"s{number}-{key}": f for key, f in _stage_fields(number).items()}
+            self.fields |= {f"s{number}-{key}": f for key, f in fields.stage_fields(number).items()}
         if league:
-            self.fields["when"] = _choice("Start", _WHEN | {"now": "Only when I start it"})
+            self.fields["entrants"].help_text += " To take one out, use the Entrants tab."
+            self.fields["when"] = fields.choice("Start", _WHEN | {"now": "Only when I start it"})
         if not (league and league.pack_id):
             del self.fields["drop_pack"]
         if not is_staff:
@@ -149,11 +103,16 @@ class LeagueForm(forms.Form):
             special = {key: when(n, formats) for key, formats in FORMATS_OF_KEY.items()}
             special |= {"format": "", "groups": when(n + 1), "advance": when(n + 1)}
             special["extra_matches"] = when(n, knockouts)
-            fields = [(special.get(key, when(n)), self[f"s{n}-{key}"]) for key in _stage_fields(n)]
-            yield when(n - 1) if n else "", fields
+            rows = [
+                (special.get(key, when(n)), self[f"s{n}-{key}"]) for key in fields.stage_fields(n)
+            ]
+            yield when(n - 1) if n else "", rows
 
     def schedule(self) -> dict[str, Any]:
         """Needs `is_valid` to have run, whatever it said."""
+        if self.league and not _SCHEDULE & set(self.changed_data):
+            # As it is, which may be more exact than these fields can say.
+            return dict(self.league.rules["schedule"])
         given = self.cleaned_data
         when, day, time = given.get("when") or "now", given.get("day"), given.get("time")
         schedule = {"timezone": given.get("timezone") or "UTC"}
@@ -230,12 +189,14 @@ def _initial_schedule(schedule: Schedule) -> dict[str, Any]:
     initial = {"timezone": schedule.timezone, "cron": schedule.cron, "time": "19:00"}
     if schedule.at:
         at = schedule.at.astimezone(schedule.zone) if schedule.at.tzinfo else schedule.at
-        return initial | {"when": "once", "day": at.date(), "time": at.time()}
-    if simple := re.fullmatch(r"(\d\d?) (\d\d?) \* \* (\*|[A-Z]{3})", schedule.cron or ""):
-        when = "daily" if simple[3] == "*" else "weekly"
         return initial | {
-            "when": when,
-            "weekday": simple[3],
-            "time": f"{simple[2]:0>2}:{simple[1]:0>2}",
+            "when": "once",
+            "day": at.date(),
+            "time": at.time().replace(second=0, microsecond=0),
         }
+    if simple := re.fullmatch(
+        r"(\d\d?) (\d\d?) \* \* (\*|MON|TUE|WED|THU|FRI|SAT|SUN)", schedule.cron or ""
+    ):
+        repeat = {"when": "daily"} if simple[3] == "*" else {"when": "weekly", "weekday": simple[3]}
+        return initial | repeat | {"time": f"{simple[2]:0>2}:{simple[1]:0>2}"}
     return initial | {"when": "cron" if schedule.cron else "now"}

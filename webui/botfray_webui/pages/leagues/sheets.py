@@ -41,9 +41,7 @@ class Sheet:
         return draw_bracket(self.table, self.cards) if self.table.stage.format in BRACKETS else []
 
     def tie_breaks(self) -> list[tuple[str, str]]:
-        return [
-            (_SHORT[name], name.replace("_", " ")) for name in self.table.stage.chosen_tie_breaks
-        ]
+        return [(_SHORT[name], name.label) for name in self.table.stage.chosen_tie_breaks]
 
     def rows(self) -> list[dict[str, Any]]:
         stage = self.table.stage

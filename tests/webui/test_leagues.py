@@ -1,0 +1,204 @@
+"""Leagues through the API and the pages."""
+
+import csv
+import json
+import re
+from datetime import UTC, datetime
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from icalendar import Calendar
+
+from botfray import games
+from botfray_arena.leagues.demo import found_demo_leagues
+from botfray_arena.models import League, Tie
+from botfray_webui.pages.leagues.forms import LeagueForm
+from tests.rigs.leagues import field_of, found, latest, play_out, play_round, queued
+
+API = "/api/v1/leagues"
+HOUSE = ["house/greedy", "house/random"]
+SHORT = {"name": "Cup", "game": "tactigonium", "format": "round_robin", "entrants": HOUSE}
+WEEKLY = {"cron": "0 19 * * FRI", "timezone": "America/New_York"}
+FORM = {"name": "Cup", "variant": "tactigonium:classic", "s0-format": "swiss"}
+FORM |= {"entrants": "house/greedy\r\nhouse/random\r\n"}
+TECH_PACK = (games.get("tech").folder / "pack.toml").read_text().replace("= 3 ", "= 5 ", 1)
+
+
+def send(client, route="", body=None, method="post"):
+    return getattr(client, method)(API + route, json.dumps(body or {}), "application/json")
+
+
+def test_the_short_form_starts_at_once_and_ends_with_standings(visitor, alice):
+    assert send(visitor(), body=SHORT).status_code == 401
+    created = send(visitor(alice), body=SHORT | {"variant": "classic", "best_of": 2})
+    league = created.json()
+    assert (created.status_code, league["status"]) == (201, "running")
+    assert [(s["format"], s["best_of"]) for s in league["stages"]] == [("round_robin", 2)]
+    found(alice, 2)
+    play_out()
+    client, route = visitor(), f"{API}/{league['id']}"
+    over = client.get(route).json()
+    assert (over["status"], over["champion"]) == ("finished", "house/greedy")
+    assert client.get(API).json()["items"][1] == over
+    rows = client.get(f"{route}/standings").json()["items"]
+    assert [(r["rank"], r["bot"], r["score"]) for r in rows] == [(1, HOUSE[0], 2), (2, HOUSE[1], 0)]
+    assert client.get(f"{route}/standings.json").json()["items"] == rows
+    sheet = list(csv.DictReader(client.get(f"{route}/standings.csv").text.splitlines()))
+    assert [(row["bot"], float(row["points"])) for row in sheet] == [(HOUSE[0], 1), (HOUSE[1], 0)]
+    matches = client.get(f"/api/v1/matches?league={league['id']}").json()["items"]
+    (tie,) = client.get(f"{route}/ties").json()["items"]
+    assert sorted(match["id"] for match in matches) == tie["matches"]
+    assert len(matches) == 2
+
+
+def test_every_action_is_in_the_api_and_in_the_log(visitor, alice, bob):
+    entrants = [*HOUSE, *field_of(bob, 1)]
+    league = send(visitor(alice), body=SHORT | {"schedule": WEEKLY, "entrants": entrants}).json()
+    route, hers, his = f"/{league['id']}", visitor(alice), visitor(bob)
+    assert (league["status"], len(league["next_starts"])) == ("scheduled", 5)
+    assert send(his, f"{route}/enter", {"bot": "bob/b01"}).json()["status"] == "entered"
+    assert send(his, f"{route}/start").status_code == 403
+    assert send(hers, route, {"best_of": 2}, "patch").json()["stages"][0]["best_of"] == 2
+    assert (
+        send(hers, route, SHORT | {"schedule": WEEKLY}, "put").json()["stages"][0]["best_of"] == 1
+    )
+    assert hers.post(f"{API}{route}/start", "", "application/json").json()["status"] == "running"
+    for action, body, status in [
+        ("pause", {}, "paused"),
+        ("resume", {}, "running"),
+        ("void", {"match": queued()[0].pk}, "running"),
+        ("withdraw", {"bot": "house/random"}, "running"),
+        ("disqualify", {"bot": "bob/b01", "reason": "Read the seed"}, "finished"),
+        ("cancel", {}, "cancelled"),
+    ]:
+        assert send(hers, f"{route}/{action}", body).json()["status"] == status
+    log = visitor().get(f"{API}{route}/audit").json()["items"][::-1]
+    assert [entry["action"] for entry in log[4:]] == [
+        *("enter", "edit", "edit", "start", "pause", "resume", "void", "withdraw"),
+        *("disqualify", "finish", "cancel"),
+    ]
+    assert (log[-3]["user"], log[-3]["reason"]) == ("alice", "Read the seed")
+
+
+@pytest.mark.parametrize("odd", [None, -1, 10**30, "", "\0", "\ud800", "x" * 3000, [[]], {"\0": 1}])
+def test_no_odd_value_is_a_server_error(visitor, alice, settings, odd):
+    settings.BOTFRAY_LEAGUES_AN_ORGANISER = 100
+    client, route = visitor(alice), f"/{found(alice, HOUSE, schedule=WEEKLY).pk}"
+    keys = ["name", "description", "game", "variant", "options", "pack", "format", "stages"]
+    bodies = [{key: odd} for key in [*keys, "entrants", "schedule", "clock", "tie_breaks"]]
+    bodies += [{"schedule": {key: odd}} for key in ("at", "cron", "timezone")]
+    bodies += [{"entrants": [odd]}, {"options": {"random_opening": odd}}, {str(odd): 1}]
+    answers = [send(client, "/preview", SHORT | body) for body in bodies]
+    answers.append(client.post(API, json.dumps(odd), "application/json"))
+    for action in ("enter", "withdraw", "void", "pause"):
+        usual = {"bot": HOUSE[0], "match": 1, "reason": ""}
+        answers += [send(client, f"{route}/{action}", usual | {key: odd}) for key in usual]
+    assert {answer.status_code for answer in answers} <= {200, 400}
+
+
+def test_the_calendar_has_past_and_coming_starts_and_keeps_a_name_as_text(visitor, alice):
+    name = "Cup; a, b END:VEVENT"
+    league = found(alice, 2, name=name, description="one\r\nBEGIN:VEVENT", schedule=WEEKLY)
+    send(visitor(alice), f"/{league.pk}/start")
+    calendar = Calendar.from_ical(visitor().get(f"{API}/{league.pk}/schedule.ics").content)
+    past, *coming = calendar.walk("VEVENT")
+    assert (past["summary"], len({event["uid"] for event in coming})) == (f"{name}, season 1", 52)
+    assert past.start < datetime.now(UTC) < coming[0].start
+    zone = league.charter.schedule.zone
+    assert {f"{event.start.astimezone(zone):%a %H:%M}" for event in coming} == {"Fri 19:00"}
+
+
+def test_the_api_document_has_every_schema_that_it_refers_to(visitor):
+    answer = visitor().get("/api/v1/openapi.json")
+    used = set(re.findall(r"#/components/schemas/([^\"]+)", answer.text))
+    assert "Stage" in used
+    assert used <= answer.json()["components"]["schemas"].keys()
+
+
+def test_every_page_opens_at_every_point_and_keeps_names_as_text(visitor, alice):
+    groups = {"format": "swiss", "groups": 2, "advance": 2}
+    stages = [groups, {"format": "double_elimination"}]
+    league = found(alice, 5, name="<b>Cup", description="<b>", stages=stages, schedule=WEEKLY)
+    here, clients = league.get_absolute_url(), [visitor(), visitor(alice)]
+
+    def look(*paths):
+        for client in clients:
+            for path in paths:
+                page = client.get(path)
+                assert (page.status_code, "<b>" in page.text) == (200, False), path
+                assert "&lt;b&gt;Cup" in page.text
+
+    tabs = [here + tab for tab in ("", "entrants/", "rules/", "log/", "seasons/")]
+    look("/leagues/", *tabs)
+    clients[1].post(f"{here}act", {"action": "start"})
+    while queued():
+        look(here)
+        match = play_round()[0]
+    tie = Tie.objects.last().get_absolute_url()
+    look("/leagues/", *tabs, f"{here}seasons/1/rounds/", tie, match.get_absolute_url())
+    assert (clients[0].get(f"{here}edit/").status_code, latest(league).status) == (302, "finished")
+
+
+def test_a_bracket_names_its_open_places_and_links_the_ties_that_exist(visitor, alice):
+    league = found(alice, 3, format="single_elimination")
+    before = visitor().get(league.get_absolute_url()).text
+    play_round()
+    after = visitor().get(league.get_absolute_url()).text
+    assert ("Winner of 1" in before, before.count('href="/leagues/ties/')) == (True, 1)
+    assert ("Winner of 1" in after, after.count('href="/leagues/ties/')) == (False, 2)
+
+
+def test_the_form_shows_five_starts_before_it_saves(visitor, alice):
+    weekly = FORM | {"when": "weekly", "weekday": "SUN", "time": "02:30", "timezone": "Asia/Tokyo"}
+    page = visitor(alice).post("/leagues/new/", weekly | {"name": "", "preview": "1"})
+    assert len(re.findall(r"Sun \d+ \w+ \d+, 02:30 JST", page.text)) == 5
+    assert not League.objects.exists()
+    visitor(alice).post("/leagues/new/", weekly)
+    assert League.objects.get().charter.schedule.cron == "30 2 * * SUN"
+
+
+@pytest.mark.parametrize(
+    "schedule",
+    [{}, WEEKLY, {"cron": "5 4 1 * *"}, {"cron": "0 9 * * *"}, {"at": "2100-01-01T10:00:30+02:00"}],
+)
+def test_saving_the_form_as_it_came_changes_nothing(visitor, alice, bob, schedule):
+    first = {"format": "round_robin", "groups": 2, "advance": 1, "tie_breaks": ["wins"]}
+    stages = [first, {"format": "single_elimination", "best_of": 3}]
+    league = found(alice, 4, stages=stages, schedule=schedule, options={"random_opening": False})
+    form, edit = LeagueForm(league=league, is_staff=False), f"/leagues/{league.pk}/edit/"
+    shown = {f.name: f.value() for f in form if f.value() is not None and f.value() is not False}
+    assert visitor(bob).post(edit, shown).status_code == 403
+    assert visitor(alice).post(edit, shown).status_code == 302
+    assert not league.audit.filter(action="edit").exists()
+
+
+def test_an_own_data_pack_outlives_a_refused_form_and_reaches_the_matches(visitor, alice):
+    form = FORM | {"variant": "tech:duel"}
+    file = SimpleUploadedFile("pack.toml", TECH_PACK.encode("utf-16"))
+    refused = visitor(alice).post("/leagues/new/", form | {"entrants": "", "pack_file": file})
+    assert (refused.status_code, "line_points = 5" in refused.text) == (400, True)
+    visitor(alice).post("/leagues/new/", form | {"pack": TECH_PACK})
+    assert queued()[0].setup().pack.data.line_points == 5
+    route = f"/{League.objects.get().pk}"
+    send(visitor(alice), route, {"name": "Renamed"}, "patch")
+    assert visitor().get(f"{API}{route}/pack").json()["line_points"] == 5
+    assert send(visitor(alice), route, {"pack": ""}, "patch").json()["pack_digest"] is None
+
+
+def test_staff_pause_a_league_from_the_admin(visitor, alice, staff):
+    league, client = found(alice, 2), visitor(staff)
+    for model in ("league", "season", "entrant", "auditentry"):
+        assert "Cup" in client.get(f"/admin/arena/{model}/").text
+    client.post("/admin/arena/league/", {"action": "pause", "_selected_action": league.pk})
+    assert league.audit.get(action="pause").user == staff
+
+
+def test_the_demo_has_a_finished_bracket_and_a_running_league(visitor):
+    for _ in range(2):
+        found_demo_leagues()
+    assert len(play_out()) == 9
+    leagues = visitor().get(API).json()["items"]
+    assert [(each["stages"][0]["format"], each["status"]) for each in leagues] == [
+        ("round_robin", "running"),
+        ("single_elimination", "finished"),
+    ]
