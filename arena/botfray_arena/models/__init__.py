@@ -1,21 +1,31 @@
 from botfray_arena.models.accounts import ApiToken, Invitation, Notice, User
 from botfray_arena.models.bots import Bot, Entry, Version
 from botfray_arena.models.ladders import Ladder, LedgerEntry, Rating
+from botfray_arena.models.leagues import AuditEntry, Entrant, League
 from botfray_arena.models.matches import DataPack, LiveChunk, Match, Seat, Worker
+from botfray_arena.models.seasons import Fixture, Group, Participant, Season, Tie
 
 __all__ = [
     "ApiToken",
+    "AuditEntry",
     "Bot",
     "DataPack",
+    "Entrant",
     "Entry",
+    "Fixture",
+    "Group",
     "Invitation",
     "Ladder",
+    "League",
     "LedgerEntry",
     "LiveChunk",
     "Match",
     "Notice",
+    "Participant",
     "Rating",
+    "Season",
     "Seat",
+    "Tie",
     "User",
     "Version",
     "Worker",
