@@ -16,6 +16,7 @@ from botfray.referee.players import DistantPlayer, Player, house_player
 from botfray_arena.matches.claims import abort_attempt, hand_back, renew_lease
 from botfray_arena.matches.results import record_result
 from botfray_arena.models import Match, Version
+from botfray_workers.broadcasting import broadcasting
 from botfray_workers.gateway.remote_seat import BotNotFreeError, remote_player
 from botfray_workers.hosting import BuildFailedError, hosted_player
 from botfray_workers.station import Station
@@ -36,12 +37,14 @@ def play_attempt(match: Match, station: Station) -> None:
                 _player(seat.version, match, station, called_off, cleanup)
                 for seat in match.seats.all()
             ]
+            feed = cleanup.enter_context(broadcasting(match))
             result = play_match(
                 setup,
                 players,
                 int(match.seed),
                 match.time_control(),
                 called_off=called_off,
+                on_step=feed.add,
             )
             record_result(match, setup, result)
     except BuildFailedError:
@@ -70,7 +73,9 @@ def _player(
         return remote_player(version, match)
     if version.is_upload:
         return hosted_player(version, match, station, called_off, cleanup)
-    return house_player(str(version), games.get(version.bot.game).house_bot(version.bot.name))
+    # The demo's copies of a house bot name it as their entry point.
+    name = version.entry_point or version.bot.name
+    return house_player(str(version), games.get(version.bot.game).house_bot(name))
 
 
 @contextmanager

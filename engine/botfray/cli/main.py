@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from botfray.cli import account, check, connect, play, replay, start
+from botfray.cli import account, check, connect, league, play, replay, start
 from botfray.cli.running import make_app, run_app
 
 app = make_app("Write bots for tabletop games, play them locally, and enter them on a server.")
@@ -16,6 +16,7 @@ app.command()(check.check)
 app.command()(account.login)
 app.command()(account.submit)
 app.command()(connect.connect)
+app.add_typer(league.app, name="league")
 
 
 def _print_version(wanted: bool) -> None:

@@ -136,6 +136,15 @@ def gateway(
     run_gateway(host, port, relay_host, relay_port)
 
 
+@app.command()
+def doctor(data: Data = None) -> None:
+    """Try the sandbox and the services, and say how to mend what is missing."""
+    start_django(data, "doctor")
+    from botfray_webui.server.doctor import examine
+
+    raise typer.Exit(0 if examine() else 1)
+
+
 @app.command(
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
     add_help_option=False,
