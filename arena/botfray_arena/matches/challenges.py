@@ -9,6 +9,7 @@ from django.utils import timezone
 from botfray import games
 from botfray.errors import BotfrayError
 from botfray.rules.game import RANDOM_BOT
+from botfray_arena.bots.availability import is_online
 from botfray_arena.bots.house import house_version
 from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_arena.matches.queueing import Terms, queue_rotation
@@ -32,6 +33,10 @@ def challenge(user: User, own: Version, opponent: Version, variant: str = "") ->
             raise BotfrayError(
                 f"{version} cannot play {game.id}:{rules.id}: it is not entered there."
             )
+        if version.is_remote and not is_online(version):
+            raise BotfrayError(f"{version} is a remote bot, and is offline.")
+    if own == opponent and own.is_remote:
+        raise BotfrayError(f"{own} is a remote bot, so play it against itself with `botfray play`.")
     spare = [house_version(game.id, RANDOM_BOT.name)] * (min(rules.side_counts) - 2)
     user.lock()
     _require_quota(user, more=2 + len(spare))

@@ -21,6 +21,7 @@ from botfray.sandbox.player import SandboxedPlayer
 from botfray.sandbox.probe import find_sandbox
 from botfray_arena.models import Worker
 from botfray_workers.app import app
+from botfray_workers.station import Station
 
 
 def _database() -> str:
@@ -59,6 +60,12 @@ def _sandbox() -> str:
     return "a bot played a whole match in it"
 
 
+def _runtimes() -> str:
+    """A site need not offer every language, so a missing one is no failure."""
+    station = Station()
+    return " ".join([f"{', '.join(station.runtimes)}.", *station.missing_runtimes.values()])[:-1]
+
+
 def _mail() -> str:
     if not settings.BOTFRAY_EMAIL_URL:
         return "none is set, so staff hand out password reset links"
@@ -71,6 +78,7 @@ _CHECKS: list[tuple[str, Callable[[], str], str]] = [
     ("storage", _storage, "Let this user write to the data folder, or pick another with --data."),
     ("broker", _broker, "Start Redis, or correct REDIS_URL."),
     ("sandbox", _sandbox, "Check that bubblewrap and util-linux are installed."),
+    ("runtimes", _runtimes, "Correct the file in BOTFRAY_RUNTIMES."),
     ("mail", _mail, "Correct BOTFRAY_EMAIL_URL, or leave it out."),
 ]
 

@@ -128,7 +128,7 @@ class Lobby:
 
     def dismiss(self, session: Session, departure: bot_pb2.Departure) -> None:
         session.tell_worker(relay_pb2.AttachResponse(departure=departure))
-        if departure.crashed:
+        if departure.crashed and session.sent:
             self._expect_back(session)
         self._forget(session)
 
