@@ -17,8 +17,7 @@ def run(program, *arguments, environment=None, programs=PROGRAMS, **options):
         env=environment,
         capture_output=True,
         text=True,
-        timeout=240,
-        **{"input": "", **options},
+        **{"input": "", "timeout": 280, **options},
     )
 
 

@@ -1,6 +1,7 @@
 from datetime import datetime
 
 from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 
 from botfray_arena.accounts import invitations
@@ -90,7 +91,7 @@ def list_notices(request: HttpRequest, paging: Query[Paging]) -> object:
 
 @router.delete("notices/{int:notice_id}", response={204: None})
 def dismiss_notice(request: HttpRequest, notice_id: int) -> object:
-    signed_in(request).notices.filter(pk=notice_id).delete()
+    get_object_or_404(signed_in(request).notices, pk=notice_id).delete()
     return Status(204, None)
 
 

@@ -3,7 +3,7 @@ from django import forms
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -42,7 +42,7 @@ def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
 @login_required
 @require_POST
 def dismiss(request: HttpRequest, notice_id: int) -> HttpResponse:
-    signed_in(request).notices.filter(pk=notice_id).delete()
+    get_object_or_404(signed_in(request).notices, pk=notice_id).delete()
     return redirect("my-bots")
 
 

@@ -37,4 +37,4 @@ def challenge_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
             messages.success(request, f"Queued {len(matches)} unrated matches. This is the first.")
             return redirect(matches[0])
     context = {"opponent": opponent, "form": form, "has_bots": own.exists()}
-    return render(request, "botfray/challenge.html", context)
+    return render(request, "botfray/challenge.html", context, status=400 if form.errors else 200)

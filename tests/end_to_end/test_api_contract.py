@@ -1,0 +1,36 @@
+"""Generated requests against the OpenAPI document of a running site."""
+
+import pytest
+
+from tests.rigs.bots import bot_source, write_bot
+from tests.rigs.commands import output_of, run
+from tests.rigs.waiting import wait_for
+
+LEAGUE = {"name": "Cup", "game": "tech", "variant": "duel", "format": "round_robin"}
+
+
+@pytest.mark.database
+@pytest.mark.timeout(900)
+def test_seeded_schemathesis_run_gives_no_server_error(make_stack, tmp_path):
+    with make_stack() as site:
+        token = site.token("alice", "--staff")
+        bot = write_bot(tmp_path / "mybot", bot_source())
+        output_of(site.botfray(token, "submit", bot, "--game", "tactigonium", "--wait"))
+        entrants = {"entrants": ["house/greedy", "house/random"]}
+        site.request("POST", "leagues", token, json=LEAGUE | entrants).raise_for_status()
+        wait_for(lambda: site.get("leagues/1")["status"] == "finished", "the league")
+        mine = site.get("bots", owner="alice")["items"][0]["id"]
+        version = site.get(f"bots/{mine}/versions")["items"][0]["id"]
+        site.request("PUT", f"versions/{version}/entries/classic", token, json={"active": False})
+        done = run(
+            "schemathesis",
+            *("run", f"{site.url}/api/v1/openapi.json", "--url", site.url, "--seed", "1"),
+            *("--checks", "not_a_server_error", "--phases", "fuzzing", "--max-examples", "20"),
+            *("--header", f"Authorization: Bearer {token}", "--generation-database", "none"),
+            # It would revoke the token that it is using.
+            *("--exclude-path", "/api/v1/tokens/{token_id}", "--suppress-health-check", "all"),
+            cwd=tmp_path,
+            timeout=800,
+        )
+        assert done.returncode == 0, done.stdout[-6000:]
+    assert "Traceback" not in site.output

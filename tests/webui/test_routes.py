@@ -1,0 +1,201 @@
+"""Every route, as each kind of user."""
+
+import re
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.urls import resolve
+
+from botfray_arena.accounts.invitations import invite
+from botfray_arena.accounts.tokens import issue_token
+from botfray_arena.accounts.users import ensure_user
+from botfray_arena.models import Notice
+from botfray_webui import urls
+from botfray_webui.api.root import api
+from tests.rigs.arena import enter, finish, queue_rated
+from tests.rigs.leagues import beat, found, latest, queued
+
+ROLES = ("stranger", "user", "owner", "organiser", "staff")
+ALL = set(ROLES)
+USERS = ALL - {"stranger"}
+OWNER = {"owner", "staff"}
+ORGANISER = {"organiser", "staff"}
+STAFF = {"staff"}
+
+LEAGUE = {"name": "Cup", "game": "tactigonium", "format": "round_robin"}
+LEAGUE["entrants"] = ["house/greedy", "house/random"]
+MINE = {"bot": "alice/mybot"}
+
+# (method, path, who may, body). The owner has a bot in the organiser's league.
+PAGES = [
+    ("GET", "/", ALL),
+    ("GET", "/healthz", ALL),
+    ("GET", "/readyz", ALL),
+    ("GET", "/ladders/", ALL),
+    ("GET", "/ladders/tactigonium/classic/", ALL),
+    ("GET", "/games/tactigonium/", ALL),
+    ("GET", "/docs/", ALL),
+    ("GET", "/docs/bots.md", ALL),
+    ("GET", "/queue/", ALL),
+    ("GET", "/matches/", ALL),
+    ("GET", "/matches/{match}/", ALL),
+    ("GET", "/matches/{match}/chunks/0", ALL),
+    ("GET", "/bots/", USERS),
+    ("GET", "/bots/alice/mybot/", ALL),
+    ("GET", "/bots/house/greedy/tactigonium/", ALL),
+    ("POST", "/upload/", USERS, "a bot"),
+    ("POST", "/entries/{entry}/", OWNER, {"action": "retire"}),
+    ("GET", "/entries/{entry}/challenge", USERS),
+    ("POST", "/entries/{entry}/challenge", {"owner"}, {"own": "{entry}"}),
+    ("POST", "/tokens/", USERS, {"label": "new"}),
+    ("POST", "/tokens/{token}/revoke", {"owner"}),
+    ("POST", "/notices/{notice}/dismiss", {"owner"}),
+    ("GET", "/accounts/password/reset/", ALL),
+    ("GET", "/staff/", STAFF),
+    ("POST", "/staff/", STAFF, {"name": "alice"}),
+    ("GET", "/admin/", STAFF),
+    ("GET", "/leagues/", ALL),
+    ("GET", "/leagues/new/", USERS),
+    ("GET", "/leagues/ties/{tie}/", ALL),
+    ("GET", "/leagues/{league}/", ALL),
+    ("GET", "/leagues/{league}/edit/", ORGANISER),
+    ("POST", "/leagues/{league}/act", ORGANISER, {"action": "pause"}),
+    ("POST", "/leagues/{league}/act", ORGANISER, {"action": "disqualify", **MINE}),
+    ("POST", "/leagues/{league}/act", ORGANISER | OWNER, {"action": "withdraw", **MINE}),
+    ("GET", "/leagues/{league}/entrants/", ALL),
+    ("GET", "/leagues/{league}/rules/", ALL),
+    ("GET", "/leagues/{league}/log/", ALL),
+    ("GET", "/leagues/{league}/seasons/", ALL),
+    ("GET", "/leagues/{league}/seasons/1/", ALL),
+    ("GET", "/leagues/{league}/seasons/1/rounds/", ALL),
+]
+CHALLENGE = {"game": "tactigonium", "opponent": "house/greedy", **MINE}
+API = [
+    ("GET", "me", USERS),
+    ("GET", "tokens", USERS),
+    ("POST", "tokens", USERS, {"label": "new"}),
+    ("DELETE", "tokens/{token}", {"owner"}),
+    ("GET", "notices", USERS),
+    ("DELETE", "notices/{notice}", {"owner"}),
+    ("GET", "invitations", STAFF),
+    ("POST", "invitations", STAFF, {}),
+    ("DELETE", "invitations/{invitation}", STAFF),
+    ("POST", "users/alice/reset-link", STAFF),
+    ("GET", "games", ALL),
+    ("GET", "ladders/overall", ALL),
+    ("GET", "ladders/tactigonium/classic", ALL),
+    ("GET", "bots", ALL),
+    ("POST", "bots", USERS, "a bot"),
+    ("GET", "bots/{bot}", ALL),
+    ("GET", "bots/{bot}/record", ALL),
+    ("GET", "bots/{bot}/versions", ALL),
+    ("GET", "versions/{version}", ALL),
+    ("GET", "versions/{version}/source", OWNER),
+    ("PUT", "versions/{version}/entries/classic", OWNER, {"active": False}),
+    ("GET", "matches", ALL),
+    ("GET", "matches/{match}", ALL),
+    ("GET", "matches/{match}/replay", ALL),
+    ("GET", "matches/{match}/logs", OWNER),
+    ("POST", "matches/{match}/retry", STAFF),
+    ("GET", "replays.tar?bot=alice/mybot", ALL),
+    ("GET", "queue", ALL),
+    ("POST", "challenges", OWNER, CHALLENGE),
+    ("GET", "leagues", ALL),
+    ("POST", "leagues", USERS, LEAGUE),
+    ("POST", "leagues/preview", USERS, LEAGUE),
+    ("GET", "leagues/{league}", ALL),
+    ("PUT", "leagues/{league}", ORGANISER, LEAGUE),
+    ("PATCH", "leagues/{league}", ORGANISER, {"name": "Renamed"}),
+    ("GET", "leagues/{league}/standings", ALL),
+    ("GET", "leagues/{league}/standings.csv", ALL),
+    ("GET", "leagues/{league}/schedule.ics", ALL),
+    ("GET", "leagues/{league}/pack", set()),  # this league has none
+    ("GET", "leagues/{league}/seasons", ALL),
+    ("GET", "leagues/{league}/ties", ALL),
+    ("GET", "leagues/{league}/audit", ALL),
+    ("POST", "leagues/{league}/enter", ORGANISER, {"bot": "alice/other"}),
+    ("POST", "leagues/{league}/withdraw", ORGANISER | OWNER, MINE),
+    ("POST", "leagues/{league}/disqualify", ORGANISER, MINE),
+    ("POST", "leagues/{league}/void", ORGANISER, {"match": "{league_match}"}),
+    ("POST", "leagues/{league}/pause", ORGANISER, {}),
+]
+ROUTES = PAGES + [(method, f"/api/v1/{path}", *rest) for method, path, *rest in API]
+
+
+@pytest.fixture
+def ids(alice, staff, greedy):
+    version, _ = enter(alice), enter(alice, "other")
+    league = found(staff, ["alice/mybot", "house/greedy", "house/random"])
+    league.organiser = ensure_user("olga")
+    league.save()
+    beat()
+    issue_token(alice, "old")
+    return {
+        "bot": version.bot_id,
+        "version": version.pk,
+        "entry": version.entries.get().pk,
+        "match": finish(queue_rated(version, greedy), log="private words").pk,
+        "token": alice.tokens.get().pk,
+        "notice": Notice.objects.create(user=alice, text="Hello").pk,
+        "invitation": invite(staff, uses=1, days=1).pk,
+        "league": league.pk,
+        "league_match": finish(queued()[0]).pk,
+        "tie": latest(league).fixtures.first().tie_id,
+    }
+
+
+def send(client, ids, method, path, body=None):
+    if body == "a bot":
+        file = SimpleUploadedFile("new.py", b"pass")
+        return client.post(path, {"file": file, "game": "tactigonium"})
+    filled = {k: v.format(**ids) if isinstance(v, str) else v for k, v in (body or {}).items()}
+    as_json = {"content_type": "application/json"} if "/api/" in path and method != "GET" else {}
+    return getattr(client, method.lower())(path.format(**ids), filled, **as_json)
+
+
+def was_allowed(response):
+    assert response.status_code < 500
+    said = [message.level_tag for message in response.wsgi_request._messages]
+    is_sent_to_log_in = "login" in response.get("Location", "")
+    return response.status_code < 400 and not (is_sent_to_log_in or "error" in said)
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_each_route_admits_exactly_those_it_should(role, ids, visitor, alice, bob, staff):
+    users = dict(zip(ROLES, [None, bob, alice, ensure_user("olga"), staff], strict=True))
+    client, wrong = visitor(users[role]), []
+    for method, path, allowed, *body in ROUTES:
+        client.cookies.pop("messages", None)
+        with transaction.atomic():
+            response = send(client, ids, method, path, *body)
+            transaction.set_rollback(True)
+        if was_allowed(response) != (role in allowed):
+            wrong.append((method, path, response.status_code))
+        if role not in OWNER and not response.streaming:
+            assert b"private words" not in response.content, path
+    assert wrong == []
+
+
+def test_table_leaves_no_route_out():
+    tried = {
+        (method, re.sub(r"\{\w+\}", "1", path.partition("?")[0])) for method, path, *_ in ROUTES
+    }
+    missing = [
+        (method.upper(), template)
+        for template, operations in api.get_openapi_schema()["paths"].items()
+        for method in operations
+        if not any(
+            used == method.upper() and re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", template), path)
+            for used, path in tried
+        )
+    ]
+    pages = {resolve(path).route for _, path in tried}
+    for pattern in urls.urlpatterns:
+        # The admin and django-allauth guard their own routes.
+        if str(pattern.pattern) not in ("admin/", "accounts/", "api/v1/"):
+            inner = [str(each.pattern) for each in getattr(pattern, "url_patterns", ())] or [""]
+            missing += [
+                route for each in inner if (route := f"{pattern.pattern}{each}") not in pages
+            ]
+    assert missing == []
