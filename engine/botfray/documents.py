@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import reprlib
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -46,6 +47,9 @@ def parse_toml(data: bytes, source: str) -> dict[str, Any]:
     if len(data) > MAX_DOCUMENT_BYTES:
         raise BotfrayError(f"{source} is larger than the limit of {MAX_DOCUMENT_BYTES:,} bytes.")
     text = decode_text(data)
+    # Copied from a web page or a chat with its Markdown fence. Line numbers stay as they were.
+    if fenced := re.fullmatch(r"(\s*)```\w*(\n.*\n)```\s*", text, re.S):
+        text = fenced[1] + fenced[2]
     try:
         try:
             return tomllib.loads(text)
@@ -68,5 +72,9 @@ def validate(model: type[Model], values: object, source: str) -> Model:
         reason = {"extra_forbidden": "unknown key", "missing": "this key is required"}.get(
             problem["type"], problem["msg"].removeprefix("Value error, ")
         )
+        if values == {}:
+            reason += ", and there is no key at all"
+        elif problem["type"].endswith(("_type", "_parsing")):
+            reason += f", not {reprlib.repr(problem['input'])}"
         place = f"{source}: {key}" if key else source
         raise BotfrayError(f"{place}: {reason.rstrip('.')}.") from None

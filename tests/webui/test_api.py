@@ -112,9 +112,17 @@ def test_filters_find_the_right_matches(visitor, match, alice, greedy):
         (f"matches/{10**30}", 404),
         ("ladders/chess/blitz", 404),
         ("me", 401),
+        ("no/such/route", 404),
+        ("challenges", 405),
     ],
 )
 def test_errors_have_one_shape(visitor, route, status):
     response = visitor().get(API + route)
     assert response.status_code == status
     assert isinstance(response.json()["detail"], str)
+
+
+@pytest.mark.parametrize(("label", "status"), [("a\0", 400), ("\ud800", 400), ("\\u0000 😀", 201)])
+def test_text_that_no_database_can_hold_is_refused(visitor, alice, label, status):
+    response = visitor(alice).post(f"{API}tokens", {"label": label}, "application/json")
+    assert response.status_code == status

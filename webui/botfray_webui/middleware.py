@@ -15,8 +15,8 @@ Handler = Callable[[HttpRequest], HttpResponse]
 def guard_request(get_response: Handler) -> Handler:
     def guard(request: HttpRequest) -> HttpResponse:
         # PostgreSQL raises on a NUL in a query, and no name here has one.
-        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return JsonResponse({"detail": "The address has a NUL character in it."}, status=400)
+        if _has_nul(request):
+            return JsonResponse({"detail": "The request has a NUL character in it."}, status=400)
         response = get_response(request)
         if request.path.startswith("/api/") and _is_foreign_error(response):
             allowed = {"Allow": response["Allow"]} if "Allow" in response else {}
@@ -26,6 +26,13 @@ def guard_request(get_response: Handler) -> Handler:
         return response
 
     return guard
+
+
+def _has_nul(request: HttpRequest) -> bool:
+    is_form = request.content_type == "application/x-www-form-urlencoded"
+    fields = [request.GET, request.POST] if is_form else [request.GET]
+    texts = (text for each in fields for _, values in each.lists() for text in values)
+    return any("\0" in text for text in (request.path, *texts))
 
 
 def _is_foreign_error(response: HttpResponse) -> bool:

@@ -82,16 +82,25 @@ def _fair_place(terms: Terms) -> int:
 def cancel_matches(matches: QuerySet[Match]) -> int:
     """A worker that is playing one of them finds its lease gone, and stops."""
     open_ones = [Match.Status.QUEUED, Match.Status.RUNNING, Match.Status.FAILED]
-    return matches.filter(status__in=open_ones).update(
-        status=Match.Status.CANCELLED, lease_until=None, finished_at=timezone.now()
+    return (
+        _rows(matches)
+        .filter(status__in=open_ones)
+        .update(status=Match.Status.CANCELLED, lease_until=None, finished_at=timezone.now())
     )
 
 
 def retry_matches(user: User, matches: QuerySet[Match]) -> int:
     if not user.is_staff:
         raise NotAllowedError("Only staff can retry a failed match.")
-    retried = matches.filter(status=Match.Status.FAILED).update(
-        status=Match.Status.QUEUED, aborts=0, not_before=timezone.now(), finished_at=None
+    retried = (
+        _rows(matches)
+        .filter(status=Match.Status.FAILED)
+        .update(status=Match.Status.QUEUED, aborts=0, not_before=timezone.now(), finished_at=None)
     )
     wake_after_commit()
     return retried
+
+
+def _rows(matches: QuerySet[Match]) -> QuerySet[Match]:
+    """Without joins, so that PostgreSQL checks the status again if the row changes meanwhile."""
+    return Match.objects.filter(pk__in=matches.values("pk"))

@@ -1,6 +1,7 @@
 """The description of a game: all that the rest of the platform knows about it."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 def as_id(name: str) -> str:
     """Forgives case and spacing: `Tactical Tech` and `tactical_tech` are `tactical-tech`."""
-    return re.sub(r"[\s_]+", "-", name.strip().lower())
+    return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", name).strip().lower())
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,7 @@ def test_ordinary_archive_gives_the_same_bot_as_a_clean_one(how, receive, tmp_pa
     [
         TOML.encode("utf-8-sig"),
         TOML.encode("utf-16"),
+        f"```toml\n{TOML}```\n".encode(),
         TOML.encode("utf-16-be"),
         f"# café\n{TOML}".encode("cp1252"),
         TOML.replace("\n", "\r\n").encode(),

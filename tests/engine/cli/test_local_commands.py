@@ -111,3 +111,9 @@ def test_interrupted_play_leaves_no_bot_behind(ending, jobs, tmp_path):
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode == 130
     wait_for(lambda: not any(map(is_alive, family)), "the bots to end", 10)
+
+
+def test_name_in_another_script_prints_on_an_ascii_terminal(tmp_path):
+    ascii_only = {"PYTHONIOENCODING": "ascii"}
+    done = botfray("new", tmp_path / "小", "--game", "tactigonium", environment=ascii_only)
+    assert "\\u5c0f" in output_of(done)

@@ -164,7 +164,9 @@ def test_side_can_forfeit_at_any_moment_and_ranks_last(setup):
         seats = [seat for seat in range(setup.seats) if setup.sides[seat] == side]
         state.forfeit(*seats)
         assert not set(seats) & set(state.to_act())
-        assert (state.outcome is None) == (setup.side_count > 2)
+        # With more sides it goes on, unless that was the last turn anyway.
+        ended_by_it = state.outcome is not None and state.outcome.reason == "forfeit"
+        assert ended_by_it == (setup.side_count == 2)
         if state.outcome or number % 40 == 0:
             assert play_out(state, rng).outcome.ranks[seats[0]] == setup.side_count
 

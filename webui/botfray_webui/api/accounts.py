@@ -31,7 +31,7 @@ class TokenOut(Schema):
 
 
 class TokenIn(Schema):
-    label: str = Field(min_length=1, max_length=60, pattern=r"^[^\x00]*$")
+    label: str = Field(min_length=1, max_length=60)
 
 
 class Secret(Schema):

@@ -7,11 +7,13 @@ from ninja.errors import AuthenticationError, ValidationError
 from botfray.errors import BotfrayError
 from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_webui.api import accounts, bots, downloads, ladders, leagues, matches, queue
+from botfray_webui.api.bodies import StorableJson
 
 api = NinjaAPI(
     title="Botfray",
     version="1",
     urls_namespace="api",
+    parser=StorableJson(),
     description="Reading needs no login. For the rest, send `Authorization: Bearer TOKEN`.",
 )
 for module in (accounts, ladders, bots, matches, downloads, queue, leagues):
