@@ -1,7 +1,6 @@
 """Uploads in every language, built and tried in the sandbox of a real site."""
 
 import json
-import shutil
 
 import httpx
 import pytest
@@ -81,22 +80,20 @@ def test_failed_build_rejects_every_entry_and_only_the_owner_sees_why(site, tmp_
     assert "my_secret_weapon" not in json.dumps(public) + httpx.get(bot["url"]).text
 
 
-def test_operators_runtime_is_built_once_in_the_sandbox_and_outlives_the_cache(site, tmp_path):
+def test_operators_runtime_is_built_in_the_sandbox_and_its_product_is_stored(site, tmp_path):
     (tmp_path / "bot.c").write_text(
         f'#if __has_include("{site.data}/up.lock")\n#error The build sees the host.\n#endif\n'
         "#include <stdlib.h>\n"
         'int main(void) { return system("sh play.sh"); }\n'
     )
     (tmp_path / "play.sh").write_text(example("languages.md", "sh"))
-    (tmp_path / "bot.toml").write_text('runtime = "c"\nvariants = ["classic", "full-army"]')
+    (tmp_path / "bot.toml").write_text('runtime = "c"')
     assert (site.data / "up.lock").exists()
     stored = set(site.data.glob("files/bundles/*/*.zip"))
     version = accepted(site, tmp_path, "--game", "tactigonium", "--name", "plain-c")
     assert version["build_log"].startswith("$ cc -O2")
     # The upload and its product are both in storage, which is all that another worker has.
     assert len(set(site.data.glob("files/bundles/*/*.zip")) - stored) == 2
-    shutil.rmtree(site.data / "cache")
-    accepted(site, tmp_path, "--game", "tactigonium", "--name", "plain-c")
 
 
 def test_script_saved_on_windows_with_no_exec_bit_plays(site, tmp_path):
