@@ -1,5 +1,6 @@
 // Keeps the part of a page with data-refresh up to date, by fetching the page again.
 const live = document.querySelector("[data-refresh]");
+let shown = live?.innerHTML;
 
 function isBeingUsed() {
   const selection = getSelection();
@@ -7,12 +8,24 @@ function isBeingUsed() {
   return isSelecting || live.querySelector(":focus-visible, :active, details[open]") !== null;
 }
 
+// The parts that scroll, such as a wide table or a bracket, are the ones that take the focus.
+const scrollers = () => [...live.querySelectorAll("[tabindex]")];
+
 async function refresh() {
-  if (!document.hidden && !isBeingUsed()) {
-    const part = { source: live, target: live, select: `#${live.id} > *`, swap: "innerHTML" };
-    await htmx.ajax("GET", location.pathname + location.search, part).catch(() => {});
-  }
-  setTimeout(refresh, 1000 * Number.parseFloat(live.dataset.refresh));
+  const response = await fetch(location.pathname + location.search);
+  if (!response.ok) return;
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(live.id);
+  // What was being waited for has come, and the whole page is now a different one.
+  if (!fresh?.dataset.refresh) return location.reload();
+  if (fresh.innerHTML === shown || isBeingUsed()) return;
+  const positions = scrollers().map((part) => [part.scrollLeft, part.scrollTop]);
+  shown = fresh.innerHTML;
+  live.replaceChildren(...fresh.childNodes);
+  scrollers().forEach((part, at) => part.scrollTo(...(positions[at] ?? [0, 0])));
 }
 
-if (live) setTimeout(refresh, 1000 * Number.parseFloat(live.dataset.refresh));
+while (live) {
+  await new Promise((wake) => setTimeout(wake, 1000 * Number.parseFloat(live.dataset.refresh)));
+  // While the site is out of reach, the page stays as it is, and tries again.
+  if (!document.hidden) await refresh().catch(() => {});
+}
