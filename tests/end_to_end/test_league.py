@@ -10,10 +10,10 @@ from botfray import games
 from botfray.replays.reader import Replay
 from botfray.replays.verification import verify
 from tests.rigs.bots import bot_source, write_bot
-from tests.rigs.commands import CHECKOUT, output_of, refusal_of
+from tests.rigs.commands import CHECKOUT, botfray, output_of, refusal_of
 
 LEAGUE = """
-name = "Spring Cup"
+name = "Coupe de No\u00ebl"
 game = "tech"
 variant = "duel"
 pack = "mine.toml"
@@ -46,7 +46,11 @@ def test_a_cup_with_its_own_data_pack_fills_its_bracket_in(make_stack, page, tmp
         cup = json.loads(output_of(league(alice, "create", tmp_path / "cup.toml", "--json")))
         assert cup["next_starts"] == ["2100-03-01T11:00:00Z"]
         assert output_of(league(bob, "enter", cup["id"], "bob/mybot")) == "bob/mybot is entered.\n"
-        assert output_of(league(alice, "start", cup["id"])) == "Spring Cup is running.\n"
+        site_and_ascii = {"BOTFRAY_SERVER": site.url, "PYTHONIOENCODING": "ascii"}
+        started = botfray(
+            "league", "start", cup["id"], "--token", alice, environment=site_and_ascii
+        )
+        assert output_of(started) == "Coupe de No\\xebl is running.\n"
 
         page.goto(cup["url"])
         # The page keeps itself up to date.

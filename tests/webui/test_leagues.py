@@ -130,6 +130,8 @@ def test_every_page_opens_at_every_point_and_keeps_names_as_text(visitor, alice)
 
     tabs = [here + tab for tab in ("", "entrants/", "rules/", "log/", "seasons/")]
     look("/leagues/", *tabs)
+    manual = re.search(r'href="([^"]+)">How leagues work', clients[0].get("/leagues/").text)
+    assert "Tie-breaks" in clients[0].get(manual[1]).text
     clients[1].post(f"{here}act", {"action": "start"})
     while queued():
         look(here)

@@ -1,5 +1,6 @@
 """Runs a command so that every refusal is one line and an exit status, never a traceback."""
 
+import io
 import os
 import signal
 import sys
@@ -24,6 +25,9 @@ def run_app(app: typer.Typer) -> None:
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)
+    # Names that people chose may have letters that this terminal lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(app(standalone_mode=False))
     except BotfrayError as error:

@@ -57,7 +57,7 @@ class LeagueForm(forms.Form):
     )
     entrants_per_owner = fields.whole("Most for each owner")
     max_entrants = fields.whole("Most in all")
-    no_show_minutes = fields.amount("Minutes to wait for a no-show", initial=10)
+    no_show_minutes = fields.amount("No-show wait, in minutes", initial=10)
     divisions = fields.whole("Divisions", initial=1)
     promote = fields.whole("Promoted and relegated", "Between divisions, each season.", 1)
     allow_remote = fields.flag("Allow remote bots")
