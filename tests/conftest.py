@@ -92,4 +92,5 @@ def page(browser):
         tab.on("pageerror", lambda error: errors.append(str(error)))
         tab.on("console", lambda line: errors.append(line.text) if line.type == "error" else None)
         yield tab
-    assert errors == []
+    # A page that keeps itself up to date may outlive the site that its test stopped.
+    assert [error for error in errors if "net::ERR_CONNECTION" not in error] == []

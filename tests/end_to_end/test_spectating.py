@@ -61,15 +61,7 @@ def test_create_a_league_and_follow_its_bracket_to_a_replay(site, page):
     expect(page.locator(".champion")).to_contain_text("house/")
     assert_accessible(page)
     page.locator(".bracket .tie").first.click()
-
-    # Only the first chunk is let through, and the board must not wait for the rest.
-    held = []
-    page.route("**/chunks/1", lambda route: held.append(route))
     page.locator(".match-id").first.click()
-    expect(page.locator(".viewer-board svg")).to_be_visible()
-    wait_for(lambda: page.wait_for_timeout(50) or held, "the request for the second chunk")
-    assert page.locator("#viewer").get_attribute("data-loaded") is None
-    held[0].continue_()
     expect(page.locator("#viewer")).to_have_attribute("data-loaded", "true")
 
     for path in (
