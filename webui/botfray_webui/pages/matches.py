@@ -43,11 +43,7 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
             "match": opening_json(wire.setup_message(shown.setup()), players),
             "live": f"/api/v1/matches/{shown.pk}/live",
         }
-    response = render(request, "botfray/match.html", context)
-    # The page of a queued match polls. Once it starts, the page needs the viewer's script too.
-    if shown.status != Match.Status.QUEUED and request.headers.get("HX-Request"):
-        response["HX-Refresh"] = "true"
-    return response
+    return render(request, "botfray/match.html", context)
 
 
 @require_safe
