@@ -21,6 +21,7 @@ __all__ = ["EVERYTHING", "IDS", "SPECTATOR", "State", "every", "get", "new", "st
 # Each has a package here with a game.py that defines GAME, and a .proto file of the same name.
 IDS = [
     "tactigonium",
+    "tag-raid",
 ]
 
 

@@ -1,0 +1,1 @@
+"""The data pack: its model, and the tables built from it."""

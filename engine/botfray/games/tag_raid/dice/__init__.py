@@ -1,0 +1,1 @@
+"""Rolls, damage and their exact odds, as pure functions."""

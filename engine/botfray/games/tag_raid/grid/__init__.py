@@ -1,0 +1,1 @@
+"""Cells, Hexagons, lines and maps."""

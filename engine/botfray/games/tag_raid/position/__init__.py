@@ -1,0 +1,1 @@
+"""What a match in progress consists of. The rules that change it are in `rules`."""

@@ -1,0 +1,1 @@
+"""The rules, one subject a module, as functions of a `Raid`. Start at `sequence`."""

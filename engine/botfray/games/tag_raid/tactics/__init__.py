@@ -1,0 +1,1 @@
+"""How the house bot `greedy` judges fights and routes."""

@@ -1,0 +1,144 @@
+"""Judging the exchange of fire that an Order would bring."""
+
+from typing import NamedTuple
+
+from botfray.games.tag_raid.actions import Verb
+from botfray.games.tag_raid.data.cards import Weapon
+from botfray.games.tag_raid.dice.damage import Strike, attack_damage
+from botfray.games.tag_raid.grid.cells import hexagon_distance, hexagon_of
+from botfray.games.tag_raid.position.units import BEAST, EXTRACTION_POINT, Unit
+from botfray.games.tag_raid.rules import beast_combat
+from botfray.games.tag_raid.rules.attacks import Shot, burst_of, shot_at_unit, shots_of_mover
+from botfray.games.tag_raid.rules.sight import Scene
+from botfray.games.tag_raid.tactics.worth import digging_worth, harm_worth, hunt_worth
+
+_CHARGE_LOSS = 2.0
+_SURE_HIT = 20
+
+
+class Style(NamedTuple):
+    """What a seat spends its own Orders on."""
+
+    mines: bool = True
+    fights: bool = True
+
+
+class Blow(NamedTuple):
+    worth: float  # if nothing opposes it
+    strike: Strike
+    state: str | None
+
+    @property
+    def dice(self) -> tuple[int, int]:
+        return self.strike.value, self.strike.burst
+
+
+def best_blow(
+    scenes: list[Scene], attacker: Unit, victim: Unit, only: str | None = None
+) -> Blow | None:
+    """One of the two is the mover. `only` names the weapon, if that is settled."""
+    best = None
+    for scene in scenes:
+        reacting = attacker is not scene.mover
+        for weapon in attacker.sheet.weapons:
+            if (reacting and not weapon.reacts) or only not in (None, weapon.id):
+                continue
+            shot = shot_at_unit(scene, attacker, weapon, victim)
+            if shot is not None:
+                burst = burst_of(attacker.sheet, weapon, reacting=reacting)
+                strike = Strike(shot.value, burst, shot.damage, weapon.ammunition)
+                worth = harm_worth(scene.raid, strike, weapon.state, victim)
+                if best is None or worth > best.worth:
+                    best = Blow(worth, strike, weapon.state)
+    return best
+
+
+class Fight:
+    """The AROs that the mover faces in these scenes: those declared, and the worst of the rest."""
+
+    def __init__(self, scenes: list[Scene], style: Style) -> None:
+        self._raid = raid = scenes[0].raid
+        self._me = me = scenes[0].mover
+        self._style = style
+        # Hurting one of several rivals gains less than it does in a duel.
+        self._rivalry = 0.5 + 0.5 / (len(raid.timeline) - 1)
+        self._blows: dict[int, Blow] = {}
+        self._evaders: list[int] = []
+        self._charges = 0.0
+        for unit in raid.units:
+            if unit.seat != me.seat and not unit.blocked:
+                self._expect_reaction(scenes, unit)
+        self._beast_loss = self._loss_to_beast(scenes[0])
+        self._is_watched = scenes[0].is_seen_by_beast() or bool(
+            raid.order and raid.order.beast_reacted
+        )
+
+    def unopposed_loss(self) -> float:
+        blows = sum(blow.worth for blow in self._blows.values())
+        return blows + self._charges + self._beast_loss * self._is_watched
+
+    def evade_worth(self) -> float:
+        """The part of that loss which Evade saves."""
+        evade = self._me.sheet.evade
+        saved = sum(self._saved(blow, (evade, 1)) for blow in self._blows.values())
+        return saved + (self._charges + 0.3 * self._beast_loss * self._is_watched) * evade / 20
+
+    def attack_worths(self, scene: Scene, weapon: Weapon) -> dict[int, float]:
+        """By target: what the whole Burst gains, and saves of that loss."""
+        burst = burst_of(self._me.sheet, weapon, reacting=False)
+        return {
+            target: self._attack_worth(weapon, burst, target, shot)
+            for target, shot in shots_of_mover(scene, weapon).items()
+        }
+
+    def _attack_worth(self, weapon: Weapon, burst: int, target: int, shot: Shot) -> float:
+        raid, strike = self._raid, Strike(shot.value, burst, shot.damage, weapon.ammunition)
+        if target == EXTRACTION_POINT:
+            return digging_worth(strike) if self._style.mines else -1
+        if not self._style.fights:
+            return -1
+        if target == BEAST and raid.beast is not None:
+            bezoar, win = hunt_worth(strike, shot.threat, raid.beast.wounds)
+            return bezoar + self._beast_loss * (win if self._is_watched else win - 1)
+        victim, blow = raid.unit(target), self._blows.get(target)
+        if blow is not None:
+            gained = harm_worth(raid, strike, weapon.state, victim, blow.dice)
+            return gained * self._rivalry + self._saved(blow, (strike.value, burst))
+        opposed = (victim.sheet.evade, 1) if target in self._evaders else (0, 0)
+        return harm_worth(raid, strike, weapon.state, victim, opposed) * self._rivalry
+
+    def _saved(self, blow: Blow, opposed: tuple[int, int]) -> float:
+        return blow.worth - harm_worth(self._raid, blow.strike, blow.state, self._me, opposed)
+
+    def _expect_reaction(self, scenes: list[Scene], unit: Unit) -> None:
+        if unit.kind == "charge":
+            if any(hexagon_of(scene.cell) == hexagon_of(unit.cell) for scene in scenes):
+                self._charges += _CHARGE_LOSS
+            return
+        declared = self._raid.order.declaration_of(unit.id) if self._raid.order else None
+        blow = None
+        if declared is None or declared.verb == Verb.ATTACK:
+            blow = best_blow(scenes, unit, self._me, declared.means if declared else None)
+        if blow is not None:
+            self._blows[unit.id] = blow
+        elif unit.is_miner and (declared is None or declared.verb == Verb.EVADE):
+            self._evaders.append(unit.id)
+
+    def _loss_to_beast(self, scene: Scene) -> float:
+        """If it prevails. Until its card is drawn, that is a guess at its reach."""
+        raid, beast, order = self._raid, self._raid.present_beast, self._raid.order
+        if beast is None or not self._me.is_digger:
+            return 0
+        card = order.attack_card if order else ""
+        if order is not None and card:
+            likelihood = float(beast_combat.is_threatening(raid))
+        elif hexagon_distance(beast.hole, scene.cell) == 1:
+            likelihood = 1
+        else:
+            likelihood = 0.4
+        attack, boosts = beast_combat.attack_of(raid, beast, card)
+        force = attack.damage + sum(boost.damage for boost in boosts)
+        damage = attack_damage(force, attack.ammunition, self._me.sheet.armor)
+        blow = Strike(_SURE_HIT, 1, damage, attack.ammunition)
+        # Nobody is paid for these wounds, so they cost less than a rival's.
+        return 0.6 * likelihood * harm_worth(raid, blow, attack.state, self._me)

@@ -1,0 +1,1 @@
+"""A match as bots and people see it, and the way back from an observation."""
