@@ -89,7 +89,8 @@ TOOL_EFFECTS = ("teseum", "bezoar", "store", "heal", "order", "cleanse")
 SKILL_EFFECTS = (*TOOL_EFFECTS, "deploy", "flip", "load", "unload")
 _HAZARDS = (*TOOL_EFFECTS, "lose", "state", "hit", "difficult", "impassable")
 EVENT_EFFECTS = (*_HAZARDS, "event")
-BEAST_EFFECTS = (*_HAZARDS, "hunt", "regrow", "leave")
+# An Order from a MegaBeast's ARO would draw another ARO, and the Turn would never end.
+BEAST_EFFECTS = (*[kind for kind in _HAZARDS if kind != "order"], "hunt", "regrow", "leave")
 
 
 class Effect(PackModel):

@@ -43,13 +43,13 @@ def count_hits_kept(
             for hits, rolls in count_hits_above(value, burst, best).items():
                 counts[hits] += rolls * opposed_rolls
     counts[NO_HITS] += (D20**opposed_burst - counted) * D20**burst
-    return dict(counts)
+    return {hits: rolls for hits, rolls in counts.items() if rolls}
 
 
 def hit_chance(value: int, burst: int, opposed_value: int = 0, opposed_burst: int = 0) -> Fraction:
     """The chance to keep at least one success."""
     counts = count_hits_kept(value, burst, opposed_value, opposed_burst)
-    return 1 - Fraction(counts[NO_HITS], sum(counts.values()))
+    return 1 - Fraction(counts.get(NO_HITS, 0), sum(counts.values()))
 
 
 def wound_chances(strike: Strike, opposed_value: int = 0, opposed_burst: int = 0) -> Distribution:

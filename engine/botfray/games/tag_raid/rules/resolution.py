@@ -82,12 +82,12 @@ class Resolution:
                     self._evasions[miner.id] = roll
 
     def _hits_on(self, unit: Unit, volley: Volley) -> Hits:
-        """Face to Face if the unit evades or attacks the attacker, and otherwise a Normal Roll."""
+        """Face to Face if the unit evades, or is the target and attacks back. Else Normal."""
         opposed = self._evasions.get(unit.id, NO_ROLL)
         if unit.id in self._evasions and not hits_kept(opposed, volley.roll).total:
             self._caught.append(unit)
         for other in self._volleys:
-            if other.attacker is unit and other.victim is volley.attacker:
+            if other.attacker is unit is volley.victim and other.victim is volley.attacker:
                 opposed = other.roll
         return hits_kept(volley.roll, opposed)
 

@@ -10,7 +10,7 @@ from botfray.games.tag_raid.position.units import BEAST, EXTRACTION_POINT, Unit
 from botfray.games.tag_raid.rules import beast_combat
 from botfray.games.tag_raid.rules.attacks import Shot, burst_of, shot_at_unit, shots_of_mover
 from botfray.games.tag_raid.rules.sight import Scene
-from botfray.games.tag_raid.tactics.worth import digging_worth, harm_worth, hunt_worth
+from botfray.games.tag_raid.tactics.worth import digging_worth, harm_worth, hunt_worth, rivalry
 
 _CHARGE_LOSS = 2.0
 _SURE_HIT = 20
@@ -60,8 +60,6 @@ class Fight:
         self._raid = raid = scenes[0].raid
         self._me = me = scenes[0].mover
         self._style = style
-        # Hurting one of several rivals gains less than it does in a duel.
-        self._rivalry = 0.5 + 0.5 / (len(raid.timeline) - 1)
         self._blows: dict[int, Blow] = {}
         self._evaders: list[int] = []
         self._charges = 0.0
@@ -103,9 +101,13 @@ class Fight:
         victim, blow = raid.unit(target), self._blows.get(target)
         if blow is not None:
             gained = harm_worth(raid, strike, weapon.state, victim, blow.dice)
-            return gained * self._rivalry + self._saved(blow, (strike.value, burst))
+            return gained * rivalry(raid, self._me.seat, victim.seat) + self._saved(
+                blow, (strike.value, burst)
+            )
         opposed = (victim.sheet.evade, 1) if target in self._evaders else (0, 0)
-        return harm_worth(raid, strike, weapon.state, victim, opposed) * self._rivalry
+        return harm_worth(raid, strike, weapon.state, victim, opposed) * rivalry(
+            raid, self._me.seat, victim.seat
+        )
 
     def _saved(self, blow: Blow, opposed: tuple[int, int]) -> float:
         return blow.worth - harm_worth(self._raid, blow.strike, blow.state, self._me, opposed)

@@ -12,7 +12,7 @@ from botfray.games.tag_raid.rules.extraction import can_handle_tokens
 from botfray.games.tag_raid.rules.movement import Footing, allowance
 from botfray.games.tag_raid.rules.sight import Scene
 from botfray.games.tag_raid.tactics.fights import Fight, Style
-from botfray.games.tag_raid.tactics.worth import STATE_PRICES
+from botfray.games.tag_raid.tactics.worth import STATE_PRICES, rivalry
 
 _FADING = 0.87  # of a goal's pull, for each step that is still to go
 _FAR = 30
@@ -151,7 +151,10 @@ class Router:
                 slack = miner.sheet.move[0] if miner.has_extracted else 0
                 places += [(point, 2.5, slack) for point in raid.extraction_points]
             if self._style.fights:
-                places += [(foe.cell, 1.1 * raid.mode.bounty, 4) for foe in self._foes]
+                places += [
+                    (foe.cell, raid.mode.bounty * rivalry(raid, miner.seat, foe.seat), 4)
+                    for foe in self._foes
+                ]
         elif miner.carried.total:
             places += [(point.cells[0], 2.0, 0) for point in raid.board.access_points]
         elif miner.sheet.weapons:

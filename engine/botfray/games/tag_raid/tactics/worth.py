@@ -41,6 +41,13 @@ def harm_worth(
     return wounds * raid.mode.bounty + death * downfall + hit * STATE_PRICES[state]
 
 
+def rivalry(raid: Raid, seat: int, rival: int) -> float:
+    """How much harm to a rival matters: most for the one that is furthest ahead."""
+    others = [raid.neomaterial(other).total for other in raid.timeline if other != seat]
+    lead = raid.neomaterial(rival).total - sum(others) / len(others)
+    return max(0.5, min(1 + 0.2 * lead, 1.6))
+
+
 @lru_cache(maxsize=10_000)
 def hunt_worth(strike: Strike, threat: int, wounds: int) -> tuple[float, float]:
     """The T-Bezoar to expect from the MegaBeast, and the chance to beat it."""
