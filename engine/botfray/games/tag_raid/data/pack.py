@@ -18,7 +18,7 @@ from botfray.games.tag_raid.data.cards import (
     Weapon,
 )
 from botfray.games.tag_raid.data.maps import Map
-from botfray.games.tag_raid.data.vocabulary import Count, Entry, Id
+from botfray.games.tag_raid.data.vocabulary import Count, Entry, Few, Id
 from botfray.rules.packs import PackModel
 
 EVENTS_IN_A_MATCH = 8
@@ -38,6 +38,7 @@ class Crew(PackModel):
 
 class TagRaidPack(PackModel):
     ranges: tuple[Range, Range, Range]  # the last cell of Short, Mid and Long
+    starting_teseum: tuple[tuple[Few, Few], tuple[Few, Few, Few], tuple[Few, Few, Few, Few]]
     crew: Crew
     weapons: tuple[Weapon, ...] = Field(max_length=_LONGEST)
     skills: tuple[Skill, ...] = Field(max_length=_LONGEST)

@@ -16,7 +16,6 @@ from botfray.rules.chance import Stream
 from botfray.rules.setup import Setup
 
 AUTOMATIC: Final = "auto"
-_STARTING_TESEUM: Final = {2: (0, 0), 3: (0, 0, 2), 4: (0, 0, 1, 2)}
 
 
 def bare_raid(setup: Setup, seed: int) -> Raid:
@@ -35,7 +34,7 @@ def open_raid(setup: Setup, seed: int) -> Raid:
     if mode.market:
         raid.shoppers = seats
     for seat in seats:
-        gain(raid, seat, Load(_STARTING_TESEUM[setup.seats][seat]))
+        gain(raid, seat, Load(catalogue.pack.starting_teseum[setup.seats - 2][seat]))
     pick = Step.N4 if mode.lead == "n4" else Step.CORPORATION
     raid.schedule(
         *[Task(pick, seat) for seat in seats[::-1]],
