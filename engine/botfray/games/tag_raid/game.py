@@ -64,7 +64,7 @@ def _sample(setup: Setup, seat: int, observation: Any, rng: Random) -> TagRaidSt
 
 GAME = Game(
     id="tag-raid",
-    name="Infinity Deathmatch: TAG Raid",
+    name="TAG Raid",
     publisher="Corvus Belli",
     summary="Mining robots dig, loot and duel with dice, react out of turn, and hunt a monster.",
     rules_version=1,

@@ -252,3 +252,18 @@ def test_market_offers_only_unsold_cards_within_twenty_four_oceanas():
     assert "lockbox" not in view.market
     assert len(view.units[0].tools) == 3
     assert view.units[1].sheet.weapons == ["rattler", "rock-saw"]
+
+
+def test_seats_pick_different_n4_tags_and_no_corporation():
+    state = games.new("tag-raid", "n4", seats=4, seed=1)
+    seats_asked(state, Step.N4)
+    units = state.observe(0).units
+    assert len({unit.profile for unit in units}) == 4
+    assert not any(unit.cards for unit in units)
+
+
+@pytest.mark.parametrize(("deployed", "can_place"), [(4, True), (5, False)])
+def test_seat_has_at_most_five_deployable_tools(deployed, can_place):
+    table = Table("F0 . " + "c0 " * deployed)
+    table.move("F0")
+    assert (Verb.USE in table.verbs()) == can_place

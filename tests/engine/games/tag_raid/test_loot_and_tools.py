@@ -230,3 +230,22 @@ def test_attack_on_an_extraction_point_gives_a_teseum_for_each_saving_roll(die_r
     table.roll(die_roll)
     table.attack("drill")
     assert (table.raid.cargo[0], table.unit("T0").has_extracted) == (Load(teseum), True)
+
+
+def test_nobody_respawns_in_impassable_terrain():
+    table = shot_dead()
+    table.raid.impassable = (ACCESS_POINTS[0].cells[0],)
+    table.roll(3, 11)
+    table.idle()
+    assert cells_offered(table) == set(ACCESS_POINTS[1].cells)
+
+
+def test_patch_kit_heals_before_the_wounds_of_its_order_are_taken():
+    table = Table("T0 . . T1")
+    table.unit("T0").damage = 2
+    table.give("T0", "patch-kit")
+    table.move("T0")
+    table.attack("rattler")
+    table.roll(1, 1)
+    table.use("patch-up")
+    assert (table.unit("T0").wounds, table.raid.tools.discards) == (2, ("patch-kit",))

@@ -3,10 +3,11 @@ import pytest
 from botfray import games
 from botfray.games.tag_raid.actions import Verb
 from botfray.games.tag_raid.data.catalogue import catalogue_of
-from botfray.games.tag_raid.grid.cells import HEXAGON_STEPS, cell_at
+from botfray.games.tag_raid.grid.cells import HEXAGON_STEPS, cell_at, distance
 from botfray.games.tag_raid.position.agenda import Step
 from botfray.games.tag_raid.position.decks import Deck
 from botfray.games.tag_raid.position.neomaterial import Load
+from botfray.games.tag_raid.rules.beast_movement import pursue
 from botfray.games.tag_raid.rules.sight import Scene
 from tests.engine.games.tag_raid.positions import EAST, GAME, SOUTH_EAST, WEST, Table
 
@@ -225,3 +226,20 @@ def test_rage_effect_strikes_in_the_same_order():
     table.roll(13)
     table.attack("drill")
     assert table.unit("T0").corrosive == 1
+
+
+def test_neither_side_has_cover_from_the_other():
+    table = Table("M . o T0")
+    table.move("T0")
+    table.roll(20, 20, 20, 20, 20)
+    table.attack("rattler")
+    assert (table.needed(), table.needed("SAVING_ROLL")) == ([12 + 3], [15 - 6])
+
+
+def test_tie_between_lairs_goes_to_the_lowest_cell():
+    table = Table("M . . . . . . O\n.\n.\n. . . . . . T0\n.\n.\n. . . . . O")
+    table.behave("tremor")
+    prey = table.unit("T0")
+    pursue(table.raid, table.raid.beast, prey)
+    assert distance(prey.cell, cell_at(7, 0)) == distance(prey.cell, cell_at(5, 6))
+    assert table.raid.beast.hole == cell_at(7, 0)

@@ -270,3 +270,19 @@ def test_each_turn_and_each_order_earn_the_clock_increment():
     table = Table("T0")
     table.move("T0", EAST)
     assert table.state.turns(0) == 2
+
+
+def test_miner_that_is_charged_may_shoot_before_the_contact():
+    table = Table("T0 . . T1")
+    table.move("T0", EAST, EAST)
+    table.attack("rattler")
+    table.roll(20)
+    table.idle()
+    assert table.events("ATTACK_ROLL")[0].cell == cell_at(1, 0)
+
+
+def test_contact_with_a_deployable_tool_ends_no_move():
+    table = Table("T0 . c1")
+    table.activate("T0")
+    table.do(Verb.STEP, EAST)
+    assert Verb.STEP in table.verbs()
