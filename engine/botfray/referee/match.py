@@ -18,6 +18,7 @@ from botfray.referee.process import BotProcess
 from botfray.referee.seat import Seat
 from botfray.referee.service import serve
 from botfray.referee.table import Table
+from botfray.replays.step import Step
 from botfray.replays.writer import ReplayWriter
 from botfray.rules.outcome import FORFEIT, RESIGNATION, Outcome
 from botfray.rules.setup import Setup
@@ -49,17 +50,18 @@ def play_match(
     limits: Limits,
     *,
     called_off: Callable[[], bool] = lambda: False,
+    on_step: Callable[[Step], None] = lambda step: None,
 ) -> MatchResult:
     """Takes a player for each seat. However it ends, none of their processes is left.
 
     A bot's fault is part of the result. `MatchAbortedError` means that there is no result.
     """
-    referee = _Referee(setup, players, seed, limits, called_off)
+    referee = _Referee(setup, players, seed, limits, called_off, on_step)
     # The path of a unix socket stops at about 100 characters.
     parent = None if len(tempfile.gettempdir()) < _LONGEST_SOCKET_FOLDER else "/tmp"
     with ExitStack() as cleanup:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-", dir=parent))
-        _run_to_end(referee.run(Path(folder, "socket"), cleanup))
+        _run_to_end(referee.run(Path(folder), cleanup))
     return referee.result()
 
 
@@ -82,10 +84,12 @@ class _Referee:
         seed: int,
         limits: Limits,
         called_off: Callable[[], bool],
+        on_step: Callable[[Step], None],
     ) -> None:
         self._players = players
         self._limits = limits
         self._called_off = called_off
+        self._on_step = on_step
         self._table = Table(setup, seed)
         self._replay = ReplayWriter(setup, [player.name for player in players], limits.message())
         self._seats: list[Seat] = []
@@ -94,12 +98,13 @@ class _Referee:
         self._charged = [0.0] * setup.seats
         self._seconds = 0.0
 
-    async def run(self, socket: Path, cleanup: ExitStack) -> None:
+    async def run(self, folder: Path, cleanup: ExitStack) -> None:
         seats_by_token: dict[str, Seat] = {}
-        async with serve(socket, seats_by_token):
+        sockets = [folder / f"seat-{number}" for number in range(len(self._players))]
+        async with serve(sockets, seats_by_token):
             for number, player in enumerate(self._players):
                 token = secrets.token_urlsafe(16)
-                process = player.launch(Invitation(socket, token, self._limits))
+                process = player.launch(Invitation(sockets[number], token, self._limits))
                 cleanup.callback(process.close)
                 _keep_draining(process)
                 seats_by_token[token] = Seat(number, process, self._limits)
@@ -131,7 +136,7 @@ class _Referee:
 
     async def _play(self) -> None:
         table, seats = self._table, self._seats
-        self._replay.add(table.step)
+        self._record(table.step)
         for seat in seats:
             await seat.awaited
         began = time.monotonic()
@@ -171,7 +176,11 @@ class _Referee:
         numbers = [seat.number for seat in leavers]
         step = self._table.advance(actions, numbers, FORFEIT if faults else RESIGNATION)
         step.charged.update(charged)
+        self._record(step)
+
+    def _record(self, step: Step) -> None:
         self._replay.add(step)
+        self._on_step(step)
 
     async def _say_farewell(self) -> None:
         faults = [fault.message() for fault in self._faults]
