@@ -1,6 +1,6 @@
 """Prints the two tables that explain TAG Raid's balance.
 
-Usage: python benchmarks/tag_raid_causes.py plans|seats [--matches N]
+Usage: python benchmarks/tag_raid_causes.py plans|seats [--matches N] [--variants ID...]
 
 plans: how `greedy` scores when it only mines or only fights, against itself doing both.
 seats: the share of wins by seat when nobody starts with Teseum.
@@ -14,6 +14,7 @@ from statistics import fmean
 from botfray import games
 from botfray.games.tag_raid.greedy import Greedy
 from botfray.referee.simulation import simulate
+from botfray.rules.game import Variant
 from botfray.rules.setup import Setup
 
 GAME = games.get("tag-raid")
@@ -31,9 +32,9 @@ def score(setup: Setup, specialist: Greedy, seed: int) -> float:
     return shares_of_the_win(setup, bots, seed)[own]
 
 
-def print_plans(seeds: range) -> None:
+def print_plans(variants: Sequence[Variant], seeds: range) -> None:
     print("| Variant | Only mining | Only fighting |\n|---|---|---|")
-    for variant in GAME.variants:
+    for variant in variants:
         setup = GAME.setup(variant.id)
         mining, fighting = (
             fmean(score(setup, specialist, seed) for seed in seeds)
@@ -42,13 +43,13 @@ def print_plans(seeds: range) -> None:
         print(f"| `{variant.id}` | {mining:.0%} | {fighting:.0%} |", flush=True)
 
 
-def print_seats(seeds: range) -> None:
+def print_seats(variants: Sequence[Variant], seeds: range) -> None:
     stock = GAME.setup().pack
     assert stock is not None
     level = {"starting_teseum": [[0] * seats for seats in (2, 3, 4)]}
     pack = GAME.restore_pack(json.dumps(json.loads(stock.json) | level))
     print("| Variant | 3 seats | 4 seats |\n|---|---|---|")
-    for variant in GAME.variants:
+    for variant in variants:
         cells = []
         for seats in (3, 4):
             setup = GAME.setup(variant.id, seats=seats, pack=pack)
@@ -62,8 +63,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=("plans", "seats"))
     parser.add_argument("--matches", type=int, default=100)
+    parser.add_argument("--variants", nargs="+", type=GAME.variant, default=GAME.variants)
     arguments = parser.parse_args()
-    (print_plans if arguments.table == "plans" else print_seats)(range(arguments.matches))
+    print_table = print_plans if arguments.table == "plans" else print_seats
+    print_table(arguments.variants, range(arguments.matches))
 
 
 if __name__ == "__main__":
