@@ -23,6 +23,7 @@ IDS = [
     "tactigonium",
     "tech",
     "tactical-tech",
+    "tag-raid",
 ]
 
 
