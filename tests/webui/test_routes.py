@@ -10,6 +10,7 @@ from django.urls import resolve
 from botfray_arena.accounts.invitations import invite
 from botfray_arena.accounts.tokens import issue_token
 from botfray_arena.accounts.users import ensure_user
+from botfray_arena.bots.remote import open_gateway
 from botfray_arena.models import Notice
 from botfray_webui import urls
 from botfray_webui.api.root import api
@@ -38,6 +39,7 @@ PAGES = [
     ("GET", "/docs/", ALL),
     ("GET", "/docs/bots.md", ALL),
     ("GET", "/queue/", ALL),
+    ("GET", "/runtimes/", ALL),
     ("GET", "/matches/", ALL),
     ("GET", "/matches/{match}/", ALL),
     ("GET", "/matches/{match}/chunks/0", ALL),
@@ -87,6 +89,9 @@ API = [
     ("GET", "ladders/tactigonium/classic", ALL),
     ("GET", "bots", ALL),
     ("POST", "bots", USERS, "a bot"),
+    ("POST", "bots/remote", USERS, {"name": "far", "game": "tactigonium"}),
+    ("GET", "gateway", ALL),
+    ("GET", "runtimes", ALL),
     ("GET", "bots/{bot}", ALL),
     ("GET", "bots/{bot}/record", ALL),
     ("GET", "bots/{bot}/versions", ALL),
@@ -131,6 +136,7 @@ def ids(alice, staff, greedy):
     league.save()
     beat()
     issue_token(alice, "old")
+    open_gateway("127.0.0.1:0", "private words", 1, has_tls=False)
     return {
         "bot": version.bot_id,
         "version": version.pk,

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from botfray_arena.bots.remote import Streams, open_gateway, report_presences
 from botfray_arena.ladders.epochs import current_ladder
 from botfray_arena.leagues import fixtures
 from botfray_arena.leagues.founding import start_season
@@ -60,9 +61,13 @@ def test_a_series_rotates_seats_over_shared_seeds(alice):
     assert (matches[0].limits["bank"], matches[0].options["backward_maneuver"]) == (3, False)
 
 
-def test_matches_with_a_remote_bot_share_no_seed(alice):
+def test_matches_wait_for_a_remote_bot_and_share_no_seed(alice):
     remote = accepted(alice, "far", runtime="remote")
     found(alice, [str(remote.bot), "house/greedy"], best_of=2, allow_remote=True)
+    assert queued() == []
+    gateway = open_gateway("127.0.0.1:0", "key", 0, has_tls=False)
+    report_presences(gateway, {remote.pk: Streams(1, 1)}, [])
+    beat()
     assert len({match.seed for match in queued()}) == 2
 
 

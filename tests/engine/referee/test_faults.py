@@ -11,7 +11,7 @@ import pytest
 from botfray.referee.faults import MatchAbortedError
 from botfray.referee.limits import Limits
 from botfray.referee.process import BotProcess
-from botfray.referee.seat import Seat
+from botfray.referee.seat import HostedSeat
 from botfray.replays.reader import Replay
 from botfray.replays.verification import verify
 from botfray.v1 import bot_pb2
@@ -126,7 +126,7 @@ def test_any_bytes_from_a_bot_give_an_answer_or_a_fault():
     good = bot_pb2.PlayRequest(move=bot_pb2.Move(turn_id=1, action=5, note="é")).SerializeToString()
 
     async def feed(process, data):
-        seat = Seat(0, process, Limits())
+        seat = HostedSeat(0, process, Limits())
         seat.greet(bot_pb2.Hello())
         seat.ask(question, step=1)
         seat.receive(data)
