@@ -13,7 +13,7 @@ from tests.rigs.manual import bare_client
 from tests.rigs.remote import connected
 from tests.rigs.waiting import wait_for
 
-pytestmark = [pytest.mark.database, pytest.mark.xdist_group("remote")]
+pytestmark = pytest.mark.xdist_group("remote")
 
 GRACE = 12
 # It stops at its third decision, in each match that begins while there is a file called "hold".
@@ -71,6 +71,7 @@ def latest_version(site, name):
     return site.get(f"bots/{bot['id']}/versions")["items"][0]
 
 
+@pytest.mark.database
 def test_remote_bot_is_rated_marked_and_paired_only_while_online(site, tmp_path):
     folder = write_bot(tmp_path / "gpu", bot_source("turn.note('mine')", "print('loading')"))
     with connected(site, folder, "--jobs", "2") as process:

@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from botfray.bundles.runtimes import runtimes
 from botfray.errors import BotfrayError
 from botfray_webui.server.bootstrap import ADMIN, first_admin_password, prepare_database
 from botfray_webui.server.listening import GATEWAY_PORT, claim_port, local_url
@@ -36,6 +37,7 @@ class Plan:
 
 def run_everything(plan: Plan) -> None:
     with ExitStack() as cleanup:
+        runtimes()  # so that a mistake in the operator's table is said once, here
         _take_folder(plan.folder, cleanup)
         port = claim_port(plan.host, plan.port)
         gateway_port = _gateway_port(plan, port)
