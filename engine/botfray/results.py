@@ -14,6 +14,11 @@ def share_of_points(ranks: Sequence[int], sides: Sequence[int], seat: int) -> fl
 def headline(names: Sequence[str], sides: Sequence[int], ranks: Sequence[int], reason: str) -> str:
     """For example "greedy wins (general defeated)"."""
     first = [seat for seat, rank in enumerate(ranks) if rank == 1]
+    # A name that stands on several sides does not say which of them won.
+    holders = [name for name, _ in set(zip(names, sides, strict=True))]
+    names = [
+        f"{n} in seat {sides[at]}" if holders.count(n) > 1 else n for at, n in enumerate(names)
+    ]
     winners = list(dict.fromkeys(names[seat] for seat in first))
     if len(first) == len(ranks):
         verdict = "Draw"

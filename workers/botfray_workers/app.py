@@ -46,7 +46,7 @@ def _folder(data: Path) -> dict[str, Any]:
     for folder in (messages, control):
         folder.mkdir(parents=True, exist_ok=True)
     return {
-        "broker_url": "filesystem://",
+        "broker_url": "filesystem://localhost",
         # Its consumer sleeps for up to two seconds whenever it has no room to prefetch.
         "worker_prefetch_multiplier": 0,
         "broker_transport_options": {

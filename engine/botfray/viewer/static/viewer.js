@@ -90,6 +90,7 @@ class Viewer {
     const charged = timeline.steps[step].times.map(([, microseconds]) => `${(microseconds / 1000).toFixed(1)} ms`);
     this.now.replaceChildren(
       ...sentences(events, match.players),
+      html("span", { class: "muted" }, events.length === 0 && (step === 0 ? "The start." : "A choice with nothing to show.")),
       html("span", { class: "muted" }, charged.length > 0 && ` (${charged.join(", ")})`),
       html("strong", {}, this.complete && step === this.last && ` ${match.result}.`),
     );
