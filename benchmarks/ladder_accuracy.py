@@ -17,7 +17,7 @@ BOTS = 32
 STRENGTH_SD = 200
 FIRST_SEAT_ELO = 20
 CHECKPOINTS = (1_500, 1_800, 2_100)
-TABLES_A_FIT = 3  # as for a worker with two slots; each table is played both ways round
+TABLES_A_FIT = 6  # as for a worker with four slots; each table is played both ways round
 
 
 def kendall_tau(first: list[float], second: list[float]) -> float:
@@ -49,7 +49,7 @@ def run_ladder(seed: int) -> list[tuple[float, float]]:
 
 
 def main() -> None:
-    ladders = int(sys.argv[1]) if len(sys.argv) > 1 else 100
+    ladders = int(sys.argv[1]) if len(sys.argv) > 1 else 200
     print("| Pairing | Matches | Mean Kendall tau | Intervals that cover |\n|---|---|---|---|")
     for name, random_share in (("ours", pairing.RANDOM_SHARE), ("random", 1.0)):
         pairing.RANDOM_SHARE = random_share

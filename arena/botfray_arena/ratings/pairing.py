@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from botfray_arena.ratings.fit import LOGIT_PER_ELO, Fit, Floats
 
 # Some pairs are random, so that a bot meets styles far from its own strength too.
-RANDOM_SHARE = 0.1
+RANDOM_SHARE = 0.03
 
 
 @dataclass(frozen=True)
