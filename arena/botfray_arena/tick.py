@@ -9,6 +9,7 @@ from botfray_arena.ladders.fitting import refit_stale_ladders
 from botfray_arena.leagues.progress import advance_seasons
 from botfray_arena.leagues.seasons import open_due_seasons
 from botfray_arena.matches.claims import requeue_expired_leases
+from botfray_arena.matches.comparisons import advance_comparisons
 from botfray_arena.matches.live import clear_old_broadcasts
 from botfray_arena.matches.waking import forget_silent_workers, wake_idle_workers
 
@@ -19,6 +20,7 @@ DUTIES = [
     open_due_seasons,
     advance_seasons,
     refit_stale_ladders,
+    advance_comparisons,
     feed_ladders,
     wake_idle_workers,
     forget_silent_workers,

@@ -188,7 +188,9 @@ def test_team_is_rated_once_and_both_its_seats_show_the_change(alice):
 
 
 def test_four_sides_with_a_shared_rank_and_a_house_bot_twice(alice, bob):
-    first, second = (enter(owner, game="tactical-tech", variants=["four"]) for owner in (alice, bob))
+    first, second = (
+        enter(owner, game="tactical-tech", variants=["four"]) for owner in (alice, bob)
+    )
     house = house_version("tactical-tech", "greedy")
     match = finish(queue_rated(first, house, second, house, variant="four"), ranks=(1, 3, 1, 4))
     third = 32 / 3

@@ -21,7 +21,9 @@ def test_starter_is_rated_in_every_variant(game, make_stack, tmp_path):
     with make_stack() as site:
         done = site.botfray(site.token("alice"), "submit", folder, "--wait", "--json")
         entries = json.loads(output_of(done))["entries"]
-        assert {entry["variant"]: entry["status"] for entry in entries} == dict.fromkeys(variants, "active")
+        assert {entry["variant"]: entry["status"] for entry in entries} == dict.fromkeys(
+            variants, "active"
+        )
         for variant in game.variants:
             wanted = {"bot": "alice/starter", "variant": variant.id, "kind": "ladder"}
             finished = wait_for(

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from botfray import games
 from botfray.errors import BotfrayError
-from botfray.rules.game import RANDOM_BOT
+from botfray.rules.game import RANDOM_BOT, Variant
 from botfray_arena.bots.house import house_version
 from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_arena.matches.queueing import Terms, queue_rotation
@@ -19,6 +19,17 @@ from botfray_arena.models import Entry, Match, User, Version
 @transaction.atomic
 def challenge(user: User, own: Version, opponent: Version, variant: str = "") -> list[Match]:
     """A match for each way round the table. House bots fill any further seats."""
+    game, rules = games.get(own.bot.game), require_opponents(user, own, opponent, variant)
+    spare = [house_version(game.id, RANDOM_BOT.name)] * (min(rules.side_counts) - 2)
+    user.lock()
+    _require_quota(user, more=2 + len(spare))
+    terms = Terms(Match.Kind.CHALLENGE, game.id, rules.id, rules.ladder_options, requester=user)
+    wake_after_commit()
+    return queue_rotation(terms, [own, opponent, *spare])
+
+
+def require_opponents(user: User, own: Version, opponent: Version, variant: str) -> Variant:
+    """Returns the variant, if the user may have these two play it."""
     if not own.bot.is_open_to(user):
         raise NotAllowedError(f"{own.bot} is not your bot.")
     game = games.get(own.bot.game)
@@ -32,12 +43,7 @@ def challenge(user: User, own: Version, opponent: Version, variant: str = "") ->
             raise BotfrayError(
                 f"{version} cannot play {game.id}:{rules.id}: it is not entered there."
             )
-    spare = [house_version(game.id, RANDOM_BOT.name)] * (min(rules.side_counts) - 2)
-    user.lock()
-    _require_quota(user, more=2 + len(spare))
-    terms = Terms(Match.Kind.CHALLENGE, game.id, rules.id, rules.ladder_options, requester=user)
-    wake_after_commit()
-    return queue_rotation(terms, [own, opponent, *spare])
+    return rules
 
 
 def _require_quota(user: User, more: int) -> None:

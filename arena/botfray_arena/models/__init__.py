@@ -1,5 +1,6 @@
 from botfray_arena.models.accounts import ApiToken, Invitation, Notice, User
 from botfray_arena.models.bots import Bot, Entry, Version
+from botfray_arena.models.comparisons import Comparison, ComparisonPair
 from botfray_arena.models.ladders import Ladder, LedgerEntry, Rating
 from botfray_arena.models.leagues import AuditEntry, Entrant, League
 from botfray_arena.models.matches import DataPack, LiveChunk, Match, Seat, Worker
@@ -9,6 +10,8 @@ __all__ = [
     "ApiToken",
     "AuditEntry",
     "Bot",
+    "Comparison",
+    "ComparisonPair",
     "DataPack",
     "Entrant",
     "Entry",

@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from botfray.cli import account, league, play, replay, start
+from botfray.cli import account, compare, league, play, replay, start
 from botfray.cli.running import make_app, run_app
 
 app = make_app("Write bots for tabletop games, play them locally, and enter them on a server.")
 app.command("games")(start.list_games)
 app.command()(start.new)
 app.command()(play.play)
+app.command()(compare.compare)
 app.add_typer(replay.app, name="replay")
 app.command()(account.login)
 app.command()(account.submit)

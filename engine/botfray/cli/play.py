@@ -9,6 +9,14 @@ import typer
 from botfray.cli.start import AsJson
 from botfray.errors import BotfrayError, UsageError
 
+Options = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set an option of the variant.")
+]
+PackFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Use this data pack.")]
+Bank = Annotated[float | None, typer.Option(help="Seconds to begin with.")]
+Increment = Annotated[float | None, typer.Option(help="Seconds added each turn.")]
+Startup = Annotated[float | None, typer.Option(help="Seconds to connect.")]
+
 
 def play(
     game: Annotated[str, typer.Argument(metavar="GAME[:VARIANT]")],
@@ -25,13 +33,11 @@ def play(
     replay: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the replay. Several are numbered.")
     ] = None,
-    option: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set an option of the variant.")
-    ] = None,
-    pack: Annotated[Path | None, typer.Option(metavar="FILE", help="Use this data pack.")] = None,
-    bank: Annotated[float | None, typer.Option(help="Seconds to begin with.")] = None,
-    increment: Annotated[float | None, typer.Option(help="Seconds added each turn.")] = None,
-    startup: Annotated[float | None, typer.Option(help="Seconds to connect.")] = None,
+    option: Options = None,
+    pack: PackFile = None,
+    bank: Bank = None,
+    increment: Increment = None,
+    startup: Startup = None,
     logs: Annotated[bool, typer.Option("--logs", help="Show all that the bots print.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -47,7 +53,7 @@ def play(
     setup = rules.setup(
         variant,
         seats=seats_for(rules, rules.variant(variant), len(bots)),
-        options=dict(_name_and_value(text) for text in option or []),
+        options=options_from(option),
         pack=rules.read_pack(pack) if pack else None,
     )
     limits = Limits.default_for(rules).changed(bank=bank, increment=increment, startup=startup)
@@ -75,6 +81,10 @@ def play(
             tally.add(fixture.seating, result)
     if matches > 1 and not as_json:
         tally.print()
+
+
+def options_from(texts: list[str] | None) -> dict[str, str]:
+    return dict(_name_and_value(text) for text in texts or [])
 
 
 def _name_and_value(text: str) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from botfray.cli.running import make_app
 if TYPE_CHECKING:
     from botfray.replays.reader import Replay
 
-app = make_app("Check and watch replays.")
+app = make_app("Check, watch and rerun replays.")
 
 Source = Annotated[
     str, typer.Argument(metavar="FILE_OR_URL", help="A replay, or the address of a match's page.")
@@ -68,3 +68,20 @@ def view(
     print(target)
     if output is None and sys.stdout.isatty():
         webbrowser.open(target.as_uri())
+
+
+@app.command()
+def rerun(
+    source: Source,
+    bot: Annotated[str, typer.Option(metavar="PATH", help="Your bot: a file, folder or zip.")],
+    seat: Annotated[
+        int | None, typer.Option(help="By default, each seat with your bot's name.")
+    ] = None,
+    at: Annotated[
+        int | None, typer.Option(metavar="N", help="Stop in a debugger at its decision N.")
+    ] = None,
+) -> None:
+    """Show your bot just what its seat saw, and find the first decision that it makes otherwise."""
+    from botfray.cli import rerun
+
+    rerun.rerun(_open(source), bot, seat, at)

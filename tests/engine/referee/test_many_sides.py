@@ -32,7 +32,9 @@ def test_fault_of_one_seat_loses_a_tech_match_for_its_team(tmp_path):
 
 @pytest.mark.parametrize("source", [bot_source(act="assert self.decisions < 9"), "1 / 0"])
 def test_with_three_sides_the_forfeiter_is_last_and_the_rest_play_on(source, tmp_path):
-    result = play(RANDOM, local_player(tmp_path, source), RANDOM, game="tactical-tech", variant="three")
+    result = play(
+        RANDOM, local_player(tmp_path, source), RANDOM, game="tactical-tech", variant="three"
+    )
     assert (fault_kinds(result), result.outcome.ranks[1]) == ([(1, "crash")], 3)
     assert result.outcome.reason != "forfeit"
     assert min(result.seat_decisions[0], result.seat_decisions[2]) > 30
@@ -51,8 +53,12 @@ def test_own_pack_reaches_the_bots_and_the_replay(tmp_path):
     pack.write_text(re.sub(r"(?m)^supply = 7", "supply = 5", TECH_PACK.read_text()), "utf-16")
     digest = games.get("tech").read_pack(pack).digest
     assert digest != games.get("tech").setup().pack_digest
-    bot = write_bot(tmp_path / "bot", bot_source(act="print(turn.sample_state().setup.pack_digest)"))
-    done = botfray("play", "tech:duel", bot, "greedy", "--pack", pack, "--logs", "--replay", tmp_path / "r")
+    bot = write_bot(
+        tmp_path / "bot", bot_source(act="print(turn.sample_state().setup.pack_digest)")
+    )
+    done = botfray(
+        "play", "tech:duel", bot, "greedy", "--pack", pack, "--logs", "--replay", tmp_path / "r"
+    )
     assert "forfeits" not in output_of(done)
     assert digest in done.stderr
     pack.unlink()

@@ -6,7 +6,16 @@ from ninja.errors import AuthenticationError, ValidationError
 
 from botfray.errors import BotfrayError
 from botfray_arena.errors import NotAllowedError, QuotaError
-from botfray_webui.api import accounts, bots, downloads, ladders, leagues, matches, queue
+from botfray_webui.api import (
+    accounts,
+    bots,
+    comparisons,
+    downloads,
+    ladders,
+    leagues,
+    matches,
+    queue,
+)
 
 api = NinjaAPI(
     title="Botfray",
@@ -14,7 +23,7 @@ api = NinjaAPI(
     urls_namespace="api",
     description="Reading needs no login. For the rest, send `Authorization: Bearer TOKEN`.",
 )
-for module in (accounts, ladders, bots, matches, downloads, queue, leagues):
+for module in (accounts, ladders, bots, matches, downloads, queue, comparisons, leagues):
     api.add_router("", module.router)
 
 

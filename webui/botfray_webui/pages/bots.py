@@ -16,7 +16,7 @@ from botfray_arena.bots.entries import activate_entry, retire_entry
 from botfray_arena.bots.record import recent_record
 from botfray_arena.bots.trials import waiting_for
 from botfray_arena.matches.privacy import trial_log_for
-from botfray_arena.models import Bot, Entry, Rating
+from botfray_arena.models import Bot, Comparison, Entry, Rating
 from botfray_webui.match_filter import find_matches
 from botfray_webui.pages.rating_graph import rating_graph
 from botfray_webui.pages.requests import refusals_as_messages, signed_in, site_address
@@ -25,6 +25,7 @@ from botfray_webui.uploads import submit_upload
 
 VERSIONS_A_PAGE = 3
 OPPONENTS_SHOWN = 12
+COMPARISONS_SHOWN = 5
 
 
 class UploadForm(forms.Form):
@@ -106,6 +107,7 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
         for version in page.items
     ]
     own, record = {"bot": str(shown), "game": shown.game}, recent_record(shown)
+    comparisons = Comparison.objects.filter(new__bot=shown).select_related("new", "old__bot__owner")
     context = {
         "bot": shown,
         "is_mine": shown.is_open_to(request.user) and not shown.is_house,
@@ -114,6 +116,7 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
         "matches": find_matches(own | {"status": "finished"}, size=10).items,
         "own_matches": f"{reverse('matches')}?{urlencode(own)}",
         "own_replays": f"{reverse('api:replays')}?{urlencode(own)}",
+        "comparisons": comparisons.order_by("-pk")[:COMPARISONS_SHOWN],
         "record": record,
         "opponents": list(record.opponents.items())[:OPPONENTS_SHOWN],
         "faults": record.faults.most_common(),

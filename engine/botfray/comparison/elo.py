@@ -1,0 +1,61 @@
+"""The Elo difference that a set of results shows, and how sure it is."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+_TAIL = 0.025  # on each side of the 95% interval
+
+
+def expected_score(elo: float) -> float:
+    return 1 / (1 + math.pow(10, -elo / 400))
+
+
+def elo_of(score: float) -> float:
+    """Infinite for a clean sweep."""
+    if not 0 < score < 1:
+        return math.copysign(math.inf, score - 0.5)
+    return 400 * math.log10(score / (1 - score))
+
+
+def scores_of(counts: Sequence[float]) -> list[float]:
+    """Outcomes are evenly spaced from 0 to 1: three for matches, and five for pairs of them."""
+    return [index / (len(counts) - 1) for index in range(len(counts))]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    score: float
+    elo: float
+    low: float
+    high: float
+    superiority: float  # the chance that the true difference is above 0
+
+    def __str__(self) -> str:
+        return f"{_signed(self.elo)} Elo, 95% interval {_signed(self.low)} to {_signed(self.high)}"
+
+    def as_json(self) -> dict[str, float | None]:
+        """JSON has no infinity, so an unbounded figure is null."""
+        return {name: each if math.isfinite(each) else None for name, each in vars(self).items()}
+
+
+def estimate(counts: Sequence[int]) -> Estimate:
+    """`counts` has the number of times that each outcome came up, from the worst to the best."""
+    total = sum(counts)
+    if total == 0:
+        return Estimate(0.5, 0.0, -math.inf, math.inf, 0.5)
+    outcomes = list(zip(counts, scores_of(counts), strict=True))
+    mean = sum(count * score for count, score in outcomes) / total
+    error = math.sqrt(sum(count * (score - mean) ** 2 for count, score in outcomes)) / total
+    margin = NormalDist().inv_cdf(1 - _TAIL) * error
+    # Results that hardly vary would give an interval of no width. Yet an outcome as likely as
+    # this could well have failed to come up so far.
+    unseen = 1 - _TAIL ** (1 / total)
+    low, high = mean - max(margin, unseen * mean), mean + max(margin, unseen * (1 - mean))
+    superiority = NormalDist().cdf((mean - 0.5) / (error or unseen / 4))
+    return Estimate(mean, elo_of(mean), elo_of(low), elo_of(high), superiority)
+
+
+def _signed(elo: float) -> str:
+    return f"{round(elo):+}" if math.isfinite(elo) else f"{elo:+}"
