@@ -94,6 +94,15 @@ class State:
     def __deepcopy__(self, memo: object) -> "State":
         return self.clone()
 
+    def _repr_html_(self) -> str:
+        """A notebook draws the board as the viewer does, secrets included."""
+        from botfray.viewer.notebook import state_html
+
+        return state_html(self, EVERYTHING)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
     # What the referee records. It covers every viewer, so none of it is for a bot's eyes.
 
     @property

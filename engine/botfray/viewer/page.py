@@ -19,21 +19,21 @@ def standalone_page(replay: Replay) -> str:
     feed = json.dumps({"match": match_json(replay), "chunks": chunks}, separators=(",", ":"))
     modules = {f"viewer/{path.name}": path.name for path in sorted(STATIC.glob("*.js"))}
     modules["viewer/board.js"] = f"boards/{game.id}.js"
-    imports = {name: _module_url(file) for name, file in modules.items()}
+    imports = {name: module_url(file) for name, file in modules.items()}
     return Template((STATIC.parent / "page.html").read_text(encoding="utf-8")).substitute(
         title=escape(" v ".join(replay.players)),
         subtitle=escape(f"{game.name}, {replay.header.setup.variant}"),
-        styles=_read("theme.css") + _read("viewer.css"),
+        styles=read_static("theme.css") + read_static("viewer.css"),
         imports=json.dumps({"imports": imports}),
         feed=b64encode(gzip.compress(feed.encode(), 6, mtime=0)).decode(),
     )
 
 
-def _read(name: str) -> str:
+def read_static(name: str) -> str:
     return (STATIC / name).read_text(encoding="utf-8")
 
 
-def _module_url(name: str) -> str:
+def module_url(name: str) -> str:
     # A module in a data: URL has no folder, so its imports go by name through the import map.
-    source = re.sub(r'(?m)^(import .* from ")\./', r"\1viewer/", _read(name))
+    source = re.sub(r'(?m)^(import .* from ")\./', r"\1viewer/", read_static(name))
     return f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"

@@ -8,7 +8,7 @@ from botfray.rules.chance import Stream
 
 Cell = tuple[int, int]  # a tile's column and row
 
-_SPAN: Final = 6
+SPAN: Final = 6
 _COMMON_TILES: Final = {2: 8, 3: 10, 4: 12}  # by seats
 # Counted in columns plus rows. A Fighter can cross a single tile and attack in one turn.
 _TILES_APART: Final = 3
@@ -37,7 +37,7 @@ def random_layout(specs: Specs, seats: int, chance: Stream) -> Layout:
 
 def _shape(seats: int, common_tiles: int, chance: Stream) -> dict[Cell, int | None]:
     """Which seat starts on each cell, if any. Empty if some seat found no room."""
-    common = [(_SPAN // 2, _SPAN // 2)]
+    common = [(SPAN // 2, SPAN // 2)]
     while len(common) < common_tiles:
         common.append(chance.choice(_rim(common)))
     owners: dict[Cell, int | None] = dict.fromkeys(common)
@@ -65,7 +65,7 @@ def _rim(cells: list[Cell]) -> list[Cell]:
         (x, y)
         for column, row in cells
         for x, y in [(column - 1, row), (column + 1, row), (column, row - 1), (column, row + 1)]
-        if 0 <= x < _SPAN and 0 <= y < _SPAN and (x, y) not in cells
+        if 0 <= x < SPAN and 0 <= y < SPAN and (x, y) not in cells
     ]
 
 

@@ -1,0 +1,69 @@
+"""Tactical Tech as arrays, for learning."""
+
+from typing import Any
+
+from botfray.games.tactical_tech import actions
+from botfray.games.tactical_tech.board import (
+    DIRECTIONS,
+    FLOOR,
+    MINERAL,
+    OPENED,
+    PASSAGE,
+    WALL,
+    coordinates,
+    square_at,
+)
+from botfray.games.tactical_tech.cards import payments
+from botfray.games.tactical_tech.items import COMMAND, FOR_SALE, MECH, RESEARCH, UPGRADES
+from botfray.games.tactical_tech.layouts import RANDOM_LAYOUT
+from botfray.games.tactical_tech.random_layout import SPAN
+from botfray.games.tactical_tech.specs import specs_of
+from botfray.learning.layout import Layout, Picture, Slots, Tally
+from botfray.rules.setup import Setup
+
+_ON_A_SQUARE = (actions.PLACE, actions.MOVE, actions.OPEN_PASSAGE, actions.SELL)
+
+
+def layout(setup: Setup) -> Layout:
+    specs, seats = specs_of(setup), Tally(range(setup.seats))
+    named = specs.layouts[setup.seats]
+    least = SPAN * named.board.tile_size if setup.choice("layout") == RANDOM_LAYOUT else 0
+    height, width = max(least, len(named.board.rows)), max(least, len(named.board.rows[0]))
+
+    def place(piece: Any) -> int:
+        return int(piece.square.y * width + piece.square.x)
+
+    shapes = {
+        "terrain": Picture((height, width), FLOOR + MINERAL + WALL + PASSAGE + OPENED),
+        "pieces": Slots((height, width), place),
+        "pieces.seat": seats,
+        "pieces.kind": Tally(range(COMMAND, MECH + 1)),
+        "pieces.upgrade": Tally(sorted(UPGRADES)),
+        "factions": Slots((setup.seats,)),
+        "factions.research": Tally(sorted(RESEARCH)),
+        "factions.starting_tiles": Slots((max(2, *map(len, named.starting_tiles)),)),
+        "current_seat": seats,
+        **dict.fromkeys(("layout", "tile_size", "pieces.square", "ending", "all_hands")),
+    }
+    found = [actions.END]
+    for item in FOR_SALE:
+        ways = payments(specs.cost[item], specs.deck)
+        found += [actions.encode_purchase(item, payment) for payment in ways]
+    for square in [square_at(x, y) for y in range(height) for x in range(width)]:
+        found.append(actions.encode(actions.ACTIVATE, source=square))
+        found += [actions.encode(kind, target=square) for kind in _ON_A_SQUARE]
+        found += actions.encode_each(actions.ATTACK, list(range(len(DIRECTIONS))), source=square)
+    return Layout(shapes, found, _shorten)
+
+
+def _shorten(action: int) -> int:
+    """Only the active Unit can move, and a line has only one target: the first piece on it."""
+    kind = actions.kind_of(action)
+    source, target = actions.source_of(action), actions.target_of(action)
+    if kind == actions.MOVE:
+        return actions.encode(kind, target=target)
+    if kind == actions.ATTACK:
+        (x, y), (to_x, to_y) = coordinates(source), coordinates(target)
+        step = square_at((to_x > x) - (to_x < x), (to_y > y) - (to_y < y))
+        return actions.encode(kind, source=source, target=DIRECTIONS.index(step))
+    return action

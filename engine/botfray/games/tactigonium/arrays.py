@@ -1,0 +1,55 @@
+"""Tactigonium as arrays, for learning."""
+
+from itertools import product
+
+from botfray.games.tactigonium import actions
+from botfray.games.tactigonium.cards import ARMY_SIZE, FANTASY, GENERAL, STEAMPUNK, UNKNOWN
+from botfray.games.tactigonium.grid import SQUARES, column_of, row_of
+from botfray.learning.layout import Layout, Slots, Tally
+from botfray.rules.setup import Setup
+
+_GRID = (row_of(SQUARES - 1) + 1, column_of(SQUARES - 1) + 1)
+
+
+def layout(setup: Setup) -> Layout:
+    seats, cards = Tally(range(2)), 2 * ARMY_SIZE
+    shapes = {
+        "active_seat": seats,
+        "reviving_seat": seats,
+        "acted_cards": Tally(range(cards)),
+        "leaders": Slots((2,)),
+        "cards": Slots(_GRID, lambda card: card.square),
+        "cards.seat": seats,
+        "cards.number": Tally(range(UNKNOWN, GENERAL + 1)),
+        "cards.square": None,
+        "infirmary": Slots((cards,), lambda casualty: casualty.id),
+        "infirmary.id": None,
+    }
+    return Layout(shapes, _every_action())
+
+
+def _every_action() -> list[int]:
+    found = [actions.pack(actions.CHOOSE_LEADER, leader) for leader in (FANTASY, STEAMPUNK)]
+    found += [actions.pack(actions.DECLINE_REVIVAL), actions.pack(actions.END_TURN)]
+    for square in range(SQUARES):
+        found.append(actions.pack(actions.REVEAL_GENERAL, square))
+        for kind, number in product((actions.PLACE, actions.REVIVE), range(GENERAL + 1)):
+            found.append(actions.pack(kind, number, square))
+        for target in range(SQUARES):
+            found += [actions.pack(kind, square, target) for kind in _kinds_between(square, target)]
+    return found
+
+
+def _kinds_between(origin: int, target: int) -> list[int]:
+    rows, columns = abs(row_of(origin) - row_of(target)), abs(column_of(origin) - column_of(target))
+    steps, is_straight = rows + columns, 0 in (rows, columns)
+    fits = {
+        actions.MOVE: is_straight,
+        actions.DASH: steps == 2,
+        actions.SWAP: steps == 1,
+        actions.MANEUVER: steps == 2,
+        actions.SENTRY_SWAP: True,
+        actions.ATTACK: steps == 1,
+        actions.DIAGONAL_ATTACK: rows == columns == 1,
+    }
+    return [kind for kind, fit in fits.items() if fit and steps]

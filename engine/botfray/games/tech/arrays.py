@@ -1,0 +1,41 @@
+"""Tech as arrays, for learning."""
+
+from itertools import product
+from math import isqrt
+
+from botfray.games.tech import actions
+from botfray.games.tech.grid import Grid
+from botfray.games.tech.terms import Terms
+from botfray.learning.layout import Layout, Row, Slots, Tally
+from botfray.rules.setup import Setup
+
+_UNITS = _COUNTS = (1, 2, 3)
+
+
+def layout(setup: Setup) -> Layout:
+    grid, seats = Terms(setup).grid, Tally(range(setup.seats))
+    size = isqrt(len(grid.names))
+    lines = {line: number for number, line in enumerate(grid.lines)}
+    shapes = {
+        "size": None,
+        "first_seat": seats,
+        "queue": Row(setup.seats),
+        "players": Slots((setup.seats,)),
+        "players.scored_lines": Slots((len(lines),), lambda line: lines[tuple(line.squares)]),
+        "players.scored_lines.squares": None,
+        "pieces": Slots((size, size), lambda piece: piece.square),
+        "pieces.square": None,
+        "pieces.seat": seats,
+    }
+    return Layout(shapes, _every_action(grid))
+
+
+def _every_action(grid: Grid) -> list[int]:
+    found = []
+    for square in range(len(grid.names)):
+        for kind, unit in product(actions.PLACEMENTS, _UNITS):
+            found.append(actions.pack(kind, unit, 0, square))
+        for kind, count in product((actions.MOVE, actions.CAPTURE, actions.STACK), _COUNTS):
+            found += [actions.pack(kind, count, square, each) for each in grid.neighbours[square]]
+        found += [actions.pack(actions.KILL, 0, square, each) for each in grid.in_range[square]]
+    return found

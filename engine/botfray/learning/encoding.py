@@ -1,0 +1,62 @@
+"""Between a match and the arrays of a model. It needs only numpy, so a hosted bot can use it."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botfray import wire
+from botfray.errors import IllegalActionError
+from botfray.learning.flattening import Array, field_blocks, joined
+from botfray.learning.layout import Layout
+from botfray.rules.setup import Setup
+
+
+class Encoding:
+    """The same for every match with the same setup."""
+
+    def __init__(self, setup: Setup) -> None:
+        module = import_module(f"botfray.games.{setup.game.replace('-', '_')}.arrays")
+        layout: Layout = module.layout(setup)
+        self._seats = setup.seats
+        self._blocks = field_blocks(
+            wire.messages_of(setup.game).observation.DESCRIPTOR, layout.shapes
+        )
+        self._fields = joined(self._blocks)
+        self._shorten = layout.shorten
+        self.features = [f"seat={seat}" for seat in range(setup.seats)] + self._fields.names
+        self.actions = sorted(set(layout.actions))
+        self._indices = {action: index for index, action in enumerate(self.actions)}
+
+    def array(self, seat: int, observation: Any) -> Array:
+        """One value for each of `features`."""
+        array = np.zeros(len(self.features), np.float32)
+        array[seat] = 1
+        self._fields.write(observation, array, self._seats)
+        return array
+
+    def parts(self, array: Array) -> dict[str, Array]:
+        """Views of an array or a batch, by field. A board is (rows, columns, channels)."""
+        parts, start = {"seat": array[..., : self._seats]}, self._seats
+        for name, block in self._blocks.items():
+            end = start + len(block.names)
+            parts[name] = array[..., start:end].reshape(*array.shape[:-1], *block.grid, -1)
+            start = end
+        return parts
+
+    def index(self, action: int) -> int:
+        return self._indices[self._shorten(action)]
+
+    def mask(self, legal_actions: Iterable[int]) -> NDArray[np.int8]:
+        mask = np.zeros(len(self.actions), np.int8)
+        mask[[self.index(action) for action in legal_actions]] = 1
+        return mask
+
+    def action(self, index: int, legal_actions: Iterable[int]) -> int:
+        """The legal action that an index stands for."""
+        for action in legal_actions:
+            if self.index(action) == index:
+                return action
+        raise IllegalActionError(f"{index!r} is not in the action mask now.")
