@@ -48,6 +48,7 @@ def test_pair_shares_a_seed_and_swaps_the_seats(alice, versions):
     assert one.first.options == {"random_opening": True}
 
 
+@pytest.mark.django_db(transaction=True)
 def test_tick_counts_pairs_in_order_up_to_the_cap(alice, versions):
     comparison = start_comparison(alice, *versions, max_pairs=2)
     play_pair(comparison, 1)

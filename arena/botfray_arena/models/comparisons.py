@@ -6,7 +6,7 @@ from botfray.comparison.elo import Estimate, estimate
 from botfray.comparison.sprt import OUTCOMES, Sprt, Verdict
 from botfray_arena.models.accounts import User
 from botfray_arena.models.bots import Version
-from botfray_arena.models.matches import Match
+from botfray_arena.models.matches import Match, MatchQuerySet
 
 
 def no_pairs() -> list[int]:
@@ -67,9 +67,9 @@ class Comparison(models.Model):
             return "One of its matches could not be played, so there is no verdict."
         return "It is too early to say." if self.is_running else "It was stopped with no verdict."
 
-    def matches(self) -> models.QuerySet[Match]:
-        firsts, seconds = (self.pairs.values(each) for each in ("first", "second"))
-        return Match.objects.filter(pk__in=firsts.union(seconds))
+    def matches(self) -> MatchQuerySet:
+        pairs = self.pairs.values_list("first", "second")
+        return Match.objects.filter(pk__in=[pk for pair in pairs for pk in pair])
 
 
 class ComparisonPair(models.Model):

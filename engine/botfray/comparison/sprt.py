@@ -15,7 +15,7 @@ from botfray.errors import UsageError
 
 OUTCOMES = 5
 MOST_ELO = 1_000
-MOST_PAIRS = 20_000
+MOST_PAIRS = 10_000
 
 # Stands in for an outcome that has not come up, so that every mean can be fitted.
 _TRACE = 1e-3

@@ -55,8 +55,7 @@ def compare_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
 @require_safe
 def comparison(request: HttpRequest, comparison_id: int) -> HttpResponse:
     shown = get_object_or_404(Comparison, pk=comparison_id)
-    matches = Match.objects.filter(pk__in=shown.matches().values("pk"))
-    played = matches.filter(status__in=[Match.Status.FINISHED, Match.Status.FAILED])
+    played = shown.matches().filter(status__in=[Match.Status.FINISHED, Match.Status.FAILED])
     faulty = Seat.objects.filter(match__in=played).exclude(fault="").order_by()
     forfeits = dict(faulty.values_list("version").annotate(Count("match", distinct=True)))
     context = {

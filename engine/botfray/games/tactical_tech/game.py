@@ -33,7 +33,11 @@ GAME = Game(
         _variant("four", "Four seats, each for itself.", 4),
         _variant("teams", "Seats 0 and 2 against seats 1 and 3.", 4, teams=True),
     ),
-    house_bots=(RANDOM_BOT, HouseBot("greedy", 1, "botfray.games.tactical_tech.greedy:GreedyBot")),
+    house_bots=(
+        RANDOM_BOT,
+        HouseBot("greedy", 1, "botfray.games.tactical_tech.greedy:GreedyBot"),
+        HouseBot("search", 1, "botfray.games.tactical_tech.search:TacticalTechSearch"),
+    ),
     folder=Path(__file__).parent,
     start=TacticalTechState.start,
     sample=sample,

@@ -46,7 +46,7 @@ def _kinds_between(origin: int, target: int) -> list[int]:
     fits = {
         actions.MOVE: is_straight,
         actions.DASH: steps == 2,
-        actions.SWAP: steps == 1,
+        actions.SWAP: max(rows, columns) == 1,
         actions.MANEUVER: steps == 2,
         actions.SENTRY_SWAP: True,
         actions.ATTACK: steps == 1,

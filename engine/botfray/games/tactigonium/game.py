@@ -22,7 +22,11 @@ GAME = Game(
         Variant("classic", "One card acts in each turn.", options=_OPTIONS),
         Variant(FULL_ARMY, "Every card may act once in each turn.", options=_OPTIONS),
     ),
-    house_bots=(RANDOM_BOT, HouseBot("greedy", 1, "botfray.games.tactigonium.greedy:GreedyBot")),
+    house_bots=(
+        RANDOM_BOT,
+        HouseBot("greedy", 1, "botfray.games.tactigonium.greedy:GreedyBot"),
+        HouseBot("search", 1, "botfray.games.tactigonium.search:TactigoniumSearch"),
+    ),
     folder=Path(__file__).parent,
     start=start,
     sample=sample,

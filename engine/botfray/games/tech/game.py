@@ -35,7 +35,11 @@ GAME = Game(
             "duel", "One against one, on three by three.", options=(_rounds(10), RANDOM_OPENING)
         ),
     ),
-    house_bots=(RANDOM_BOT, HouseBot("greedy", 1, "botfray.games.tech.greedy:GreedyBot")),
+    house_bots=(
+        RANDOM_BOT,
+        HouseBot("greedy", 1, "botfray.games.tech.greedy:GreedyBot"),
+        HouseBot("search", 1, "botfray.games.tech.search:TechSearch"),
+    ),
     folder=Path(__file__).parent,
     start=start,
     sample=sample,

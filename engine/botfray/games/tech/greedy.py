@@ -24,19 +24,19 @@ class GreedyBot(Bot):
     def act(self, turn: Turn) -> int:
         position = position_from(self._terms, turn.observation)
         side = self._terms.sides[turn.seat]
-        weights = _threat_weights(position)
+        weights = threat_weights(position)
         noise = PICK_NOISE if position.phase == PICKING else TURN_NOISE
 
         def appeal(action: int) -> float:
             after = position.clone()
             carry_out(after, turn.seat, action)
-            worth = _worth(after, weights)
+            worth = side_worths(after, weights)
             return worth[side] - worth[1 - side] + noise * turn.rng.random()
 
         return max(turn.legal_actions, key=appeal)
 
 
-def _threat_weights(position: Position) -> list[float]:
+def threat_weights(position: Position) -> list[float]:
     """By side: how likely it is to carry out a threat that stands after this decision."""
     order, sides = position.turn_order(), position.terms.sides
     if position.phase < ACTION:
@@ -54,7 +54,7 @@ def _threat_weights(position: Position) -> list[float]:
     ]
 
 
-def _worth(position: Position, weights: list[float]) -> list[float]:
+def side_worths(position: Position, weights: list[float]) -> list[float]:
     """By side: its score, and something for what it threatens."""
     terms = position.terms
     worth = [float(score) for score in position.side_scores()]
