@@ -1,5 +1,6 @@
 """The self-contained viewer, in a real browser."""
 
+import json
 from base64 import b64encode
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from playwright.sync_api import expect
 
 from botfray import games, wire
 from botfray.replays.reader import Replay
-from botfray.viewer.feed import match_json
+from botfray.viewer.feed import chunk_json, match_json
 from botfray.viewer.page import standalone_page
 from tests.rigs.bots import RANDOM, play
 
@@ -18,6 +19,14 @@ AWKWARD_NAME = "</script><img src=x onerror=alert(1)>\"'é漢"
 DECODE = """async ([match, name, messages]) => {
     const { decode } = await import("viewer/protobuf.js");
     return messages.map((message) => decode(match.schema, name, message));
+}"""
+FIRST_CHUNK_ONLY = """async ([match, first]) => {
+    const root = document.body.appendChild(document.createElement("div"));
+    const loadChunk = (index) => (index === 0 ? first : new Promise(() => {}));
+    const { showReplay } = await import("viewer/viewer.js");
+    showReplay(root, { board: await import("viewer/board.js"), match, loadChunk });
+    await new Promise((wake) => setTimeout(wake));
+    return [root.querySelectorAll(".viewer-board svg").length, root.dataset.loaded ?? null];
 }"""
 SCRUB = """(stride) => {
     const slider = document.querySelector("input[type=range]"), pictures = new Set();
@@ -49,6 +58,12 @@ def test_every_game_can_be_scrubbed_from_every_point_of_view(game, page, tmp_pat
         assert not any("undefined" in each or "NaN" in each for each in pictures)
     page.get_by_label("Last step").click()
     expect(page.locator(".viewer-now")).to_contain_text(match_json(replay)["result"])
+
+    # The first frame does not wait for the rest.
+    endless = match_json(replay) | {"chunks": 2}
+    first = json.loads(json.dumps(chunk_json(replay.chunk(0))))
+    boards, is_loaded = page.evaluate(FIRST_CHUNK_ONLY, [endless, first])
+    assert (boards > 0, is_loaded) == (True, None)
 
     # The browser's decoder agrees with protobuf's own.
     match, kinds = match_json(replay), wire.messages_of(game.id)

@@ -16,11 +16,13 @@ from botfray_webui.api import (
     matches,
     queue,
 )
+from botfray_webui.api.bodies import StorableJson
 
 api = NinjaAPI(
     title="Botfray",
     version="1",
     urls_namespace="api",
+    parser=StorableJson(),
     description="Reading needs no login. For the rest, send `Authorization: Bearer TOKEN`.",
 )
 for module in (accounts, ladders, bots, matches, downloads, queue, comparisons, leagues):
