@@ -108,7 +108,13 @@ def test_greedy_is_1500_and_a_newcomer_is_listed_before_it_is_ranked(ladder, ali
     # Two wins in three is 120 Elo, less a little for the prior.
     assert rows["alice/mybot"].rating.elo == pytest.approx(1618, abs=3)
     ranks = {name: row.rank for name, row in rows.items()}
-    assert ranks == {"alice/mybot": 1, "house/greedy": 2, "bob/mybot": None, "house/random": None}
+    assert ranks == {
+        "alice/mybot": 1,
+        "house/greedy": 2,
+        "bob/mybot": None,
+        "house/random": None,
+        "house/search": None,
+    }
     overall = {row.owner: row.by_game for row in overall_standings()}
     assert overall["alice"] == pytest.approx([66] + [0] * (len(games.IDS) - 1), abs=2)
     assert "bob" not in overall
@@ -124,7 +130,7 @@ def test_new_rules_start_a_new_epoch_and_keep_the_old(ladder, alice, greedy, mon
     open_ladders()
     fresh = current_ladder("tactigonium")
     assert (fresh.epoch, fresh.rules_version) == (2, 99)
-    assert [row.rating.matches for row in standings(fresh)] == [0, 0, 0]
+    assert [row.rating.matches for row in standings(fresh)] == [0, 0, 0, 0]
     assert [row.rating.matches for row in standings(Ladder.objects.get(pk=ladder.pk))] == [1, 1]
     assert Match.objects.get(pk=waiting.pk).status == "cancelled"
 

@@ -10,6 +10,7 @@ from django.urls import resolve
 from botfray_arena.accounts.invitations import invite
 from botfray_arena.accounts.tokens import issue_token
 from botfray_arena.accounts.users import ensure_user
+from botfray_arena.matches.comparisons import cancel_comparison, start_comparison
 from botfray_arena.models import Notice
 from botfray_webui import urls
 from botfray_webui.api.root import api
@@ -48,6 +49,9 @@ PAGES = [
     ("POST", "/entries/{entry}/", OWNER, {"action": "retire"}),
     ("GET", "/entries/{entry}/challenge", USERS),
     ("POST", "/entries/{entry}/challenge", {"owner"}, {"own": "{entry}"}),
+    ("GET", "/entries/{entry}/compare", OWNER),
+    ("GET", "/comparisons/{comparison}/", ALL),
+    ("POST", "/comparisons/{comparison}/stop", OWNER),
     ("POST", "/tokens/", USERS, {"label": "new"}),
     ("POST", "/tokens/{token}/revoke", {"owner"}),
     ("POST", "/notices/{notice}/dismiss", {"owner"}),
@@ -71,6 +75,7 @@ PAGES = [
     ("GET", "/leagues/{league}/seasons/1/rounds/", ALL),
 ]
 CHALLENGE = {"game": "tactigonium", "opponent": "house/greedy", **MINE}
+COMPARISON = {"game": "tactigonium", "new": "alice/mybot", "old": "house/greedy"}
 API = [
     ("GET", "me", USERS),
     ("GET", "tokens", USERS),
@@ -101,6 +106,10 @@ API = [
     ("GET", "replays.tar?bot=alice/mybot", ALL),
     ("GET", "queue", ALL),
     ("POST", "challenges", OWNER, CHALLENGE),
+    ("GET", "comparisons", USERS),
+    ("POST", "comparisons", OWNER, COMPARISON),
+    ("GET", "comparisons/{comparison}", ALL),
+    ("POST", "comparisons/{comparison}/cancel", OWNER),
     ("GET", "leagues", ALL),
     ("POST", "leagues", USERS, LEAGUE),
     ("POST", "leagues/preview", USERS, LEAGUE),
@@ -131,7 +140,10 @@ def ids(alice, staff, greedy):
     league.save()
     beat()
     issue_token(alice, "old")
+    comparison = start_comparison(alice, version, greedy)
+    cancel_comparison(alice, comparison.pk)
     return {
+        "comparison": comparison.pk,
         "bot": version.bot_id,
         "version": version.pk,
         "entry": version.entries.get().pk,

@@ -84,7 +84,7 @@ def _message(message: Descriptor, shapes: Mapping[str, Shape], path: str) -> Blo
         array[start] = 1
         fields.write(value, array, start + 1)
 
-    return Block([".present", *(f".{name}" for name in fields.names)], write)
+    return Block([".exists", *(f".{name}" for name in fields.names)], write)
 
 
 def _slots(each: Block, shape: Slots) -> Block:
@@ -109,6 +109,8 @@ def _tally(field: FieldDescriptor, shape: Tally) -> Block:
         for value in values if is_list else [values]:
             if value in places:
                 array[start + places[value]] += 1
+        if shape.marks_last and values:
+            array[start + places[values[-1]]] += 0.5
 
     return Block([f"={labels.get(value, value)}" for value in places], write)
 

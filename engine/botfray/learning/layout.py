@@ -1,7 +1,7 @@
 """How a game says what its observation and its actions are as arrays.
 
 A number or a flag is one value as it stands, an enum is one-hot, and a message is a value that
-says whether it is present followed by its fields. Lists and texts need one of the shapes below.
+says whether it exists, followed by its fields. Lists and texts need one of the shapes below.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +14,7 @@ class Tally:
     """For each of the values, how often it occurs. A field that is no list comes out one-hot."""
 
     values: Sequence[object]
+    marks_last: bool = False  # the last of the list counts a half more
 
 
 @dataclass(frozen=True)

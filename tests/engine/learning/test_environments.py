@@ -11,6 +11,8 @@ from botfray.learning.encoding import Encoding
 from botfray.referee.simulation import simulate
 from botfray.sdk.bot import Bot
 from botfray.sdk.house import make_bot
+from tests.rigs.bots import RANDOM, local_player, play
+from tests.test_docs import python_blocks
 
 VARIANTS = [(game.id, variant.id) for game in games.every() for variant in game.variants]
 SETUPS = [games.get(game).setup(variant) for game, variant in VARIANTS]
@@ -61,7 +63,7 @@ def test_features_mean_what_their_names_say():
     named = {name: value for name, value in zip(env.encoding.features, array, strict=True) if value}
     assert [name for name in named if name.startswith(("seat", "pieces[5]"))] == [
         "seat=1",
-        "pieces[5].present",
+        "pieces[5].exists",
         "pieces[5].seat=0",
         "pieces[5].unit=TECH_UNIT_ARCHER",
         "pieces[5].height",
@@ -93,3 +95,13 @@ def test_partners_share_the_reward_and_a_masked_action_changes_nothing():
     ranks = env.match.outcome.ranks
     assert sorted(ranks) == [1, 1, 2, 2]
     assert rewards == {f"seat_{seat}": 3 - 2 * rank for seat, rank in enumerate(ranks)}
+
+
+def test_examples_in_the_manual_work(tmp_path):
+    loop, learner = python_blocks("docs/learning.md")
+    names = {}
+    exec(loop, names)
+    assert names["env"].match.outcome is not None
+    encoding = names["env"].encoding
+    np.save(tmp_path / "weights.npy", np.ones((len(encoding.actions), len(encoding.features))))
+    assert play(local_player(tmp_path, learner), RANDOM, game="tech", variant="duel").faults == []

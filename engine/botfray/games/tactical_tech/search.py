@@ -1,4 +1,4 @@
-"""The `search` house bot's guide to Tactical Tech. It builds as `greedy` does, and searches fights."""
+"""The `search` house bot's guide to Tactical Tech. It buys and builds as `greedy` does."""
 
 from random import Random
 
@@ -16,7 +16,7 @@ from botfray.search.guide import Guide, Idea, Move
 INCOME_WORTH = 2.0
 HAND_WORTH = 0.7
 WARINESS = 1.5  # times half a Unit's cost, for standing where an opponent's Unit can strike
-BOLDNESS = -0.5
+BOLDNESS = -0.5  # the hunch for what `greedy` would do, beside the wary move
 
 
 class TacticalTechGuide(Guide):

@@ -10,7 +10,7 @@ from botfray.games.tactigonium.state import TactigoniumState
 from botfray.search.bot import SearchBot
 from botfray.search.guide import Guide, Idea
 
-# In order of placement.
+# The strongest cards of the pack, in order of placement.
 ARMY = (3, 4, 5, 4, 3, 5, 7, GENERAL, 7, 6, 8, 9, 6, 9, 8)
 
 # By number: the chance that a sensible army has a given card. Half of the weak ones stay at home.

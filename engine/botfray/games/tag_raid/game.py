@@ -86,7 +86,11 @@ GAME = Game(
         Variant("n4", "A two-sided N4 TAG each.", _SEATS, options=_decks(megabeast=True)),
         Variant("n4-royale", "A two-sided N4 TAG each, and wounds pay double.", _SEATS),
     ),
-    house_bots=(RANDOM_BOT, HouseBot("greedy", 1, "botfray.games.tag_raid.greedy:Greedy")),
+    house_bots=(
+        RANDOM_BOT,
+        HouseBot("greedy", 1, "botfray.games.tag_raid.greedy:Greedy"),
+        HouseBot("search", 1, "botfray.games.tag_raid.search:TagRaidSearch"),
+    ),
     folder=Path(__file__).parent,
     start=_start,
     sample=_sample,

@@ -1,6 +1,7 @@
 """The house bot `greedy`: it makes the most of one Order at a time, by the odds."""
 
 from collections.abc import Callable
+from random import Random
 
 from botfray.games.tag_raid.actions import STEPS, Choice, Verb, pack, unpack
 from botfray.games.tag_raid.grid.cells import distance
@@ -22,7 +23,7 @@ from botfray.sdk.turn import Turn
 Judge = Callable[[Choice], float]
 
 # Where the answer hardly depends on the position.
-_HABITS = (Verb.ROLL, Verb.EXTRACT, Verb.LOOT, Verb.SEARCH, Verb.ACTIVATE)
+HABITS = (Verb.ROLL, Verb.EXTRACT, Verb.LOOT, Verb.SEARCH, Verb.ACTIVATE)
 
 
 class Greedy(Bot):
@@ -40,7 +41,7 @@ class Greedy(Bot):
         if self._plan and self._plan[0] in legal:
             return self._plan.pop(0)
         self._plan = []
-        for verb in _HABITS:
+        for verb in HABITS:
             habitual = [action for action in legal if unpack(action).verb == verb]
             if habitual:
                 return legal[-1] if verb == Verb.EXTRACT and not self._style.mines else habitual[0]
@@ -49,7 +50,7 @@ class Greedy(Bot):
         if state.raid.agenda[-1].step == Step.MOVE:
             self._plan = self._plan_move(state.raid)
             return self._plan.pop(0)
-        judge = self._judge(state.raid, turn)
+        judge = self.judge(state.raid, legal, turn.rng)
         return max(legal, key=lambda action: judge(unpack(action)))
 
     def _plan_move(self, raid: Raid) -> list[int]:
@@ -61,7 +62,7 @@ class Greedy(Bot):
         facing = max(range(6), key=lambda each: router.facing_worth(cell, each))
         return [*[STEPS[direction] for direction in route], pack(Verb.STOP, facing)]
 
-    def _judge(self, raid: Raid, turn: Turn) -> Judge:
+    def judge(self, raid: Raid, legal: list[int], rng: Random) -> Judge:
         task = raid.agenda[-1]
         match task.step:
             case Step.SKILL | Step.AIM:
@@ -70,7 +71,7 @@ class Greedy(Bot):
                 return lambda choice: _reaction_worth(raid, choice)
             case Step.DEPLOY | Step.DODGE:
                 router = Router(raid, raid.unit(task.unit), self._style)
-                cells = {unpack(action).cell for action in turn.legal_actions}
+                cells = {unpack(action).cell for action in legal}
                 worths = {cell: router.standing_worth(cell) for cell in cells}
                 return lambda to: worths[to.cell] + 0.001 * router.facing_worth(to.cell, to.number)
             case Step.EQUIP | Step.BUY:
@@ -81,7 +82,7 @@ class Greedy(Bot):
                 lead = raid.unit(lead_of(task.seat))
                 return lambda choice: -abs(distance(choice.cell, lead.cell) - 5)
         # Corporations, N4 TAGs and companions are meant to be level, so it varies them.
-        return lambda choice: turn.rng.random()
+        return lambda choice: rng.random()
 
     def _judge_second_skill(self, raid: Raid) -> Judge:
         miner, fight = raid.active, Fight(scenes_of_order(raid), self._style)

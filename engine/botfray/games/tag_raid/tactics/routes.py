@@ -52,9 +52,15 @@ class Router:
 
     def best_route(self, steps: int, *, is_first_move: bool) -> tuple[list[int], int]:
         """The directions of the steps to take, and the cell that they lead to."""
-        routes = self._routes(steps)
-        cell = max(routes, key=lambda each: self._judge(each, routes[each], is_first_move))
-        return routes[cell], cell
+        rated = self.rated_routes(steps, is_first_move=is_first_move)
+        return max(rated, key=lambda each: each[0])[1:]
+
+    def rated_routes(
+        self, steps: int, *, is_first_move: bool
+    ) -> list[tuple[float, list[int], int]]:
+        """A worth and a route, for each cell within reach."""
+        routes = self._routes(steps).items()
+        return [(self._judge(cell, route, is_first_move), route, cell) for cell, route in routes]
 
     def second_move_worth(self, cell: int, steps: int) -> float:
         """A rough guess: the ground that it gains, and the best thing that it could pick up."""
