@@ -102,7 +102,8 @@ def _slots(each: Block, shape: Slots) -> Block:
 
 def _tally(field: FieldDescriptor, shape: Tally) -> Block:
     places = {value: place for place, value in enumerate(dict.fromkeys(shape.values))}
-    labels = {each.number: each.name for each in field.enum_type.values} if field.enum_type else {}
+    members = field.enum_type.values if field.enum_type else []
+    labels: dict[object, str] = {each.number: each.name for each in members}
     is_list = field.is_repeated
 
     def write(values: Any, array: Array, start: int) -> None:

@@ -102,7 +102,7 @@ def test_hunches_in_a_playout_do_not_peek_at_face_down_cards():
         state.apply(seat, rng.choice(state.legal_actions(seat)))
     worlds = [state, *(game.sample(state.setup, 0, state.observe(0), rng) for _ in range(3))]
     ideas = [sorted(TactigoniumGuide().ideas(world, 0, Random(1))) for world in worlds]
-    assert len(ideas[0]) > 1
+    assert ideas[0][0].hunch != 0
     assert all(each == ideas[0] for each in ideas)
 
 

@@ -5,7 +5,7 @@ from itertools import product
 from botfray.games.tactigonium import actions
 from botfray.games.tactigonium.cards import ARMY_SIZE, FANTASY, GENERAL, STEAMPUNK, UNKNOWN
 from botfray.games.tactigonium.grid import SQUARES, column_of, row_of
-from botfray.learning.layout import Layout, Slots, Tally
+from botfray.learning.layout import Layout, Shape, Slots, Tally
 from botfray.rules.setup import Setup
 
 _GRID = (row_of(SQUARES - 1) + 1, column_of(SQUARES - 1) + 1)
@@ -13,7 +13,7 @@ _GRID = (row_of(SQUARES - 1) + 1, column_of(SQUARES - 1) + 1)
 
 def layout(setup: Setup) -> Layout:
     seats, cards = Tally(range(2)), 2 * ARMY_SIZE
-    shapes = {
+    shapes: dict[str, Shape] = {
         "active_seat": seats,
         "reviving_seat": seats,
         "acted_cards": Tally(range(cards)),

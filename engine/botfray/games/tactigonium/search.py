@@ -21,12 +21,10 @@ TIMIDITY = 0.3  # the share of `greedy`'s fear that the other General will force
 
 
 class TactigoniumGuide(Guide):
-    playouts = 4
-    horizon = 3
+    playouts = 8
     width = 2
-    margin = 0.5
+    margin = 1.0
     trust = 8.0
-    curiosity = 2.0
     victory = 30.0
 
     def ideas(self, state: TactigoniumState, seat: int, rng: Random) -> list[Idea]:
@@ -37,7 +35,10 @@ class TactigoniumGuide(Guide):
             wanted = ARMY[len(position.armies[seat])]
             return [Idea(0, (each,)) for each in legal if actions.unpack(each)[1] == wanted]
         judge = Sceptic(_as_seen_by(seat, position), seat)
-        return [Idea(judge.gain(action) + NOISE * rng.random(), (action,)) for action in legal]
+        ideas = [Idea(judge.gain(action) + NOISE * rng.random(), (action,)) for action in legal]
+        attacks = [idea for idea in ideas if actions.unpack(idea.move[0])[0] in actions.ATTACKS]
+        # A few turns cannot tell quiet moves apart, so only the best of them is weighed.
+        return [*attacks, *sorted(set(ideas) - set(attacks))[-1:]]
 
     def worths(self, state: TactigoniumState) -> list[float]:
         return [state.position.strength(seat) for seat in (0, 1)]

@@ -1,16 +1,20 @@
 """The `search` house bot's guide to TAG Raid. A playout rolls the dice of one Order."""
 
+from itertools import accumulate, product
 from random import Random
 
 from botfray.games.tag_raid.actions import STEPS, Choice, Verb, pack, unpack
 from botfray.games.tag_raid.data.cards import Skill
 from botfray.games.tag_raid.greedy import HABITS, Greedy
+from botfray.games.tag_raid.grid import cells
 from botfray.games.tag_raid.position.agenda import Step
 from botfray.games.tag_raid.position.raid import Raid
 from botfray.games.tag_raid.position.units import Unit, lead_of
 from botfray.games.tag_raid.rules.beast_combat import TROPHY
+from botfray.games.tag_raid.rules.movement import allowance
+from botfray.games.tag_raid.rules.sight import Scene
 from botfray.games.tag_raid.state import TagRaidState
-from botfray.games.tag_raid.tactics.fights import Style
+from botfray.games.tag_raid.tactics.fights import Fight, Style
 from botfray.games.tag_raid.tactics.routes import Router
 from botfray.games.tag_raid.tactics.worth import STATE_PRICES, sheet_worth
 from botfray.search.bot import SearchBot
@@ -19,6 +23,7 @@ from botfray.search.guide import Guide, Idea
 # Values are in Neomaterial Units.
 ORDER_WORTH = 1.1
 ORDER_UNDERRATED_BY = 0.65  # by `greedy`
+EXPOSURE = 1.0
 HURT = 0.25  # the share of what a Miner's death would cost, when it has lost half its Wounds
 # By the Orders in hand and the MegaBeast's Wounds: the mover's edge in the race for the Trophy.
 TROPHY_EDGE = {(1, 1): 0.4, (1, 3): -0.2, (2, 1): 0.7, (2, 2): 0.4, (2, 4): -0.1}
@@ -66,13 +71,33 @@ class TagRaidGuide(Guide):
 
     def _routes(self, raid: Raid) -> list[Idea]:
         order, miner = raid.spent_order, raid.active
-        router, is_first = Router(raid, miner, Style()), order.declaration_of(miner.id) is None
+        router, is_first = PathRouter(raid, miner, Style()), order.declaration_of(miner.id) is None
         rated = router.rated_routes(order.steps_left, is_first_move=is_first)
         ideas = []
         for worth, route, cell in sorted(rated, reverse=True)[: self.width if is_first else 1]:
             facing = max(range(6), key=lambda each: router.facing_worth(cell, each))
             ideas.append(Idea(worth, (*[STEPS[each] for each in route], pack(Verb.STOP, facing))))
         return ideas
+
+
+class PathRouter(Router):
+    """Unlike `greedy`, it knows that both sides may shoot at any point of a path."""
+
+    def _judge(self, cell: int, route: list[int], is_first_move: bool) -> float:
+        raid, miner = self._raid, self._miner
+        path = accumulate([cells.STEPS[way] for way in route], initial=miner.cell)
+        passed = dict.fromkeys(reversed([*raid.spent_order.path, *path]))
+        scenes = [Scene(raid, miner, each) for each in passed]
+        fight = Fight(scenes, self._style)
+        worth = self._takings(scenes[0]) + self.pull(cell) - fight.unopposed_loss()
+        if not miner.orders:
+            worth -= EXPOSURE * self._exposure(scenes[0])
+        if is_first_move:
+            skills = [fight.evade_worth(), self.second_move_worth(cell, allowance(miner, 1))]
+            for scene, weapon in product(scenes, miner.sheet.weapons):
+                skills += fight.attack_worths(scene, weapon).values()
+            worth += max(skills)
+        return worth - 0.001 * len(route) + (0 if route else self._rest_worth())
 
 
 def _tempo(raid: Raid, choice: Choice) -> float:
