@@ -3,8 +3,7 @@
 from itertools import accumulate, product
 from random import Random
 
-from botfray.games.tag_raid.actions import STEPS, Choice, Verb, pack, unpack
-from botfray.games.tag_raid.data.cards import Skill
+from botfray.games.tag_raid.actions import STEPS, Verb, pack, unpack
 from botfray.games.tag_raid.greedy import HABITS, Greedy
 from botfray.games.tag_raid.grid import cells
 from botfray.games.tag_raid.position.agenda import Step
@@ -22,9 +21,12 @@ from botfray.search.guide import Guide, Idea
 
 # Values are in Neomaterial Units.
 ORDER_WORTH = 1.1
-ORDER_UNDERRATED_BY = 0.65  # by `greedy`
-EXPOSURE = 1.0
-HURT = 0.25  # the share of what a Miner's death would cost, when it has lost half its Wounds
+GRUDGE = 1
+HURT = 0.4  # the share of what a Miner's death would cost, when it has lost half its Wounds
+# These scale what `greedy` makes of Tools and Loot, of far goals, and of standing in the open.
+FINDS = 2.0
+PULL = 0.6
+EXPOSURE = 0.3
 # By the Orders in hand and the MegaBeast's Wounds: the mover's edge in the race for the Trophy.
 TROPHY_EDGE = {(1, 1): 0.4, (1, 3): -0.2, (2, 1): 0.7, (2, 2): 0.4, (2, 4): -0.1}
 
@@ -32,7 +34,7 @@ _SEARCHED = (Step.SKILL, Step.REACT)
 
 
 class TagRaidGuide(Guide):
-    playouts = 24
+    playouts = 16
     horizon = 1
     margin = 0.6
     trust = 6.0
@@ -40,14 +42,19 @@ class TagRaidGuide(Guide):
     victory = 3.0
 
     def ideas(self, state: TagRaidState, seat: int, rng: Random) -> list[Idea]:
-        raid, legal = state.raid, state.legal_actions(seat)
+        raid, legal = _with_a_grudge(state.raid), state.legal_actions(seat)
         step = raid.agenda[-1].step
         if step == Step.MOVE:
             return self._routes(raid)
         if habits := [each for verb in HABITS for each in legal if unpack(each).verb == verb]:
             return [Idea(0, (habits[0],))]
+        if step == Step.CORPORATION:
+            # A drill that seldom misses, or else Armor.
+            cards = [raid.catalogue.pack.corporations[unpack(each).number] for each in legal]
+            worths = [card.modifiers.close + card.modifiers.armor for card in cards]
+            return [Idea(0, (max(zip(worths, legal, strict=True))[1],))]
         judge = Greedy().judge(raid, legal, rng)
-        ideas = [Idea(judge(unpack(each)) + _tempo(raid, unpack(each)), (each,)) for each in legal]
+        ideas = [Idea(judge(unpack(each)), (each,)) for each in legal]
         if step not in _SEARCHED:
             return [max(ideas)]
         # One for each weapon or Skill: from its best cell.
@@ -83,6 +90,12 @@ class TagRaidGuide(Guide):
 class PathRouter(Router):
     """Unlike `greedy`, it knows that both sides may shoot at any point of a path."""
 
+    def pull(self, cell: int, head_start: int = 0) -> float:
+        return PULL * super().pull(cell, head_start)
+
+    def _list_finds(self) -> list[tuple[int, float]]:
+        return [(cell, FINDS * worth) for cell, worth in super()._list_finds()]
+
     def _judge(self, cell: int, route: list[int], is_first_move: bool) -> float:
         raid, miner = self._raid, self._miner
         path = accumulate([cells.STEPS[way] for way in route], initial=miner.cell)
@@ -100,18 +113,11 @@ class PathRouter(Router):
         return worth - 0.001 * len(route) + (0 if route else self._rest_worth())
 
 
-def _tempo(raid: Raid, choice: Choice) -> float:
-    """For a Skill that gives Orders, or a Corporation that has one."""
-    cards, skill = raid.catalogue.pack, None
-    if choice.verb == Verb.USE:
-        skill = cards.skills[choice.number]
-    elif choice.verb == Verb.CORPORATION:
-        skill = raid.catalogue.skills.get(cards.corporations[choice.number].skill or "")
-    return 0 if skill is None else ORDER_UNDERRATED_BY * _orders_from(skill)
-
-
-def _orders_from(skill: Skill) -> int:
-    return sum(effect.amount for effect in skill.effects if effect.do == "order")
+def _with_a_grudge(raid: Raid) -> Raid:
+    """The position as if Wounds paid more, since each also brings a death and its Loot closer."""
+    seen = raid.clone()
+    seen.mode = raid.mode._replace(bounty=raid.mode.bounty + GRUDGE)
+    return seen
 
 
 def _prospects(raid: Raid, miner: Unit) -> float:
@@ -120,9 +126,9 @@ def _prospects(raid: Raid, miner: Unit) -> float:
     hurt = 2 * HURT * at_stake * miner.damage / miner.sheet.wounds
     states = sum(price * bool(getattr(miner, name)) for name, price in STATE_PRICES.items() if name)
     is_active = raid.order is not None and raid.active is miner
-    place = Router(raid, miner, Style()).pull(miner.cell)
+    place = PathRouter(raid, miner, Style()).pull(miner.cell)
     orders = ORDER_WORTH * (miner.orders + is_active)
-    return sheet_worth(miner.sheet) + orders + place - hurt - states
+    return FINDS * sheet_worth(miner.sheet) + orders + place - hurt - states
 
 
 class TagRaidSearch(SearchBot):
