@@ -1,6 +1,7 @@
 import pytest
 
 from botfray.errors import BotfrayError
+from botfray_arena.bots.record import recent_record
 from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_arena.matches.comparisons import (
     advance_comparisons,
@@ -38,6 +39,7 @@ def test_it_stops_when_it_knows_and_rates_nothing(alice, versions, new_wins, ver
     assert (comparison.status, comparison.pairs_played) == (verdict, 3)
     assert not Match.objects.unfinished().exists()
     assert not LedgerEntry.objects.exists()
+    assert recent_record(versions[0].bot).matches == 0
 
 
 def test_pair_shares_a_seed_and_swaps_the_seats(alice, versions):

@@ -57,8 +57,10 @@ class Record:
 
 
 def recent_record(bot: Bot) -> Record:
-    """Leaves out trials and voided matches. `ratings` is by variant, oldest first."""
+    """Leaves out trials, comparisons and voided matches. `ratings` is by variant, oldest first."""
     latest = Seat.objects.filter(bot=bot, rank__isnull=False).order_by("-match_id")
+    # One comparison would push all else out of the window.
+    latest = latest.exclude(match__kind=Match.Kind.COMPARISON)
     rows = Seat.objects.filter(
         match__in=list(latest.values_list("match", flat=True)[:RECENT_MATCHES])
     )

@@ -15,6 +15,8 @@ from botfray.sdk.match import Match
 from botfray.sdk.turn import Turn
 from botfray.search.guide import Guide, Idea
 from botfray.search.tree import Search
+from tests.rigs.bots import RANDOM, local_player, play
+from tests.test_docs import python_blocks
 
 SETUPS = [game.setup(each.id) for game in games.every() for each in game.variants]
 
@@ -117,3 +119,9 @@ def test_same_seed_gives_the_same_match():
     setup = games.get("tech").setup("duel", options={"rounds": 4})
     first, second = (simulate(setup, ["search", "search"], 1).state for _ in range(2))
     assert first.events(0) == second.events(0)
+
+
+def test_sparring_partner_in_the_manual_keeps_to_a_short_clock(tmp_path):
+    partner = local_player(tmp_path, python_blocks("docs/improving-a-bot.md")[0])
+    result = play(partner, RANDOM, game="tech", variant="duel", bank=1.5, increment=0)
+    assert (result.faults, result.outcome.winners) == ([], (0,))
