@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from botfray import games
 from botfray.errors import BotfrayError
-from botfray.rules.game import RANDOM_BOT
+from botfray.rules.game import RANDOM_BOT, Variant
 from botfray_arena.bots.availability import is_online
 from botfray_arena.bots.house import house_version
 from botfray_arena.errors import NotAllowedError, QuotaError
@@ -20,6 +20,17 @@ from botfray_arena.models import Entry, Match, User, Version
 @transaction.atomic
 def challenge(user: User, own: Version, opponent: Version, variant: str = "") -> list[Match]:
     """A match for each way round the table. House bots fill any further seats."""
+    game, rules = games.get(own.bot.game), require_opponents(user, own, opponent, variant)
+    spare = [house_version(game.id, RANDOM_BOT.name)] * (min(rules.side_counts) - 2)
+    user.lock()
+    _require_quota(user, more=2 + len(spare))
+    terms = Terms(Match.Kind.CHALLENGE, game.id, rules.id, rules.ladder_options, requester=user)
+    wake_after_commit()
+    return queue_rotation(terms, [own, opponent, *spare])
+
+
+def require_opponents(user: User, own: Version, opponent: Version, variant: str) -> Variant:
+    """Returns the variant, if the user may have these two play it."""
     if not own.bot.is_open_to(user):
         raise NotAllowedError(f"{own.bot} is not your bot.")
     game = games.get(own.bot.game)
@@ -37,12 +48,7 @@ def challenge(user: User, own: Version, opponent: Version, variant: str = "") ->
             raise BotfrayError(f"{version} is a remote bot, and is offline.")
     if own == opponent and own.is_remote:
         raise BotfrayError(f"{own} is a remote bot, so play it against itself with `botfray play`.")
-    spare = [house_version(game.id, RANDOM_BOT.name)] * (min(rules.side_counts) - 2)
-    user.lock()
-    _require_quota(user, more=2 + len(spare))
-    terms = Terms(Match.Kind.CHALLENGE, game.id, rules.id, rules.ladder_options, requester=user)
-    wake_after_commit()
-    return queue_rotation(terms, [own, opponent, *spare])
+    return rules
 
 
 def _require_quota(user: User, more: int) -> None:

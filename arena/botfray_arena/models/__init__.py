@@ -1,6 +1,7 @@
 from botfray_arena.models.accounts import ApiToken, Invitation, Notice, User
 from botfray_arena.models.bots import Bot, Entry, Version
 from botfray_arena.models.builds import Build
+from botfray_arena.models.comparisons import Comparison, ComparisonPair
 from botfray_arena.models.ladders import Ladder, LedgerEntry, Rating
 from botfray_arena.models.leagues import AuditEntry, Entrant, League
 from botfray_arena.models.matches import DataPack, LiveChunk, Match, Seat, Worker
@@ -12,6 +13,8 @@ __all__ = [
     "AuditEntry",
     "Bot",
     "Build",
+    "Comparison",
+    "ComparisonPair",
     "DataPack",
     "Entrant",
     "Entry",

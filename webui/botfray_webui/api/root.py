@@ -9,6 +9,7 @@ from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_webui.api import (
     accounts,
     bots,
+    comparisons,
     downloads,
     ladders,
     leagues,
@@ -26,7 +27,18 @@ api = NinjaAPI(
     parser=StorableJson(),
     description="Reading needs no login. For the rest, send `Authorization: Bearer TOKEN`.",
 )
-for module in (accounts, ladders, bots, remote, runtimes, matches, downloads, queue, leagues):
+for module in (
+    accounts,
+    ladders,
+    bots,
+    remote,
+    runtimes,
+    matches,
+    downloads,
+    queue,
+    comparisons,
+    leagues,
+):
     api.add_router("", module.router)
 
 
