@@ -5,10 +5,10 @@ import pytest
 from django.conf import settings as django_settings
 from playwright.sync_api import sync_playwright
 
-from botfray.sandbox.probe import find_sandbox
 from botfray_arena.accounts.users import ensure_user
 from botfray_arena.bots.house import enter_house_bots
 from botfray_arena.ladders.epochs import open_ladders
+from botfray_workers.sandbox.probe import find_sandbox
 from tests.rigs.postgres import Postgres
 from tests.rigs.stack import Stack
 

@@ -18,9 +18,9 @@ import psutil
 import pytest
 
 from botfray.referee.faults import MatchAbortedError
-from botfray.sandbox.bubblewrap import MAX_PROCESSES, SCRATCH_MB
-from botfray.sandbox.player import SandboxedPlayer
-from botfray.sandbox.probe import NoSandboxError, find_sandbox
+from botfray_workers.sandbox.bubblewrap import MAX_PROCESSES, SCRATCH_MB
+from botfray_workers.sandbox.player import SandboxedPlayer
+from botfray_workers.sandbox.probe import NoSandboxError, find_sandbox
 from tests.rigs.bots import (
     RANDOM,
     bot_source,

@@ -1,19 +1,15 @@
 """An uploaded version at a seat. It is built first, if no worker has built it yet."""
 
-import os
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from django.conf import settings
-
 from botfray.bundles.building import build
 from botfray.bundles.bundle import zip_folder
 from botfray.bundles.program import Program
 from botfray.bundles.runtimes import runtimes
-from botfray.bundles.seating import seat_program
 from botfray.referee.faults import MatchAbortedError
 from botfray.referee.players import Player
 from botfray_arena.bots.builds import claim_build, record_build
@@ -36,7 +32,7 @@ def hosted_player(
     called_off: Callable[[], bool],
     cleanup: ExitStack,
 ) -> Player:
-    if station.sandbox is None and not settings.BOTFRAY_TRUST_UPLOADS:
+    if station.upload_problem:
         raise MatchAbortedError(station.upload_problem)
     if version.runtime not in station.runtimes:
         raise MatchAbortedError(f"The worker {station.name} has no {version.runtime} runtime.")
@@ -46,13 +42,7 @@ def hosted_player(
         _product(version, program, match, station, called_off) if program.runtime.build else ""
     )
     built = cleanup.enter_context(cached_bundle(product)) if product else None
-    limits = match.time_control()
-    return seat_program(str(version), program, built, station.sandbox, limits, _bare_environment())
-
-
-def _bare_environment() -> dict[str, str]:
-    """For trusted uploads, which run with no sandbox but need none of the site's secrets."""
-    return {"PATH": os.environ.get("PATH", os.defpath)}
+    return station.host.seat(str(version), program, built, match.time_control())
 
 
 def _product(
@@ -85,9 +75,7 @@ def _build(
 ) -> None:
     with tempfile.TemporaryDirectory(prefix="botfray-") as scratch:
         built, archive, product = Path(scratch, "built"), Path(scratch, "built.zip"), ""
-        result = build(
-            program, built, station.sandbox, environment=_bare_environment(), called_off=called_off
-        )
+        result = build(program, built, station.host, called_off=called_off)
         if program.runtime.has_product and not result.problem:
             zip_folder(built, archive)
             product = store_bundle(archive)

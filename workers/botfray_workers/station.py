@@ -9,11 +9,13 @@ from functools import cache
 
 from django.conf import settings
 
+from botfray.bundles.hosts import Host, TrustingHost
 from botfray.bundles.runtimes import runtimes
 from botfray.errors import BotfrayError
-from botfray.sandbox.bubblewrap import Sandbox
-from botfray.sandbox.probe import NoSandboxError, find_sandbox
-from botfray.sandbox.toolchains import installed_version
+from botfray_workers.sandbox.bubblewrap import Sandbox
+from botfray_workers.sandbox.host import SandboxHost
+from botfray_workers.sandbox.probe import NoSandboxError, find_sandbox
+from botfray_workers.sandbox.toolchains import installed_version
 
 
 class Station:
@@ -39,6 +41,14 @@ class Station:
                 self.missing_runtimes[name] = str(error)
         # Shared memory with no lock, which a killed process could leave held.
         self._leave_by = multiprocessing.RawValue(ctypes.c_double, 0.0)
+
+    @property
+    def host(self) -> Host:
+        """For uploads, if there is no `upload_problem`."""
+        if self.sandbox is not None:
+            return SandboxHost(self.sandbox)
+        # Even a trusted upload needs none of the site's secrets.
+        return TrustingHost({"PATH": os.environ.get("PATH", os.defpath)})
 
     def begin_stopping(self) -> None:
         self._leave_by.value = time.monotonic() + settings.BOTFRAY_STOP_GRACE_SECONDS

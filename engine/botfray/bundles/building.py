@@ -1,25 +1,22 @@
-"""Builds a bot, within limits, in the sandbox or without one."""
+"""Builds a bot, within limits, on a host."""
 
-import os
 import select
 import shlex
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from botfray.bundles import limits
+from botfray.bundles.hosts import Host
 from botfray.bundles.program import Program
 from botfray.bundles.unpacking import unpack
 from botfray.errors import BotfrayError
 from botfray.referee.faults import MatchAbortedError
 from botfray.referee.process import BotProcess
-from botfray.sandbox.bubblewrap import BOT_FOLDER, Sandbox
-from botfray.sandbox.player import SandboxedProcess
-from botfray.sandbox.toolchains import toolchain_binds, toolchain_environment
 
 BUILD_CPU_SECONDS = 120
 BUILD_MEMORY_MB = 1024
@@ -37,36 +34,25 @@ class BuildResult:
 def build(
     program: Program,
     target: Path,
-    sandbox: Sandbox | None,
+    host: Host,
     *,
-    environment: Mapping[str, str] = os.environ,
     called_off: Callable[[], bool] = lambda: False,
 ) -> BuildResult:
-    """Makes the folder `target`, if the runtime has a product. `environment` is for no sandbox."""
+    """Makes the folder `target`, if the runtime has a product."""
     runtime = program.runtime
     if not runtime.build:
         return BuildResult("", "")
     with ExitStack() as cleanup:
         scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-")))
         product = cleanup.enter_context((scratch / "product.zip").open("wb"))
-        built = "/tmp/built" if sandbox else str(scratch / "built")
+        built = host.product_folder(scratch)
         command = program.build_command(built)
         # A check of our own says what it did, and its command line would say nothing.
         heading = "" if command[0] == sys.executable else f"$ {shlex.join(command)[:1_000]}\n"
         packer = [sys.executable, "-P", "-m", "botfray.bundles.packer", str(product.fileno())]
         if runtime.has_product:
             command = [*packer, built, *command]
-        process: BotProcess
-        if sandbox is None:
-            process = BotProcess(
-                command, environment, folder=program.folder, pass_fds=[product.fileno()]
-            )
-        else:
-            binds = toolchain_binds(runtime) | {BOT_FOLDER: program.folder}
-            inside = toolchain_environment(runtime)
-            process = SandboxedProcess(
-                sandbox, command, binds, inside, BUILD_MEMORY_MB, pass_fds=[product.fileno()]
-            )
+        process = host.start_build(program, command, BUILD_MEMORY_MB, product.fileno())
         try:
             problem = _supervise(process, Path(product.name), called_off)
         finally:

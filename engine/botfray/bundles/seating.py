@@ -1,10 +1,9 @@
-"""Makes a player of a program: in the sandbox, or as a trusted program on this machine."""
+"""Makes a player of an author's own program, on their own machine."""
 
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -12,48 +11,20 @@ from pathlib import Path
 import platformdirs
 
 from botfray.bundles.building import build
+from botfray.bundles.hosts import TrustingHost
 from botfray.bundles.program import Program
 from botfray.errors import BotfrayError
 from botfray.referee.limits import Limits
-from botfray.referee.players import LocalPlayer, Player
-from botfray.sandbox.bubblewrap import Sandbox
-from botfray.sandbox.player import SandboxedPlayer
-from botfray.sandbox.toolchains import toolchain_binds, toolchain_environment
+from botfray.referee.players import LocalPlayer
 
-BUILT_FOLDER = "/built"
 _BUILDS_KEPT = 50
 
 
-def seat_program(
-    name: str,
-    program: Program,
-    built: Path | None,
-    sandbox: Sandbox | None,
-    limits: Limits,
-    environment: Mapping[str, str] | None = None,
-) -> Player:
-    """`built` holds the build's product, if there is one. `environment` is for no sandbox."""
-    runtime = program.runtime
-    if sandbox is None:
-        command = program.run_command(str(built), limits.memory_mb)
-        return LocalPlayer(name, command, program.folder, environment, runtime.bridge)
-    return SandboxedPlayer(
-        name,
-        sandbox,
-        program.folder,
-        program.run_command(BUILT_FOLDER, limits.memory_mb),
-        toolchain_binds(runtime) | ({BUILT_FOLDER: built} if built else {}),
-        toolchain_environment(runtime),
-        runtime.bridge,
-    )
-
-
 def own_player(name: str, program: Program) -> LocalPlayer:
-    """For an author's own machine. It is built only if its files have changed."""
+    """It is built only if its files have changed."""
     program.runtime.require()
     built = _cached_build(name, program) if program.runtime.has_product else None
-    command = program.run_command(str(built), Limits().memory_mb)
-    return LocalPlayer(name, command, program.folder, bridged=program.runtime.bridge)
+    return TrustingHost().seat(name, program, built, Limits())
 
 
 def _cached_build(name: str, program: Program) -> Path:
@@ -63,7 +34,7 @@ def _cached_build(name: str, program: Program) -> Path:
     if not built.exists():
         print(f"Building {name}...", file=sys.stderr, flush=True)
         with tempfile.TemporaryDirectory(dir=cache.parent) as scratch:
-            result = build(program, Path(scratch, "built"), None)
+            result = build(program, Path(scratch, "built"), TrustingHost())
             if result.problem:
                 raise BotfrayError(f"{result.log.rstrip()}\n{name}: {result.problem}")
             with suppress(OSError):  # another command was quicker

@@ -24,10 +24,8 @@ def check(
     from botfray import games
     from botfray.bundles.building import build
     from botfray.bundles.bundle import open_bundle
-    from botfray.bundles.seating import seat_program
+    from botfray.bundles.hosts import TrustingHost, sandbox_host
     from botfray.referee.limits import Limits
-    from botfray.sandbox.probe import find_sandbox
-    from botfray.sandbox.toolchains import installed_version
 
     with ExitStack() as cleanup:
         scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-")))
@@ -41,10 +39,9 @@ def check(
             f"{manifest.name}: a {manifest.runtime} bot for {manifest.game}, in {manifest.entry}."
         )
         try:
-            sandbox = find_sandbox()
-            installed_version(program.runtime, sandbox)
+            host, remark = sandbox_host(program.runtime), " It ran in the sandbox."
         except BotfrayError as error:
-            sandbox = None
+            host, remark = TrustingHost(), ""
             print(
                 "It runs with no sandbox here, so it can reach more than on a server. "
                 + str(error).replace(", and restart the worker", "")
@@ -52,17 +49,17 @@ def check(
         # As on a worker. In the sandbox the bot may run as another user.
         for each in (bundle.folder, *bundle.folder.rglob("*")):
             each.chmod(0o755)
-        result = build(program, scratch / "built", sandbox)
+        result = build(program, scratch / "built", host)
         print(result.log, end="", flush=True)
         if result.problem:
             raise BotfrayError(f"A server would reject {manifest.name}. {result.problem}")
         rules = games.get(manifest.game)
         built = scratch / "built" if program.runtime.has_product else None
-        player = seat_program(manifest.name, program, built, sandbox, Limits.default_for(rules))
+        player = host.seat(manifest.name, program, built, Limits.default_for(rules))
         failed = [each for each in manifest.variants if not _passes_trial(player, rules, each)]
     if failed:
         raise BotfrayError(f"A server would reject {manifest.name} in {', '.join(failed)}.")
-    print(f"A server would accept {manifest.name}.{' It ran in the sandbox.' if sandbox else ''}")
+    print(f"A server would accept {manifest.name}.{remark}")
 
 
 def _passes_trial(player: "Player", game: "Game", variant_name: str) -> bool:

@@ -10,10 +10,11 @@ from botfray.bundles import building
 from botfray.bundles.bundle import open_bundle
 from botfray.bundles.program import Program
 from botfray.bundles.runtimes import Runtime, runtimes
-from botfray.bundles.seating import own_player, seat_program
+from botfray.bundles.seating import own_player
 from botfray.errors import BotfrayError
 from botfray.referee.limits import Limits
 from botfray.starters import write_starter
+from botfray_workers.sandbox.host import SandboxHost
 from tests.rigs.bots import RANDOM, bot_source, fault_kinds, play, write_bot
 from tests.rigs.commands import PROGRAMS, botfray, output_of, refusal_of
 from tests.rigs.manual import example
@@ -158,10 +159,11 @@ def test_java_builds_and_plays_in_a_sandbox_with_no_proc(folder, sandbox, tmp_pa
         Program(runtimes()["java"], folder, "Bot.java"),
         replace(sandbox, has_proc=False),
     )
-    result = building.build(program, tmp_path / "built", bare)
+    result = building.build(program, tmp_path / "built", SandboxHost(bare))
     assert result.problem == "", result.log
     assert (
-        play(seat_program("java", program, tmp_path / "built", bare, Limits()), RANDOM).faults == []
+        play(SandboxHost(bare).seat("java", program, tmp_path / "built", Limits()), RANDOM).faults
+        == []
     )
 
 
@@ -181,7 +183,9 @@ def test_build_is_held_to_its_limits(folder, sandbox, tmp_path, monkeypatch, scr
     runtime = Runtime(
         title="Shell", entries=["x"], run=["x"], build=["sh", "-c", script, "{built}"]
     )
-    problem = building.build(Program(runtime, folder, "x"), tmp_path / "built", sandbox).problem
+    problem = building.build(
+        Program(runtime, folder, "x"), tmp_path / "built", SandboxHost(sandbox)
+    ).problem
     assert any(word in problem for word in words.split("|")), problem
 
 

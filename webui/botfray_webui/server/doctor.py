@@ -17,10 +17,10 @@ from botfray.referee.limits import Limits
 from botfray.referee.match import play_match
 from botfray.referee.players import house_player
 from botfray.rules.game import RANDOM_BOT
-from botfray.sandbox.player import SandboxedPlayer
-from botfray.sandbox.probe import find_sandbox
 from botfray_arena.models import Worker
 from botfray_workers.app import app
+from botfray_workers.sandbox.player import SandboxedPlayer
+from botfray_workers.sandbox.probe import find_sandbox
 from botfray_workers.station import Station
 
 

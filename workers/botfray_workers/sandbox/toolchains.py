@@ -11,7 +11,7 @@ from pathlib import Path
 from botfray.bundles.runtimes import Runtime, fill
 from botfray.errors import BotfrayError
 from botfray.referee.limits import Limits
-from botfray.sandbox.bubblewrap import ENVIRONMENT, SYSTEM_PATH, Sandbox
+from botfray_workers.sandbox.bubblewrap import ENVIRONMENT, SYSTEM_PATH, Sandbox
 
 # Not the whole installation, whose folder may be somebody's home.
 _PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf")

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from botfray.errors import BotfrayError
 from botfray.referee.limits import Limits
-from botfray.sandbox.bubblewrap import ENVIRONMENT, Sandbox
-from botfray.sandbox.seccomp import ARCHITECTURES
+from botfray_workers.sandbox.bubblewrap import ENVIRONMENT, Sandbox
+from botfray_workers.sandbox.seccomp import ARCHITECTURES
 
 
 class NoSandboxError(BotfrayError):

@@ -10,7 +10,13 @@ from pathlib import Path
 from botfray.referee.faults import MatchAbortedError
 from botfray.referee.players import Invitation
 from botfray.referee.process import BotProcess
-from botfray.sandbox.bubblewrap import BOT_FOLDER, ENVIRONMENT, SCRATCH_FOLDERS, SOCKET, Sandbox
+from botfray_workers.sandbox.bubblewrap import (
+    BOT_FOLDER,
+    ENVIRONMENT,
+    SCRATCH_FOLDERS,
+    SOCKET,
+    Sandbox,
+)
 
 # A scratch folder's size limits content only, but even an empty file takes the kernel's memory.
 _BYTES_A_FILE = 2048

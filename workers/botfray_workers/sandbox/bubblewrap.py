@@ -13,7 +13,7 @@ from typing import IO
 
 import botfray
 from botfray.referee.faults import MatchAbortedError
-from botfray.sandbox.seccomp import compiled_filter
+from botfray_workers.sandbox.seccomp import compiled_filter
 
 BOT_FOLDER = "/bot"
 SOCKET = "/run/botfray/socket"
