@@ -9,3 +9,11 @@ class NotAllowedError(BotfrayError):
 
 class QuotaError(BotfrayError):
     """This user has done that as often as the operator allows."""
+
+
+class StorageDownError(BotfrayError):
+    """It may well work later."""
+
+
+class MissingFileError(BotfrayError):
+    """The storage answers, and does not have it."""

@@ -2,6 +2,9 @@
 
 import gzip
 import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from hashlib import file_digest
 from pathlib import Path
@@ -13,7 +16,25 @@ from django.core.files.storage import default_storage
 
 from botfray.referee.journal import Journal
 from botfray.referee.match import MatchResult
+from botfray_arena.errors import MissingFileError, StorageDownError
 from botfray_arena.models import Match
+
+REPLAY, JOURNALS = "botfray", "journals.gz"
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def reaching_storage() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise MissingFileError("That file is no longer in the site's storage.") from error
+    except Exception as error:  # a disk and an object store have errors of their own kinds
+        logger.warning("The storage failed: %s", error)
+        raise StorageDownError(
+            "The site's storage is full or out of reach. Try again in a while."
+        ) from error
 
 
 def _bundle_name(digest: str) -> str:
@@ -22,19 +43,24 @@ def _bundle_name(digest: str) -> str:
 
 def store_bundle(archive: Path) -> str:
     """Returns the hash that it is stored under."""
-    with archive.open("rb") as file:
+    with archive.open("rb") as file, reaching_storage():
         digest = file_digest(file, "sha256").hexdigest()
-        name = _bundle_name(digest)
+        name, size = _bundle_name(digest), archive.stat().st_size
         # A file of the wrong size is what a crash or a full disk left behind.
-        if default_storage.exists(name) and default_storage.size(name) != archive.stat().st_size:
-            default_storage.delete(name)
-        if not default_storage.exists(name):
+        if not default_storage.exists(name) or default_storage.size(name) != size:
             default_storage.save(name, File(file))
     return digest
 
 
+def open_stored(name: str) -> IO[bytes]:
+    with reaching_storage():
+        file = default_storage.open(name)
+        file.seek(0)  # which is when an object store's file is fetched
+        return file
+
+
 def open_stored_bundle(digest: str) -> IO[bytes]:
-    return default_storage.open(_bundle_name(digest))
+    return open_stored(_bundle_name(digest))
 
 
 def _match_file(match: Match, kind: str) -> str:
@@ -44,23 +70,22 @@ def _match_file(match: Match, kind: str) -> str:
 
 def store_match_files(match: Match, result: MatchResult) -> None:
     journals = json.dumps([asdict(journal) for journal in result.journals]).encode()
-    for kind, content in (("botfray", result.replay), ("journals.gz", gzip.compress(journals, 6))):
-        # Storage would rename the new file, not replace one that a restored database has forgotten.
-        default_storage.delete(_match_file(match, kind))
-        default_storage.save(_match_file(match, kind), ContentFile(content))
+    with reaching_storage():
+        for kind, content in ((REPLAY, result.replay), (JOURNALS, gzip.compress(journals, 6))):
+            default_storage.save(_match_file(match, kind), ContentFile(content))
 
 
-def delete_match_files(match: Match) -> None:
-    for kind in ("botfray", "journals.gz"):
+def delete_match_file(match: Match, kind: str) -> None:
+    with reaching_storage():
         default_storage.delete(_match_file(match, kind))
 
 
 def read_replay(match: Match) -> bytes:
-    with default_storage.open(_match_file(match, "botfray")) as file:
-        return bytes(file.read())
+    with open_stored(_match_file(match, REPLAY)) as file:
+        return file.read()
 
 
 def read_journals(match: Match) -> list[Journal]:
     """Of every seat. `matches.privacy` says who may see which."""
-    with default_storage.open(_match_file(match, "journals.gz")) as file:
+    with open_stored(_match_file(match, JOURNALS)) as file:
         return [Journal(**journal) for journal in json.loads(gzip.decompress(file.read()))]

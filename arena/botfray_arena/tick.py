@@ -2,9 +2,10 @@
 
 import logging
 
-from django.db import close_old_connections
+from django.db import InterfaceError, OperationalError, close_old_connections
 
 from botfray_arena.bots.remote import cancel_filler_of_absent_bots
+from botfray_arena.errors import StorageDownError
 from botfray_arena.ladders.feeding import feed_ladders
 from botfray_arena.ladders.fitting import refit_stale_ladders
 from botfray_arena.leagues.progress import advance_seasons
@@ -12,6 +13,8 @@ from botfray_arena.leagues.seasons import open_due_seasons
 from botfray_arena.matches.claims import requeue_expired_leases
 from botfray_arena.matches.comparisons import advance_comparisons
 from botfray_arena.matches.live import clear_old_broadcasts
+from botfray_arena.matches.retention import delete_old_files
+from botfray_arena.matches.tallies import add_up_measurements
 from botfray_arena.matches.waking import forget_silent_workers, wake_idle_workers
 
 logger = logging.getLogger(__name__)
@@ -27,6 +30,8 @@ DUTIES = [
     wake_idle_workers,
     forget_silent_workers,
     clear_old_broadcasts,
+    add_up_measurements,
+    delete_old_files,
 ]
 
 
@@ -34,6 +39,11 @@ def tick() -> None:
     for duty in DUTIES:
         try:
             duty()
+        except (OperationalError, InterfaceError) as error:
+            logger.warning("%s could not use the database: %s", duty.__name__, error)
+            close_old_connections()
+        except StorageDownError:
+            pass  # which has been logged
         except Exception:
             # One duty's trouble must not starve the others. The next tick tries it again.
             logger.exception("%s failed", duty.__name__)

@@ -32,8 +32,6 @@ MINE = {"bot": "alice/mybot"}
 # (method, path, who may, body). The owner has a bot in the organiser's league.
 PAGES = [
     ("GET", "/", ALL),
-    ("GET", "/healthz", ALL),
-    ("GET", "/readyz", ALL),
     ("GET", "/ladders/", ALL),
     ("GET", "/ladders/tactigonium/classic/", ALL),
     ("GET", "/games/tactigonium/", ALL),

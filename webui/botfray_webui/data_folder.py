@@ -1,9 +1,11 @@
 """Where one machine keeps its database, files and secret key."""
 
+import fcntl
 import os
 import secrets
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -31,6 +33,20 @@ def make_data_folder() -> Path:
             f"Cannot keep data in {folder}: {error.strerror}. Pick another folder with --data."
         ) from None
     return folder
+
+
+@contextmanager
+def holding_folder(folder: Path) -> Iterator[None]:
+    """For commands of which only one may run on a folder at a time."""
+    with (folder / "up.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BotfrayError(
+                f"Botfray is already running on {folder}. Stop it, or pick another folder with "
+                "--data."
+            ) from None
+        yield
 
 
 def stored_secret_key() -> str:

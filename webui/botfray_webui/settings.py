@@ -1,6 +1,7 @@
 """Settings, from the environment. docs/operations.md lists the variables."""
 
 import sqlite3
+from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 import django_stubs_ext
@@ -22,7 +23,21 @@ BOTFRAY_PUBLIC_URL: str = env.str("BOTFRAY_PUBLIC_URL", "").rstrip("/")
 BOTFRAY_DEMO: bool = env.bool("BOTFRAY_DEMO", False)
 BOTFRAY_TRUST_UPLOADS: bool = env.bool("BOTFRAY_TRUST_UPLOADS", False)
 REDIS_URL: str = env.str("REDIS_URL", "")
-SECRET_KEY: str = env.str("BOTFRAY_SECRET_KEY", "") or stored_secret_key()
+BOTFRAY_S3_BUCKET: str = env.str("BOTFRAY_S3_BUCKET", "")
+BOTFRAY_METRICS_TOKEN: str = env.str("BOTFRAY_METRICS_TOKEN", "").strip()
+BOTFRAY_TRUSTED_PROXIES: str = env.str("BOTFRAY_TRUSTED_PROXIES", "127.0.0.1,::1")
+BOTFRAY_KEEP_LOGS_DAYS: float = env.float("BOTFRAY_KEEP_LOGS_DAYS", 0)
+BOTFRAY_KEEP_REPLAYS_DAYS: float = env.float("BOTFRAY_KEEP_REPLAYS_DAYS", 0)
+
+# With a bucket there are several machines, and each would make a secret key of its own.
+BOTFRAY_PRODUCTION: bool = env.bool("BOTFRAY_PRODUCTION", bool(BOTFRAY_S3_BUCKET))
+SECRET_KEY: str = env.str("BOTFRAY_SECRET_KEY", "")
+if BOTFRAY_PRODUCTION and (len(SECRET_KEY) < 50 or len(set(SECRET_KEY)) < 5):
+    raise ImproperlyConfigured(
+        "in production, BOTFRAY_SECRET_KEY must be 50 random characters or more, and the same for "
+        "every role. `openssl rand -hex 32` makes one"
+    )
+SECRET_KEY = SECRET_KEY or stored_secret_key()
 
 BOTFRAY_UPLOADS_A_DAY: int = env.int("BOTFRAY_UPLOADS_A_DAY", 100)
 BOTFRAY_BOTS_AN_OWNER: int = env.int("BOTFRAY_BOTS_AN_OWNER", 40)
@@ -79,7 +94,9 @@ if _database["ENGINE"].endswith("sqlite3"):
         "init_command": f"PRAGMA journal_mode={'WAL' if _wal_is_safe else 'TRUNCATE'}",
     }
 else:
-    _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+    # A server that vanishes with its machine closes no connection, so these find that out.
+    _patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
+    _database["OPTIONS"] = _patience | _database.get("OPTIONS", {})
 # The site has a thread for each request, so only other roles can keep their connections.
 _database["CONN_MAX_AGE"] = 0 if env.str("BOTFRAY_ROLE", "web") == "web" else 600
 _database["CONN_HEALTH_CHECKS"] = True
@@ -89,6 +106,37 @@ CACHES = {
     "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
 }
 MEDIA_ROOT = BOTFRAY_DATA / "files"
+_files: dict[str, object] = {
+    "BACKEND": "django.core.files.storage.FileSystemStorage",
+    "OPTIONS": {"allow_overwrite": True},
+}
+if BOTFRAY_S3_BUCKET:
+    if find_spec("storages") is None or find_spec("boto3") is None:
+        raise ImproperlyConfigured("BOTFRAY_S3_BUCKET needs Botfray's `s3` extra. Install that")
+    from boto3.s3.transfer import TransferConfig
+    from botocore.config import Config
+
+    _files = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": BOTFRAY_S3_BUCKET,
+            "endpoint_url": env.str("BOTFRAY_S3_ENDPOINT", "") or None,
+            "max_memory_size": 2**22,
+            "transfer_config": TransferConfig(use_threads=False),
+            "client_config": Config(
+                connect_timeout=3,
+                read_timeout=15,
+                retries={"mode": "standard", "total_max_attempts": 2},
+                # Many S3-compatible servers refuse the newer checksums.
+                request_checksum_calculation="when_required",
+                response_checksum_validation="when_required",
+            ),
+        },
+    }
+STORAGES = {
+    "default": _files,
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 
 # The site.
 
@@ -97,7 +145,12 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if _public.hostname:
     ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+if _public.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+# HSTS for subdomains, and preloading, bind other sites too, so they are the domain owner's to set.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     "botfray_webui",
@@ -117,7 +170,9 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
+    "botfray_webui.health.answer_probes",
     "botfray_webui.middleware.guard_request",
+    "botfray_webui.outages.OutageMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -188,13 +243,38 @@ ACCOUNT_RATE_LIMITS = {
 
 # Logs.
 
+_log_format = env.str("BOTFRAY_LOG_FORMAT", "json" if BOTFRAY_PRODUCTION else "text").lower()
+if _log_format not in ("json", "text"):
+    raise ImproperlyConfigured("BOTFRAY_LOG_FORMAT must be json or text")
+_log_level = env.str("BOTFRAY_LOG_LEVEL", "INFO" if BOTFRAY_PRODUCTION else "WARNING").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
-    "root": {"handlers": ["console"], "level": env.str("BOTFRAY_LOG_LEVEL", "WARNING")},
+    "filters": {"match": {"()": "botfray_workers.logs.MatchFilter"}},
+    "formatters": {
+        "text": {
+            "class": "botfray_workers.logs.LineFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        },
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": ["levelname", "name", "message"],
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "static_fields": {"role": env.str("BOTFRAY_ROLE", "web")},
+            "timestamp": "time",
+        },
+    },
+    "handlers": {
+        "console": {
+            "class": "logging.StreamHandler",
+            "formatter": _log_format,
+            "filters": ["match"],
+        }
+    },
+    # At INFO, libraries tell of every message and request.
+    "root": {"handlers": ["console"], "level": "WARNING" if _log_level == "INFO" else _log_level},
     "loggers": {
+        **{f"botfray_{part}": {"level": _log_level} for part in ("arena", "workers", "webui")},
         "django": {"handlers": [], "propagate": True, "level": "WARNING"},
         "django.request": {"level": "ERROR"},
     },

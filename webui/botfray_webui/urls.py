@@ -1,7 +1,6 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from botfray_webui import health
 from botfray_webui.api.root import api
 from botfray_webui.pages import (
     accounts,
@@ -47,6 +46,4 @@ urlpatterns = [
     path("accounts/", include("allauth.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls),
-    path("healthz", health.alive),
-    path("readyz", health.ready),
 ]

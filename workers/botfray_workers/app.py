@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
 from django.conf import settings
 
 TICK_TASK = "botfray.tick"
@@ -62,3 +62,5 @@ app = Celery("botfray")
 app.add_defaults(_configuration)
 # arena sends its messages through the default app, from any thread.
 app.set_default()
+# With a receiver here, Celery leaves logging as Django set it up.
+signals.setup_logging.connect(lambda **_: None, weak=False)

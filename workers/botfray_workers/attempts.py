@@ -1,18 +1,23 @@
 """One attempt at a claimed match."""
 
+import errno
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import close_old_connections, connection
+from django.db import InterfaceError, OperationalError, close_old_connections, connection
 
 from botfray import games
-from botfray.referee.faults import MatchAbortedError
-from botfray.referee.match import play_match
+from botfray.bundles.runtimes import HOUSE
+from botfray.referee.faults import FaultKind, MatchAbortedError
+from botfray.referee.match import MatchResult, play_match
 from botfray.referee.players import DistantPlayer, Player, house_player
+from botfray.rules.setup import Setup
+from botfray_arena.errors import StorageDownError
 from botfray_arena.matches.claims import abort_attempt, hand_back, renew_lease
 from botfray_arena.matches.results import record_result
 from botfray_arena.models import Match, Version
@@ -21,45 +26,85 @@ from botfray_workers.gateway.remote_seat import BotNotFreeError, remote_player
 from botfray_workers.hosting import BuildFailedError, hosted_player
 from botfray_workers.station import Station
 
+# A result waits this long for the database or the storage, before the match is played again.
+RECORDING_PATIENCE_SECONDS = 60
+OUTAGE_PAUSE_SECONDS = 5
+OUTAGES = (OperationalError, InterfaceError, StorageDownError)
+
 logger = logging.getLogger(__name__)
 
 
 def play_attempt(match: Match, station: Station) -> None:
     """Whatever goes wrong here is the platform's fault, and costs no bot anything."""
+    logger.info("Attempt %s at %s:%s begins.", match.attempt, match.game, match.variant)
     try:
-        with _renewing_lease(match) as lost, ExitStack() as cleanup:
-
-            def called_off() -> bool:
-                return lost.is_set() or station.must_leave
-
-            setup = match.setup()
-            players = [
-                _player(seat.version, match, station, called_off, cleanup)
-                for seat in match.seats.all()
-            ]
-            feed = cleanup.enter_context(broadcasting(match))
-            result = play_match(
-                setup,
-                players,
-                int(match.seed),
-                match.time_control(),
-                called_off=called_off,
-                on_step=feed.add,
-            )
-            record_result(match, setup, result)
+        _play(match, station)
     except BuildFailedError:
         pass  # which has rejected the version, and cancelled this trial
     except BotNotFreeError:
         hand_back(match, pause_seconds=1)
     except Exception as error:
         close_old_connections()
-        if station.is_stopping:
+        if isinstance(error, OUTAGES) or getattr(error, "errno", None) == errno.ENOSPC:
+            # Not an abort, so that no outage is long enough to use up a match's attempts.
+            logger.warning("The attempt met an outage: %s", error)
+            hand_back(match, OUTAGE_PAUSE_SECONDS)
+        elif station.is_stopping:
             hand_back(match)
         elif isinstance(error, MatchAbortedError):
             abort_attempt(match, str(error))
         else:
-            logger.exception("The attempt failed", extra={"match": match.pk})
+            logger.exception("The attempt failed")
             abort_attempt(match, f"{type(error).__name__}: {error}")
+
+
+def _play(match: Match, station: Station) -> None:
+    with _renewing_lease(match) as lost, ExitStack() as cleanup:
+
+        def called_off() -> bool:
+            return lost.is_set() or station.must_leave
+
+        setup = match.setup()
+        players = [
+            _player(seat.version, match, station, called_off, cleanup) for seat in match.seats.all()
+        ]
+        feed = cleanup.enter_context(broadcasting(match))
+        result = play_match(
+            setup,
+            players,
+            int(match.seed),
+            match.time_control(),
+            called_off=called_off,
+            on_step=feed.add,
+        )
+        _require_sound_house_bots(match, result)
+        _record_patiently(match, setup, result, called_off)
+
+
+def _require_sound_house_bots(match: Match, result: MatchResult) -> None:
+    """They are part of the platform. Only an organiser's tight clock is a fair way to lose one."""
+    for fault in result.faults:
+        version = match.seats.all()[fault.seat].version
+        is_fair = fault.kind == FaultKind.TIMEOUT and match.kind == Match.Kind.LEAGUE
+        if version.runtime == HOUSE and not is_fair:
+            raise MatchAbortedError(f"{version} failed. {fault.detail}")
+
+
+def _record_patiently(
+    match: Match, setup: Setup, result: MatchResult, called_off: Callable[[], bool]
+) -> None:
+    deadline = time.monotonic() + RECORDING_PATIENCE_SECONDS
+    while True:
+        try:
+            # The connection has lain idle during the match, and may have broken.
+            close_old_connections()
+            if record_result(match, setup, result):
+                logger.info("Finished after %s decisions.", result.decisions)
+            return
+        except OUTAGES:
+            if called_off() or time.monotonic() > deadline:
+                raise
+            time.sleep(1)
 
 
 def _player(
@@ -89,7 +134,7 @@ def _renewing_lease(match: Match) -> Iterator[threading.Event]:
                 if not renew_lease(match):
                     lost.set()
             except DatabaseError as error:
-                logger.warning("Could not renew a lease: %s", error, extra={"match": match.pk})
+                logger.warning("Could not renew a lease: %s", error)
             finally:
                 connection.close()
 

@@ -32,7 +32,7 @@ def broadcasting(match: Match) -> Iterator[PublicFeed]:
                 publish_chunk(match, unsent)
                 unsent.Clear()
             except DatabaseError as error:
-                logger.warning("Could not broadcast: %s", error, extra={"match": match.pk})
+                logger.warning("Could not broadcast: %s", error)
                 connection.close()
         connection.close()
 

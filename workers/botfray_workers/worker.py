@@ -3,6 +3,7 @@
 import logging
 import os
 import warnings
+from contextlib import suppress
 from typing import Any
 
 from celery import bootsteps, signals
@@ -13,6 +14,7 @@ from django.db import connections
 
 from botfray_arena.matches.waking import forget_worker, report_worker
 from botfray_workers.app import app
+from botfray_workers.pulse import show_pulse
 from botfray_workers.station import this_station
 
 logger = logging.getLogger(__name__)
@@ -28,6 +30,7 @@ def run_worker(slots: int) -> int:
         logger.warning("%s", absence)
 
     def report() -> None:
+        show_pulse(settings.BOTFRAY_DATA, "worker")
         try:
             report_worker(
                 station.name,
@@ -67,5 +70,6 @@ def run_worker(slots: int) -> int:
         worker.start()
     finally:
         if os.getpid() == station.pid:
-            forget_worker(station.name)
+            with suppress(DatabaseError):
+                forget_worker(station.name)
     return worker.exitcode or 0

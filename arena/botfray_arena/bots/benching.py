@@ -24,7 +24,8 @@ def count_ladder_match(match: Match) -> None:
 
 def count_aborted_attempt(match: Match) -> None:
     """So that a losing bot cannot go on breaking the platform to get a second try."""
-    if match.kind != Match.Kind.LADDER:
+    # A match counts once, since whatever broke its first attempt may well break the next.
+    if match.kind != Match.Kind.LADDER or match.aborts:
         return
     for entry in _entries_in(match):
         entry.aborted_attempts += 1

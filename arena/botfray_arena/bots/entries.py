@@ -29,9 +29,10 @@ def promote(entry: Entry) -> None:
     rivals = entry.bot.entries.filter(variant=entry.variant, status=Entry.Status.ACTIVE)
     for earlier in rivals.exclude(pk=entry.pk):
         take_off_ladder(earlier, Entry.Status.RETIRED)
-    Entry.objects.filter(pk=entry.pk).update(
-        status=Entry.Status.ACTIVE, reason="", faults_in_a_row=0, held_for_staff=False
-    )
+    row = Entry.objects.filter(pk=entry.pk)
+    # Only the bench wipes the slate. Retiring and coming back does not.
+    row.filter(status=Entry.Status.BENCHED).update(faults_in_a_row=0)
+    row.update(status=Entry.Status.ACTIVE, reason="", held_for_staff=False)
 
 
 def take_off_ladder(entry: Entry, status: Entry.Status, reason: str = "") -> None:
@@ -39,8 +40,13 @@ def take_off_ladder(entry: Entry, status: Entry.Status, reason: str = "") -> Non
     filler = Match.objects.filter(
         kind=Match.Kind.LADDER, status=Match.Status.QUEUED, variant=entry.variant
     )
-    # Not one that has been tried: an owner could otherwise escape a loss that was under way.
-    cancel_matches(filler.filter(seats__version=entry.version_id, attempt=0))
+    # Not one whose seed has been tried: an owner could otherwise escape a loss that was under way,
+    # or keep the good seat of a rotation and drop the bad one.
+    own = Match.objects.filter(seats__version=entry.version_id)
+    tried = own.filter(attempt__gt=0).order_by("-pk").values_list("seed", flat=True)
+    cancel_matches(
+        filler.filter(seats__version=entry.version_id).exclude(seed__in=list(tried[:100]))
+    )
 
 
 @transaction.atomic

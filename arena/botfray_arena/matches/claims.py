@@ -1,7 +1,7 @@
 """A worker's hold on a match.
 
-Each change is an UPDATE that is conditional on the status and the attempt number. So two workers
-never hold one match, and one that has lost its lease can change nothing.
+A claim raises the attempt number, and each later change is an UPDATE that is conditional on it and
+on the status. So a worker that has lost its lease can change nothing.
 """
 
 import logging
@@ -11,19 +11,19 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, prefetch_related_objects
 from django.utils import timezone
 
 from botfray.referee.journal import printable
 from botfray.rules.chance import fresh_seed
 from botfray_arena.bots.availability import without_absent_bots
 from botfray_arena.bots.benching import count_aborted_attempt
+from botfray_arena.matches.tallies import Requeue, measure_requeue
 from botfray_arena.models import Match
+from botfray_arena.models.matches import players_prefetch
 
 # This share of claims goes to a waiting kind picked at random, so that no kind starves.
 SHARED_CLAIMS = 0.25
-# Workers that claim together pick among this many of the first matches, and seldom collide.
-_CONTENDERS = 8
 
 logger = logging.getLogger(__name__)
 
@@ -50,23 +50,18 @@ def claim_match(
     if missing_runtimes:
         ready = ready.exclude(seats__version__runtime__in=list(missing_runtimes))
     ready = without_absent_bots(ready)
-    for kind in kinds:
-        line = ready.filter(kind=kind).order_by("place", "id").values_list("id", "attempt")
-        while heads := list(line[:_CONTENDERS]):
-            for match_id, attempt in [heads[0], *rng.sample(heads[1:], min(2, len(heads) - 1))]:
-                if ready.filter(pk=match_id, attempt=attempt).update(
-                    status=Match.Status.RUNNING,
-                    attempt=attempt + 1,
-                    worker=worker,
-                    started_at=timezone.now(),
-                    lease_until=_lease_end(),
-                ):
-                    match = Match.objects.with_players().get(pk=match_id)
-                    # Not as read: by now the lease may have passed to another worker.
-                    match.attempt = attempt + 1
-                    _reseed_for_remote_bots(match)
-                    return match
-    return None
+    with transaction.atomic():
+        # Workers that claim together pass over each other's rows, or on SQLite take turns.
+        line = ready.select_for_update(skip_locked=True, no_key=True).order_by("place", "id")
+        match = next(filter(None, (line.filter(kind=kind).first() for kind in kinds)), None)
+        if match is None:
+            return None
+        match.status, match.attempt, match.worker = Match.Status.RUNNING, match.attempt + 1, worker
+        match.started_at, match.lease_until = timezone.now(), _lease_end()
+        match.save(update_fields=["status", "attempt", "worker", "started_at", "lease_until"])
+        prefetch_related_objects([match], players_prefetch())
+        _reseed_for_remote_bots(match)
+    return match
 
 
 def _reseed_for_remote_bots(match: Match) -> None:
@@ -86,24 +81,28 @@ def renew_lease(match: Match) -> bool:
 
 
 def hand_back(match: Match, pause_seconds: float = 0) -> bool:
-    """For a worker that is told to stop, or a match that cannot begin yet. It is not an abort."""
+    """For a worker that is told to stop, or a match that has to wait. It is not an abort."""
     later = timezone.now() + timedelta(seconds=pause_seconds)
-    return held(match).update(status=Match.Status.QUEUED, lease_until=None, not_before=later) > 0
+    handed = held(match).update(status=Match.Status.QUEUED, lease_until=None, not_before=later)
+    if handed:
+        measure_requeue(Requeue.HANDED_BACK)
+    return handed > 0
 
 
 def abort_attempt(match: Match, why: str) -> bool:
     """The platform failed, so the match is played again, until its attempts run out."""
-    return _abort(match, held(match), why)
+    return _abort(match, held(match), why, Requeue.ABORTED)
 
 
 def requeue_expired_leases() -> None:
     expired = Match.objects.filter(status=Match.Status.RUNNING, lease_until__lt=timezone.now())
     for match in expired:
-        _abort(match, held(match) & expired, f"The worker {match.worker} fell silent.")
+        why = f"The worker {match.worker} fell silent."
+        _abort(match, held(match) & expired, why, Requeue.LEASE_EXPIRED)
 
 
 @transaction.atomic
-def _abort(match: Match, row: QuerySet[Match], why: str) -> bool:
+def _abort(match: Match, row: QuerySet[Match], why: str, cause: Requeue) -> bool:
     gives_up = match.aborts + 1 >= settings.BOTFRAY_MAX_ATTEMPTS
     # Growing pauses, so that a short outage does not use up every attempt.
     pause = timedelta(seconds=settings.BOTFRAY_RETRY_SECONDS * 4**match.aborts)
@@ -116,5 +115,6 @@ def _abort(match: Match, row: QuerySet[Match], why: str) -> bool:
     )
     if aborted:
         logger.warning("An attempt was aborted: %s", why, extra={"match": match.pk})
+        measure_requeue(cause)
         count_aborted_attempt(match)
     return aborted > 0

@@ -10,7 +10,7 @@ from botfray_arena.models import Entry, Match, User, Version
 def journals_for(user: User | AnonymousUser, match: Match) -> dict[int, Journal]:
     """Those that this user may read, by seat."""
     own = [seat.number for seat in match.seats.all() if seat.version.bot.is_open_to(user)]
-    if not (own and match.has_files):
+    if not (own and match.has_logs):
         return {}
     journals = read_journals(match)
     return {number: journals[number] for number in own}

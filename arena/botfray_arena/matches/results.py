@@ -8,9 +8,10 @@ from botfray.results import share_of_points
 from botfray.rules.setup import Setup
 from botfray_arena.bots.benching import count_ladder_match
 from botfray_arena.bots.trials import judge_trial
-from botfray_arena.files import delete_match_files, store_match_files
+from botfray_arena.files import JOURNALS, REPLAY, delete_match_file, store_match_files
 from botfray_arena.ladders.ledger import append_result
 from botfray_arena.matches.claims import held
+from botfray_arena.matches.tallies import measure_result
 from botfray_arena.models import Match, Seat
 
 _RESULT_FIELDS = ["rank", "score", "points", "fault", "fault_detail", "decisions", "charged"]
@@ -22,20 +23,26 @@ def record_result(match: Match, setup: Setup, result: MatchResult) -> bool:
         return False
     # Files first: a finished match must never lack its replay.
     store_match_files(match, result)
+    now = timezone.now()
     with transaction.atomic():
         recorded = held(match).update(
             status=Match.Status.FINISHED,
-            finished_at=timezone.now(),
+            finished_at=now,
             lease_until=None,
             reason=result.outcome.reason,
             decisions=result.decisions,
-            has_files=True,
+            has_replay=True,
+            has_logs=True,
         )
         if recorded:
             _record_seats(match, setup, result)
+            measure_result(match, now, result.faults)
             _draw_consequences(match, setup)
-    if not recorded:
-        delete_match_files(match)
+    # An earlier call may have committed after all, just as its connection broke.
+    own_result = Match.objects.filter(pk=match.pk, attempt=match.attempt, has_replay=True)
+    if not recorded and not own_result.exists():
+        for kind in (REPLAY, JOURNALS):
+            delete_match_file(match, kind)
     return recorded > 0
 
 

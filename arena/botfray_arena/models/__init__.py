@@ -7,6 +7,7 @@ from botfray_arena.models.leagues import AuditEntry, Entrant, League
 from botfray_arena.models.matches import DataPack, LiveChunk, Match, Seat, Worker
 from botfray_arena.models.remote import Gateway, Presence
 from botfray_arena.models.seasons import Fixture, Group, Participant, Season, Tie
+from botfray_arena.models.tallies import Measurement, Metric, Tally
 
 __all__ = [
     "ApiToken",
@@ -27,12 +28,15 @@ __all__ = [
     "LedgerEntry",
     "LiveChunk",
     "Match",
+    "Measurement",
+    "Metric",
     "Notice",
     "Participant",
     "Presence",
     "Rating",
     "Season",
     "Seat",
+    "Tally",
     "Tie",
     "User",
     "Version",

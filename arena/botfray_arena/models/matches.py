@@ -25,13 +25,16 @@ class DataPack(models.Model):
         return self.digest[:12]
 
 
+def players_prefetch() -> "models.Prefetch[str]":
+    return models.Prefetch("seats", Seat.objects.select_related("version__bot__owner"))
+
+
 class MatchQuerySet(models.QuerySet["Match"]):
     def unfinished(self) -> "MatchQuerySet":
         return self.filter(status__in=[Match.Status.QUEUED, Match.Status.RUNNING])
 
     def with_players(self) -> "MatchQuerySet":
-        seats = Seat.objects.select_related("version__bot__owner")
-        return self.prefetch_related(models.Prefetch("seats", seats))
+        return self.prefetch_related(players_prefetch())
 
 
 class Match(models.Model):
@@ -83,7 +86,8 @@ class Match(models.Model):
     finished_at = models.DateTimeField(null=True, blank=True)
     reason = models.CharField(max_length=60, blank=True)
     decisions = models.PositiveIntegerField(default=0)
-    has_files = models.BooleanField(default=False, help_text="Its replay and logs are stored.")
+    has_replay = models.BooleanField(default=False)
+    has_logs = models.BooleanField(default=False)
     is_void = models.BooleanField(default=False)
 
     objects = MatchQuerySet.as_manager()
@@ -99,6 +103,14 @@ class Match(models.Model):
             models.Index(fields=["kind", "id"], name="matches_by_kind"),
             models.Index(fields=["ladder", "status", "id"], name="matches_by_ladder"),
             models.Index(fields=["created_at"], name="matches_by_date"),
+            models.Index(
+                fields=["finished_at"], condition=models.Q(has_logs=True), name="kept_logs"
+            ),
+            models.Index(
+                fields=["finished_at"],
+                condition=models.Q(has_replay=True) & ~models.Q(kind="league"),
+                name="kept_replays",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -1,7 +1,9 @@
 """Builds a bot, within limits, on a host."""
 
+import errno
 import select
 import shlex
+import shutil
 import sys
 import tempfile
 import time
@@ -59,6 +61,8 @@ def build(
             process.close()
         if runtime.has_product and not problem:
             problem = _take_product(Path(product.name), target)
+        if problem and shutil.disk_usage(scratch).free < limits.MEGABYTE:
+            raise OSError(errno.ENOSPC, "The disk is too full for a build", str(scratch))
     return BuildResult(heading + process.journal.close().text, problem)
 
 

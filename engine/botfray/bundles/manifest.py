@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, field_validator
 from botfray import games
 from botfray.bundles.junk import is_junk_name
 from botfray.bundles.runtimes import Runtime, runtime_id, runtimes
-from botfray.documents import parse_toml, read_document, validate
+from botfray.documents import decode_text, parse_toml, read_document, validate
 from botfray.errors import BotfrayError, UsageError, unknown
 from botfray.rules.game import as_id
 
@@ -85,6 +85,10 @@ def read_manifest(
         variants = [rules.variant(each).id for each in written.variants or [""]]
     except UsageError as error:
         raise BotfrayError(f"{MANIFEST}: {error}") from None
+    spellings = [(written.game, rules.id), *zip(written.variants, variants, strict=False)]
+    mended += [
+        f"Took {said!r} to mean {meant}." for said, meant in spellings if said not in ("", meant)
+    ]
     table = table or runtimes()
     runtime = runtime_id(written.runtime) or _guess_runtime(folder, written.entry, table)
     if runtime not in table:
@@ -98,6 +102,8 @@ def read_manifest(
         entry = _guess_entry(folder, table[runtime])
     if written.entry and entry != written.entry:
         mended.append(f"Took the entry {written.entry!r} to mean {entry}.")
+    elif not written.entry and entry not in table[runtime].entries:
+        mended.append(f"Took {entry} for the file to run.")
     return Manifest(as_bot_name(wanted), rules.id, list(dict.fromkeys(variants)), runtime, entry)
 
 
@@ -109,7 +115,12 @@ def _read_written(folder: Path, mended: list[str]) -> _Written:
     if found[0].name != MANIFEST:
         mended.append(f"Read {found[0].name} as {MANIFEST}.")
     values: dict[str, object] = {}
-    for key, value in parse_toml(read_document(found[0]), MANIFEST).items():
+    content = read_document(found[0])
+    if decode_text(content).encode() != content:
+        mended.append(f"Read {MANIFEST} although it is not plain UTF-8.")
+    for key, value in parse_toml(content, MANIFEST).items():
+        if as_id(key) != key:
+            mended.append(f"Took the key {key[:40]!r} to mean {as_id(key)[:40]}.")
         if as_id(key) in values:
             raise BotfrayError(f"{MANIFEST}: {as_id(key)}: this key is given twice.")
         values[as_id(key)] = value

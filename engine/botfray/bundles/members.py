@@ -1,6 +1,7 @@
 """Lists what is in a folder, a zip, a tar or a lone file, without trusting any of it."""
 
 import gzip
+import math
 import os
 import stat
 import tarfile
@@ -15,16 +16,16 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-import pathspec
-
 from botfray.bundles import limits
+from botfray.bundles.ignoring import IgnoreRules
 from botfray.bundles.junk import is_junk_name
 from botfray.bundles.runtimes import runtimes
-from botfray.documents import decode_text, read_document
 from botfray.errors import BotfrayError
 
 _OTHER_ARCHIVES = {b"7z\xbc\xaf": "7z", b"Rar!": "RAR", b"BZh": "bzip2", b"\xfd7zXZ": "xz"}
 _BLOCK = limits.MEGABYTE
+# Room for a long name and extended attributes on every member.
+_TAR_HEADER_BYTES = 2048 * limits.MAX_MEMBERS
 
 
 @dataclass(frozen=True)
@@ -73,22 +74,20 @@ def _open(path: Path) -> IO[bytes]:
 
 
 def _folder_members(root: Path) -> Iterator[Member]:
-    rules = root / ".gitignore"
-    lines = decode_text(read_document(rules)).splitlines() if rules.is_file() else []
-    ignored = pathspec.GitIgnoreSpec.from_lines(lines)
+    ignored = IgnoreRules(root)
     for parent, folders, files in os.walk(root):
         here = Path(parent).relative_to(root)
         folders[:] = [
             name
             for name in sorted(folders)
             if not is_junk_name(name)
-            and not ignored.match_file(f"{here / name}/")
+            and not ignored.covers(here / name, is_folder=True)
             and not (root / here / name / "pyvenv.cfg").exists()
         ]
         links = [name for name in folders if (root / here / name).is_symlink()]
         for name in sorted(files + links):
             path = root / here / name
-            if not ignored.match_file(here / name):
+            if not ignored.covers(here / name, is_folder=False):
                 status = path.lstat()
                 objection = "" if stat.S_ISREG(status.st_mode) else "is a link or a device"
                 yield Member(str(here / name), status.st_size, partial(_open, path), objection)
@@ -121,11 +120,14 @@ def _zip_members(source: Path, label: str, cleanup: ExitStack) -> Iterator[Membe
 
 
 class _SmallReads(BufferedReader):
-    """tarfile reads a long-name header whole, however large it claims to be."""
+    """tarfile reads a header whole, however large it claims to be, and keeps them all."""
+
+    budget: float = _TAR_HEADER_BYTES
 
     def read(self, size: int | None = -1) -> bytes:
-        if size is None or not 0 <= size <= _BLOCK:
-            raise tarfile.ReadError("a header is too large")
+        if size is None or not 0 <= size <= min(_BLOCK, self.budget):
+            raise tarfile.ReadError("its headers are too large")
+        self.budget -= size
         return super().read(size)
 
 
@@ -133,10 +135,15 @@ def _tar_members(source: Path, cleanup: ExitStack) -> Iterator[Member]:
     file = cleanup.enter_context(_SmallReads(FileIO(source)))
     archive = cleanup.enter_context(tarfile.TarFile(fileobj=file))
     for info in islice(archive, limits.MAX_MEMBERS + 1):
+        # Each member would get a copy of these. `git archive` writes one.
+        if len(archive.pax_headers) > 16:
+            raise tarfile.ReadError("its headers are too large")
+        info.pax_headers = {}
         if not info.isdir():
             objection = "" if info.isreg() else "is a link or a device"
             yield Member(info.name, info.size, partial(archive.extractfile, info), objection)
     # tarfile takes the end of the file, or a broken header, for the end of the archive.
+    file.budget = math.inf
     file.seek(archive.offset)
     if file.read(512) != bytes(512):
         raise tarfile.ReadError("it has no end mark")

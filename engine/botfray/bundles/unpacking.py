@@ -25,6 +25,7 @@ _BROKEN_ARCHIVE = (
     zlib.error,
     struct.error,
     EOFError,
+    IndexError,
     NotImplementedError,
     OverflowError,
     RecursionError,

@@ -174,6 +174,6 @@ def get_version(request: HttpRequest, version_id: int) -> VersionOut:
 @router.put("versions/{int:version_id}/entries/{variant}", response=VersionOut, auth=TOKEN)
 def set_entry(request: HttpRequest, version_id: int, variant: str, payload: Activity) -> VersionOut:
     """Makes this the bot's version on that ladder, or takes it off."""
-    entry = get_object_or_404(Entry, version=version_id, variant=variant)
+    entry = get_object_or_404(get_object_or_404(Version, pk=version_id).entries, variant=variant)
     (activate_entry if payload.active else retire_entry)(signed_in(request), entry)
     return version_out(request, entry.version)

@@ -28,7 +28,7 @@ def _member(name: str, content: bytes, modified: float) -> bytes:
 def _batch(filters: dict[str, Any], cursor: str | None) -> tuple[bytes, str | None]:
     page, members = find_matches(filters, cursor), []
     for match in page.items:
-        if match.has_files and match.finished_at:
+        if match.has_replay and match.finished_at:
             facts = json.dumps(match_out(match).model_dump(mode="json")).encode()
             for suffix, content in ((SUFFIX, read_replay(match)), (".json", facts)):
                 members.append(

@@ -1,4 +1,5 @@
 from datetime import date, datetime
+from typing import Literal
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -115,11 +116,11 @@ def match_out(match: Match) -> MatchOut:
     )
 
 
-def _with_files(match_id: int) -> Match:
+def _with_file(match_id: int, kind: Literal["replay", "log"]) -> Match:
     match = get_object_or_404(Match.objects.with_players(), pk=match_id)
-    if not match.has_files:
+    if not (match.has_replay if kind == "replay" else match.has_logs):
         why = "is no longer kept" if match.is_finished else f"does not exist: it is {match.status}"
-        raise Http404(f"The record of match {match_id} {why}.")
+        raise Http404(f"The {kind} of match {match_id} {why}.")
     return match
 
 
@@ -138,7 +139,7 @@ def get_match(request: HttpRequest, match_id: int) -> MatchOut:
 @router.get("matches/{int:match_id}/replay", url_name="replay")
 def get_replay(request: HttpRequest, match_id: int) -> HttpResponse:
     """The replay file, as replay.proto describes it."""
-    response = HttpResponse(read_replay(_with_files(match_id)), "application/octet-stream")
+    response = HttpResponse(read_replay(_with_file(match_id, "replay")), "application/octet-stream")
     disposition = content_disposition_header(True, f"match-{match_id}{SUFFIX}")
     response["Content-Disposition"] = disposition or ""
     return response
@@ -147,7 +148,7 @@ def get_replay(request: HttpRequest, match_id: int) -> HttpResponse:
 @router.get("matches/{int:match_id}/logs", response=Listing[JournalOut], auth=ANYONE)
 def get_logs(request: HttpRequest, match_id: int) -> object:
     """What your own bots printed and noted."""
-    journals = journals_for(request.user, _with_files(match_id))
+    journals = journals_for(request.user, _with_file(match_id, "log"))
     if not journals:
         raise NotAllowedError("Logs are private, and no bot of yours played this match.")
     return {

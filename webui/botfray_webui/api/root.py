@@ -5,7 +5,7 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
 
 from botfray.errors import BotfrayError
-from botfray_arena.errors import NotAllowedError, QuotaError
+from botfray_arena.errors import MissingFileError, NotAllowedError, QuotaError, StorageDownError
 from botfray_webui.api import (
     accounts,
     bots,
@@ -48,9 +48,8 @@ def _refuse(request: HttpRequest, status: int, detail: str) -> HttpResponse:
 
 @api.exception_handler(BotfrayError)
 def _refused(request: HttpRequest, error: BotfrayError) -> HttpResponse:
-    return _refuse(
-        request, {NotAllowedError: 403, QuotaError: 429}.get(type(error), 400), str(error)
-    )
+    statuses = {NotAllowedError: 403, MissingFileError: 404, QuotaError: 429, StorageDownError: 503}
+    return _refuse(request, statuses.get(type(error), 400), str(error))
 
 
 @api.exception_handler(ValidationError)

@@ -30,9 +30,8 @@ def match_list(request: HttpRequest) -> HttpResponse:
 def match(request: HttpRequest, match_id: int) -> HttpResponse:
     shown = get_object_or_404(Match.objects.with_players(), pk=match_id)
     context: dict[str, object] = {"match": shown}
-    if shown.has_files:
-        journals = journals_for(request.user, shown)
-        context["journals"] = journals
+    journals = context["journals"] = journals_for(request.user, shown)
+    if shown.has_replay:
         context["feed"] = {
             "match": match_json(Replay(read_replay(shown))),
             "journals": {seat: asdict(journal) for seat, journal in journals.items()},
@@ -50,7 +49,7 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
 @gzip_page
 @cache_control(private=True, max_age=3600)
 def chunk(request: HttpRequest, match_id: int, index: int) -> HttpResponse:
-    replay = Replay(read_replay(get_object_or_404(Match, pk=match_id, has_files=True)))
+    replay = Replay(read_replay(get_object_or_404(Match, pk=match_id, has_replay=True)))
     if index >= replay.chunk_count:
         raise Http404
     return JsonResponse(chunk_json(replay.chunk(index)), safe=False)

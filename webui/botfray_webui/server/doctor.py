@@ -38,6 +38,8 @@ def _storage() -> str:
         raise BotfrayError(
             f"Only {free // 2**20} MB are free. Make room in {settings.BOTFRAY_DATA}."
         )
+    if settings.BOTFRAY_S3_BUCKET:
+        return f"the bucket {settings.BOTFRAY_S3_BUCKET} is writable"
     return f"writable, with {free / 2**30:.0f} GB free in {settings.BOTFRAY_DATA}"
 
 
@@ -75,7 +77,7 @@ def _mail() -> str:
 
 _CHECKS: list[tuple[str, Callable[[], str], str]] = [
     ("database", _database, "Start the database server, or correct DATABASE_URL."),
-    ("storage", _storage, "Let this user write to the data folder, or pick another with --data."),
+    ("storage", _storage, "Let this user write to the data folder, or correct BOTFRAY_S3_*."),
     ("broker", _broker, "Start Redis, or correct REDIS_URL."),
     ("sandbox", _sandbox, "Check that bubblewrap and util-linux are installed."),
     ("runtimes", _runtimes, "Correct the file in BOTFRAY_RUNTIMES."),

@@ -11,7 +11,8 @@ from urllib.parse import urlsplit
 import typer
 
 from botfray.cli.running import make_app, run_app
-from botfray.errors import UsageError
+from botfray.errors import BotfrayError, UsageError
+from botfray_webui.data_folder import data_folder, holding_folder
 from botfray_webui.server.bootstrap import prepare_database, start_django
 from botfray_webui.server.listening import GATEWAY_PORT, claim_port
 
@@ -30,6 +31,12 @@ TrustUploads = Annotated[
 ]
 
 DEFAULT_SLOTS = min(os.cpu_count() or 1, 4)
+
+
+class WatchedRole(StrEnum):
+    WORKER = "worker"
+    BEAT = "beat"
+    GATEWAY = "gateway"
 
 
 class Broker(StrEnum):
@@ -86,10 +93,13 @@ def web(data: Data = None, host: Host = "127.0.0.1", port: Port = 8000) -> None:
 
     port = claim_port(host, port)
     start_django(data, "web")
+    from django.conf import settings
+
     uvicorn.run(
         "botfray_webui.asgi:application",
         host=host,
         port=port,
+        forwarded_allow_ips=settings.BOTFRAY_TRUSTED_PROXIES,
         lifespan="off",
         log_config=None,
         access_log=False,
@@ -134,6 +144,42 @@ def gateway(
     from botfray_workers.gateway.server import run_gateway
 
     run_gateway(host, port, relay_host, relay_port)
+
+
+@app.command()
+def alive(role: WatchedRole, data: Data = None) -> None:
+    """A probe: fail if that role, on this machine, has been silent for two minutes."""
+    from botfray_workers.pulse import has_pulse
+
+    if not has_pulse(data.expanduser() if data else data_folder(), role):
+        raise BotfrayError(f"The {role} is silent.")
+
+
+@app.command()
+def backup(file: Path, data: Data = None) -> None:
+    """Write the database and every stored file to one archive. The site may be running."""
+    start_django(data, "backup")
+    from botfray_webui.backups.writing import write_backup
+
+    print(f"Wrote {write_backup(file)} to {file}.")
+
+
+@app.command()
+def restore(
+    file: Path,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Erase the site that is here.")
+    ] = False,
+    data: Data = None,
+) -> None:
+    """Load a backup into the database and the storage that are set now. Stop the site first."""
+    folder = start_django(data, "restore")
+    from botfray_webui.backups.restoring import restore_backup
+
+    with holding_folder(folder):
+        contents = restore_backup(file, replace=replace)
+        prepare_database(folder)
+    print(f"Restored {contents}.")
 
 
 @app.command()

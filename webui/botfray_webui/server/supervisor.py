@@ -50,11 +50,11 @@ class Supervisor:
                 role.process, role.started_at = self._spawn(role.command), now
                 role.restart_at = None
 
-    def stop(self, last: str) -> None:
+    def stop(self, last: str, grace: float) -> None:
         """Stops the role named `last` after the others, which need it to the end."""
         for is_last in (False, True):
             roles = [r for r in self._roles if (r.name == last) == is_last and r.restart_at is None]
-            deadline = time.monotonic() + STOP_SECONDS
+            deadline = time.monotonic() + grace + STOP_SECONDS
             for role in roles:
                 role.process.terminate()
             for role in roles:

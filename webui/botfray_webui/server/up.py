@@ -1,6 +1,5 @@
 """`botfray-server up`: every role on one machine."""
 
-import fcntl
 import os
 import shutil
 import signal
@@ -18,6 +17,7 @@ import httpx
 
 from botfray.bundles.runtimes import runtimes
 from botfray.errors import BotfrayError
+from botfray_webui.data_folder import holding_folder
 from botfray_webui.server.bootstrap import ADMIN, first_admin_password, prepare_database
 from botfray_webui.server.listening import GATEWAY_PORT, claim_port, local_url
 from botfray_webui.server.supervisor import Supervisor
@@ -38,7 +38,7 @@ class Plan:
 def run_everything(plan: Plan) -> None:
     with ExitStack() as cleanup:
         runtimes()  # so that a mistake in the operator's table is said once, here
-        _take_folder(plan.folder, cleanup)
+        cleanup.enter_context(holding_folder(plan.folder))
         port = claim_port(plan.host, plan.port)
         gateway_port = _gateway_port(plan, port)
         prepare_database(plan.folder)
@@ -89,16 +89,6 @@ def _listens(host: str, port: int) -> bool:
     except OSError:
         return False
     return True
-
-
-def _take_folder(folder: Path, cleanup: ExitStack) -> None:
-    lock = cleanup.enter_context((folder / "up.lock").open("w"))
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise BotfrayError(
-            f"Botfray is already running on {folder}. Stop it, or pick another folder with --data."
-        ) from None
 
 
 def _private_redis(broker: str, environment: dict[str, str], cleanup: ExitStack) -> Path | None:
@@ -166,7 +156,9 @@ def _announce(plan: Plan, address: str, password: str | None, broker: str) -> No
 
 
 def _stop(supervisor: Supervisor) -> None:
+    from django.conf import settings
+
     # A second Ctrl-C must not leave half of it running.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
-    supervisor.stop(last="broker")
+    supervisor.stop(last="broker", grace=settings.BOTFRAY_STOP_GRACE_SECONDS)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from botfray.errors import BotfrayError
 from botfray.referee.faults import FaultKind, MatchAbortedError
 from botfray.referee.journal import JournalKeeper
 from botfray.referee.limits import Limits
+from botfray.referee.match import CHECK_SECONDS
 from botfray.referee.seat import Seat
 from botfray.referee.wall_clock import WallClock
 from botfray.v1 import bot_pb2, relay_pb2
@@ -46,11 +47,24 @@ def remote_player(version: Version, match: Match) -> RemotePlayer:
     return RemotePlayer(str(version), "", summons)
 
 
+class AwakeTime:
+    """Leaves out the worker's own stalls, during which a bot's answer lies unread."""
+
+    def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
+        self._now, self._read_at, self._seconds = now, now(), 0.0
+
+    def __call__(self) -> float:
+        """The seat reads it at each of the referee's checks, so a longer gap is a stall."""
+        before, self._read_at = self._read_at, self._now()
+        self._seconds += min(self._read_at - before, 2 * CHECK_SECONDS)
+        return self._seconds
+
+
 class _RemoteSeat(Seat):
     clock: WallClock
 
     def __init__(self, number: int, limits: Limits, player: RemotePlayer) -> None:
-        clock = WallClock(limits, settings.BOTFRAY_REMOTE_LAG_SECONDS)
+        clock = WallClock(limits, settings.BOTFRAY_REMOTE_LAG_SECONDS, AwakeTime())
         super().__init__(number, clock, JournalKeeper())
         self._attach_by = time.monotonic() + limits.startup
         self._relaying = asyncio.create_task(self._relay(player))

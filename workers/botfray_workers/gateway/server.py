@@ -30,6 +30,7 @@ from botfray_arena.errors import NotAllowedError
 from botfray_arena.models import Gateway
 from botfray_workers.gateway.lobby import Lobby, RefusalError
 from botfray_workers.gateway.streams import serve_bot, serve_worker
+from botfray_workers.pulse import show_pulse
 
 REPORT_SECONDS = 0.1
 _OPTIONS = [*wire.KEEPALIVE, ("grpc.so_reuseport", 0), ("grpc.http2.max_ping_strikes", 0)]
@@ -149,6 +150,7 @@ async def _keep_reporting(gateway: Gateway, lobby: Lobby, stop: asyncio.Event) -
         versions, lobby.changed = lobby.changed, set()
         if is_heartbeat := time.monotonic() >= heartbeat:
             heartbeat = time.monotonic() + remote.HEARTBEAT_SECONDS
+            show_pulse(settings.BOTFRAY_DATA, "gateway")
             versions |= lobby.versions()
         elif not versions:
             continue

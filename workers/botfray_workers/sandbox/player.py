@@ -1,6 +1,7 @@
 """An uploaded bot at a seat."""
 
 import os
+import re
 import signal
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -20,6 +21,14 @@ from botfray_workers.sandbox.bubblewrap import (
 
 # A scratch folder's size limits content only, but even an empty file takes the kernel's memory.
 _BYTES_A_FILE = 2048
+
+
+def oom_kills() -> int:
+    """How many processes the kernel has killed for want of memory, in any container."""
+    with suppress(OSError):
+        if found := re.search(r"^oom_kill (\d+)", Path("/proc/vmstat").read_text(), re.MULTILINE):
+            return int(found[1])
+    return 0
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,7 @@ class SandboxedProcess(BotProcess):
         pass_fds: Sequence[int] = (),
         bridge: Mapping[str, str] | None = None,
     ) -> None:
+        self._earlier_oom_kills = oom_kills()
         with ExitStack() as cleanup:
             self._launch = sandbox.prepare(command, binds, memory_mb, cleanup)
             descriptors = [*self._launch.pass_fds, *pass_fds]
@@ -83,6 +93,9 @@ class SandboxedProcess(BotProcess):
     def require_own_ending(self) -> None:
         if not self._launch.ran_to_its_end():
             raise MatchAbortedError("A sandbox failed to start, or was stopped from outside.")
+        # A bot's own limits never end it this way, but it could send itself the same signal.
+        if self.exit_status() == -signal.SIGKILL and oom_kills() > self._earlier_oom_kills:
+            raise MatchAbortedError("The worker's machine ran out of memory, and killed a bot.")
 
     def close(self) -> None:
         with self._cleanup:

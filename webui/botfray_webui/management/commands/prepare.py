@@ -6,14 +6,16 @@ from django.core.management import BaseCommand, call_command
 from botfray_arena.bots.house import enter_house_bots
 from botfray_arena.ladders.epochs import open_ladders
 from botfray_arena.leagues.demo import found_demo_leagues
+from botfray_webui.bucket import ensure_bucket
 
 
 class Command(BaseCommand):
-    help = "Brings the database up to this release: tables, ladders and house bots. Safe to repeat."
+    help = "Brings the database up to this release: tables, bucket, ladders and house bots."
 
     def handle(self, *args: Any, **options: Any) -> None:
         call_command("migrate", interactive=False, verbosity=0)
         call_command("createcachetable", verbosity=0)
+        ensure_bucket()
         open_ladders()
         enter_house_bots()
         if settings.BOTFRAY_DEMO:

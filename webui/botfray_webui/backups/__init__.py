@@ -1,0 +1,1 @@
+"""A whole site in one file, whichever database and storage it has."""
