@@ -12,6 +12,8 @@ from botfray_workers.sandbox.probe import find_sandbox
 from tests.rigs.postgres import Postgres
 from tests.rigs.stack import Stack
 
+pytest_plugins = ["tests.rigs.needed_programs"]
+
 
 @pytest.fixture(scope="session")
 def postgres():

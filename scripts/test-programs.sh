@@ -1,0 +1,58 @@
+# Sourced by scripts/test, after environment.sh: the programs that only some tests need.
+
+# PROGRAM:PACKAGE, by conda-forge's names. Debian has no Kubernetes API server and no SeaweedFS.
+CONDA_PROGRAMS=(
+  kube-apiserver:kubernetes-server kubectl:kubernetes-client etcd:etcd
+  docker-compose:docker-compose weed:seaweedfs
+)
+
+# missing_programs PROGRAM...: prints those that are not on the PATH.
+missing_programs() {
+  local program
+  for program in "$@"; do
+    command -v "$program" >/dev/null || echo "$program"
+  done
+}
+
+install_conda_programs() {
+  local installer verb=create
+  [ -n "$(missing_programs "${CONDA_PROGRAMS[@]%%:*}")" ] || return 0
+  installer=$(command -v micromamba || command -v mamba || command -v conda) || return 0
+  echo "Installing ${CONDA_PROGRAMS[*]##*:} from conda-forge into .tools (about 900 MB)"
+  [ -d .tools/conda-meta ] && verb=install || rm -rf .tools
+  "$installer" "$verb" --quiet --yes --prefix "$PWD/.tools" --override-channels \
+    --channel conda-forge "${CONDA_PROGRAMS[@]##*:}" >/dev/null
+}
+
+# Unpacked, since installing Debian's package would also start a public server on port 80.
+unpack_nginx() {
+  local folder status=0
+  command -v apt-get >/dev/null || return 1
+  echo "Unpacking the system's nginx package into .tools"
+  folder=$(mktemp -d)
+  (cd "$folder" && apt-get download -qq nginx 2>/dev/null && dpkg-deb -x nginx_*.deb . &&
+    usr/sbin/nginx -v 2>/dev/null) && install -D "$folder/usr/sbin/nginx" .tools/bin/nginx ||
+    status=1
+  rm -rf "$folder"
+  return $status
+}
+
+# Gets what it can. The tests that need the rest are left out, unless BOTFRAY_TEST_EVERYTHING is set.
+ensure_test_programs() {
+  local missing
+  PATH="$PATH:/usr/sbin:$PWD/.tools/bin"
+  install_conda_programs || true
+  command -v nginx >/dev/null || unpack_nginx || ensure_programs nginx:nginx || true
+  ensure_programs systemd-analyze:systemd || true
+
+  missing=$(missing_programs "${CONDA_PROGRAMS[@]%%:*}" nginx systemd-analyze | xargs)
+  [ -n "$missing" ] || return 0
+  echo "Not on the PATH, and could not be installed: $missing." >&2
+  echo "With micromamba, mamba or conda, this script installs ${CONDA_PROGRAMS[*]%%:*}." >&2
+  if [ -n "${BOTFRAY_TEST_EVERYTHING:-}" ]; then
+    return 1
+  fi
+  echo "The tests that need them will NOT be run. They are in:" >&2
+  grep -rlE --include='*.py' "mark\.needs\(.*\"(${missing// /|})\"" tests | sed 's/^/  /' >&2 || true
+  export BOTFRAY_TEST_WITHOUT=$missing
+}
