@@ -9,6 +9,7 @@ from botfray_arena.accounts.users import ensure_user
 from botfray_arena.bots.house import enter_house_bots
 from botfray_arena.ladders.epochs import open_ladders
 from botfray_workers.sandbox.probe import find_sandbox
+from tests.rigs.object_store import ObjectStore
 from tests.rigs.postgres import Postgres
 from tests.rigs.stack import Stack
 
@@ -18,6 +19,12 @@ pytest_plugins = ["tests.rigs.needed_programs"]
 @pytest.fixture(scope="session")
 def postgres():
     with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def object_store():
+    with ObjectStore() as server:
         yield server
 
 

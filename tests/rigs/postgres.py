@@ -9,13 +9,18 @@ import tempfile
 from itertools import count
 from pathlib import Path
 
+import psutil
 import psycopg
 
 from tests.rigs.ordinary_user import NOBODY
+from tests.rigs.service import kill_all
 from tests.rigs.waiting import free_port, wait_for
 
 
 class Postgres:
+    def __init__(self, durable=False):
+        self._options = [] if durable else ["-F"]
+
     def __enter__(self):
         search = os.pathsep.join([*glob.glob("/usr/lib/postgresql/*/bin"), os.environ["PATH"]])  # noqa: PTH207
         initdb = shutil.which("initdb", path=search)
@@ -39,10 +44,26 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def start(self):
-        options = ["-D", self.folder, "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F"]
+        options = [
+            "-D",
+            self.folder,
+            "-h",
+            "127.0.0.1",
+            "-p",
+            str(self.port),
+            "-k",
+            "",
+            *self._options,
+        ]
         command = [*self._as_user, self._programs / "postgres", *options, "-N", "300"]
         self.process = subprocess.Popen(command, cwd="/", stderr=subprocess.DEVNULL)
         wait_for(self._answers, "PostgreSQL")
+
+    def kill(self):
+        server = psutil.Process(self.process.pid)
+        server.suspend()  # so that it starts no process that would escape
+        kill_all([*server.children(), server])
+        self.process.wait()
 
     def url(self, name):
         return f"postgres://botfray@127.0.0.1:{self.port}/{name}"

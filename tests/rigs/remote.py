@@ -1,4 +1,4 @@
-"""Runs `botfray connect` in the background, as the site's user `alice`."""
+"""Runs `botfray connect` in the background, by default as the site's user `alice`."""
 
 import os
 import signal
@@ -9,9 +9,9 @@ from tests.rigs.commands import PROGRAMS
 
 
 @contextmanager
-def connected(site, folder, *flags):
+def connected(site, folder, *flags, token=None):
     log = folder.with_suffix(".log")
-    login = {"BOTFRAY_SERVER": site.url, "BOTFRAY_TOKEN": site.alice}
+    login = {"BOTFRAY_SERVER": site.url, "BOTFRAY_TOKEN": token or site.alice}
     command = [PROGRAMS / "botfray", "connect", folder, "--game", "tactigonium", *flags]
     with log.open("w") as file:
         process = subprocess.Popen(command, env=os.environ | login, stdout=file, stderr=file)

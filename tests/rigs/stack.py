@@ -12,20 +12,50 @@ from tests.rigs.commands import PROGRAMS, output_of, run
 from tests.rigs.waiting import wait_for
 
 
-class Stack:
-    def __init__(self, folder, arguments=(), environment=None, programs=PROGRAMS):
+class Site:
+    """What users and operators do with a site, once it has a `url`."""
+
+    def __init__(self, folder, environment=None, programs=PROGRAMS):
         self.folder = folder
         self.data = folder / "data"
-        self.arguments = list(arguments)
         self.environment = dict(environment or {})
         self.programs = programs
+
+    def server_command(self, *arguments):
+        options = {"environment": self.environment, "programs": self.programs}
+        return run("botfray-server", *arguments, "--data", self.data, **options)
+
+    def token(self, name, *flags):
+        return output_of(self.server_command("user", name, *flags)).strip()
+
+    def botfray(self, token, *arguments):
+        login = {"BOTFRAY_SERVER": self.url, "BOTFRAY_TOKEN": token}
+        return run("botfray", *arguments, environment=login, programs=self.programs)
+
+    def request(self, method, route, token=None, **options):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        url = f"{self.url}/api/v1/{route}"
+        return httpx.request(method, url, headers=headers, timeout=60, verify=False, **options)
+
+    def get(self, route, token=None, **parameters):
+        return self.request("GET", route, token, params=parameters).raise_for_status().json()
+
+    def ladder_row(self, bot, game="tactigonium", variant="classic"):
+        rows = self.get(f"ladders/{game}/{variant}")["items"]
+        return next((row for row in rows if row["bot"] == bot), None)
+
+
+class Stack(Site):
+    def __init__(self, folder, arguments=(), environment=None, programs=PROGRAMS, prefix=()):
+        super().__init__(folder, environment, programs)
+        self.arguments, self.prefix = list(arguments), list(prefix)
 
     def __enter__(self):
         self._log = self.folder / "up.log"
         command = [self.programs / "botfray-server", "up", "--data", self.data, "--port", "0"]
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [*command, "--slots", "2", *self.arguments],
+                [*self.prefix, *command, "--slots", "2", *self.arguments],
                 env={**os.environ, **self.environment},
                 cwd=self.folder,
                 stdout=log,
@@ -63,29 +93,6 @@ class Stack:
         """The process of "web", "worker", "beat" or "redis-server"."""
         children = psutil.Process(self.process.pid).children()
         return next((each for each in children if name in " ".join(each.cmdline()).split()), None)
-
-    def server_command(self, *arguments):
-        options = {"environment": self.environment, "programs": self.programs}
-        return run("botfray-server", *arguments, "--data", self.data, **options)
-
-    def token(self, name, *flags):
-        return output_of(self.server_command("user", name, *flags)).strip()
-
-    def botfray(self, token, *arguments):
-        login = {"BOTFRAY_SERVER": self.url, "BOTFRAY_TOKEN": token}
-        return run("botfray", *arguments, environment=login, programs=self.programs)
-
-    def request(self, method, route, token=None, **options):
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        url = f"{self.url}/api/v1/{route}"
-        return httpx.request(method, url, headers=headers, timeout=60, verify=False, **options)
-
-    def get(self, route, token=None, **parameters):
-        return self.request("GET", route, token, params=parameters).raise_for_status().json()
-
-    def ladder_row(self, bot, game="tactigonium", variant="classic"):
-        rows = self.get(f"ladders/{game}/{variant}")["items"]
-        return next((row for row in rows if row["bot"] == bot), None)
 
 
 def is_alive(process):

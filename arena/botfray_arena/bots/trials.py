@@ -1,12 +1,16 @@
 """The match that a version must get through, without a fault, to enter a variant."""
 
+from datetime import timedelta
+
+from django.utils import timezone
+
 from botfray import games
 from botfray.rules.game import RANDOM_BOT
 from botfray_arena.bots.availability import why_unavailable
 from botfray_arena.bots.entries import promote
 from botfray_arena.bots.house import house_version
 from botfray_arena.matches.queueing import Terms, queue_match
-from botfray_arena.matches.waking import upload_problem, wake_after_commit
+from botfray_arena.matches.waking import upload_problem, wake_after_commit, worker_slots
 from botfray_arena.models import Entry, Match, Version
 
 
@@ -50,4 +54,7 @@ def waiting_for(version: Version) -> str:
         )
     if not trials:
         return ""
+    # Not at once, since a site that has just started has had no word from its worker yet.
+    if not worker_slots() and timezone.now() - version.created_at > timedelta(minutes=1):
+        return "No worker is online. The trial is played as soon as one is."
     return (upload_problem() if version.is_upload else "") or why_unavailable(version)

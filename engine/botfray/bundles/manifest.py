@@ -116,7 +116,7 @@ def _read_written(folder: Path, mended: list[str]) -> _Written:
         mended.append(f"Read {found[0].name} as {MANIFEST}.")
     values: dict[str, object] = {}
     content = read_document(found[0])
-    if decode_text(content).encode() != content:
+    if decode_text(content).encode().split() != content.split():
         mended.append(f"Read {MANIFEST} although it is not plain UTF-8.")
     for key, value in parse_toml(content, MANIFEST).items():
         if as_id(key) != key:

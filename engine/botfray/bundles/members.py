@@ -6,6 +6,7 @@ import os
 import stat
 import tarfile
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
@@ -24,8 +25,10 @@ from botfray.errors import BotfrayError
 
 _OTHER_ARCHIVES = {b"7z\xbc\xaf": "7z", b"Rar!": "RAR", b"BZh": "bzip2", b"\xfd7zXZ": "xz"}
 _BLOCK = limits.MEGABYTE
-# Room for a long name and extended attributes on every member.
-_TAR_HEADER_BYTES = 2048 * limits.MAX_MEMBERS
+# Before Python 3.11.10, tarfile takes time that grows with the square of a header's size.
+_TAR_HEADER_BYTES = 16 * 1024
+_TAR_LISTING_SECONDS = 15
+_TAR_NAMES_BYTES = 32 * limits.MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -120,7 +123,7 @@ def _zip_members(source: Path, label: str, cleanup: ExitStack) -> Iterator[Membe
 
 
 class _SmallReads(BufferedReader):
-    """tarfile reads a header whole, however large it claims to be, and keeps them all."""
+    """tarfile reads a member's headers whole, however large they claim to be."""
 
     budget: float = _TAR_HEADER_BYTES
 
@@ -134,11 +137,18 @@ class _SmallReads(BufferedReader):
 def _tar_members(source: Path, cleanup: ExitStack) -> Iterator[Member]:
     file = cleanup.enter_context(_SmallReads(FileIO(source)))
     archive = cleanup.enter_context(tarfile.TarFile(fileobj=file))
+    kept, deadline = 0, time.thread_time() + _TAR_LISTING_SECONDS
     for info in islice(archive, limits.MAX_MEMBERS + 1):
-        # Each member would get a copy of these. `git archive` writes one.
-        if len(archive.pax_headers) > 16:
+        # tarfile keeps every member, each with a copy of the archive's own headers.
+        kept += len(info.name + info.linkname + info.uname + info.gname)
+        kept += 100 * len(info.sparse or ())
+        if (
+            kept > _TAR_NAMES_BYTES
+            or len(archive.pax_headers) > 16
+            or time.thread_time() > deadline
+        ):
             raise tarfile.ReadError("its headers are too large")
-        info.pax_headers = {}
+        info.pax_headers, file.budget = {}, _TAR_HEADER_BYTES
         if not info.isdir():
             objection = "" if info.isreg() else "is a link or a device"
             yield Member(info.name, info.size, partial(archive.extractfile, info), objection)

@@ -13,10 +13,10 @@ def zip_of(files, method=zipfile.ZIP_DEFLATED):
     return buffer.getvalue()
 
 
-def tar_of(files, mode="w"):
+def tar_of(files, mode="w", **options):
     """A content is bytes, or a tar type such as tarfile.SYMTYPE."""
     buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode=mode) as archive:
+    with tarfile.open(fileobj=buffer, mode=mode, **options) as archive:
         for name, content in files.items():
             info = tarfile.TarInfo(name)
             if content in (tarfile.SYMTYPE, tarfile.LNKTYPE, tarfile.CHRTYPE, tarfile.FIFOTYPE):

@@ -54,6 +54,7 @@ ORDINARY = {
     "backslashes": (zip_of({k.replace("/", "\\"): v for k, v in CLEAN.items()}), "backslashes"),
     "decomposed accents": (zip_of({k.replace("é", "e\u0301"): v for k, v in CLEAN.items()}), ""),
     "tar named zip": (tar_of(under("./", CLEAN)), ""),
+    "from git archive": (tar_of(CLEAN, pax_headers={"comment": "0" * 40}), ""),
     "tar.gz named zip": (tar_of(CLEAN, "w:gz"), ""),
     "links in a venv": (tar_of(CLEAN | JUNK | {"env/bin/python": tarfile.SYMTYPE}), "Left out"),
 }
@@ -113,6 +114,25 @@ def test_folder_leaves_out_junk_and_what_git_ignores(tmp_path):
     assert set(files_of(bundle)) == {*CLEAN, ".gitignore"}
 
 
+def test_gitignore_may_have_bad_lines_and_be_in_any_folder(tmp_path):
+    rules = {".gitignore": b"!\n[z-a]\nend\\\n*.log\n", "data/.gitignore": b"/old\n!keep.log\n"}
+    kept = CLEAN | rules | {"old": b"x", "data/keep.log": b"x"}
+    for name, content in (kept | {"data/old": b"x", "data/debug.log": b"x"}).items():
+        (tmp_path / "mybot" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "mybot" / name).write_bytes(content)
+    assert set(files_of(open_bundle(tmp_path / "mybot", tmp_path / "scratch"))) == set(kept)
+
+
+def test_each_repair_of_a_manifest_is_told(receive):
+    saved = 'Game = "Tactical Tech"'.encode("utf-16")
+    assert receive(zip_of({"Bot.py": CODE, "bot.toml": saved}), "mine.zip").mended == [
+        "Read bot.toml although it is not plain UTF-8.",
+        "Took the key 'Game' to mean game.",
+        "Took 'Tactical Tech' to mean tactical-tech.",
+        "Took Bot.py for the file to run.",
+    ]
+
+
 def with_toml(text):
     return zip_of({"bot.py": CODE, "bot.toml": text})
 
@@ -140,6 +160,9 @@ REFUSED = {
     "cut-off zip": (zip_of(CLEAN)[:-30], "cut off"),
     "cut-off tar": (tar_of(CLEAN)[:1024], "cut off"),
     "cut-off tar.gz": (tar_of(CLEAN, "w:gz")[:-20], "cut off"),
+    "long tar name": (tar_of({"1" * 500_000: b""}), "too large"),
+    "many tar names": (tar_of({f"{n:x>14000}": b"" for n in range(2500)}, "w:gz"), "too large"),
+    "shared tar headers": (tar_of(CLEAN, pax_headers={f"{n}": "x" for n in range(99)}), "large"),
     "empty": (zip_of({}), "holds no files"),
     "7z": (b"7z\xbc\xaf\x27\x1c", "is a 7z archive"),
     "two entries": (
