@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from botfray.errors import BotfrayError
@@ -6,8 +8,10 @@ from botfray_arena.accounts.users import ensure_user
 from botfray_arena.bots.entries import activate_entry, retire_entry
 from botfray_arena.bots.house import enter_house_bots, house_version
 from botfray_arena.bots.submission import submit_version
+from botfray_arena.bots.trials import waiting_for
 from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_arena.matches.privacy import trial_log_for
+from botfray_arena.matches.queueing import Terms, queue_rotation
 from botfray_arena.models import ApiToken, Entry, Match, Version
 from tests.rigs.arena import at_once, enter, finish, queue_rated, upload
 
@@ -134,3 +138,22 @@ def test_entering_the_house_bots_again_changes_nothing(arena):
     before = list(Entry.objects.order_by("pk").values())
     enter_house_bots()
     assert list(Entry.objects.order_by("pk").values()) == before
+
+
+def test_retiring_escapes_neither_the_other_seat_of_a_seed_nor_the_bench(alice):
+    version, greedy = enter(alice), house_version("tactigonium", "greedy")
+    terms = Terms(Match.Kind.LADDER, "tactigonium", "classic")
+    first, second = queue_rotation(terms, [version, greedy])
+    queue_rotation(terms, [version, greedy])
+    finish(first, ranks=(2, 1), faulty=[0])
+    retire_entry(alice, version.entries.get())
+    assert list(Match.objects.filter(status="queued")) == [second]
+    activate_entry(alice, version.entries.get())
+    assert version.entries.get().faults_in_a_row == 1
+
+
+def test_trial_that_no_worker_can_take_says_so(alice):
+    version = upload(alice)
+    assert waiting_for(version) == ""
+    version.created_at -= timedelta(minutes=2)
+    assert "No worker is online" in waiting_for(version)

@@ -155,3 +155,24 @@ def test_version_present_at_too_many_aborts_is_benched_for_staff(house, alice):
     entry = version.entries.get()
     assert (entry.status, entry.held_for_staff) == ("benched", True)
     assert house[0].entries.get(variant="classic").status == "active"
+
+
+def test_one_match_that_keeps_aborting_counts_once_against_its_bots(house, alice):
+    version = enter(alice)
+    queue_rated(version, house[0])
+    for _ in range(4):
+        claims.abort_attempt(claim_match("worker"), "The worker died.")
+    assert version.entries.get().aborted_attempts == 1
+
+
+def test_result_recorded_twice_at_once_keeps_its_files(house, monkeypatch):
+    queue_rated(*house)
+    match, store = claim_match("worker"), results.store_match_files
+
+    def store_as_the_first_call_commits(*arguments):
+        monkeypatch.setattr(results, "store_match_files", store)
+        assert record(match, log="first")
+
+    monkeypatch.setattr(results, "store_match_files", store_as_the_first_call_commits)
+    assert not record(match)
+    assert "first" in read_journals(match)[0].text

@@ -43,23 +43,24 @@ class Chaos:
         """Two uploads, two house bots and a remote bot. At its end, the queue has run dry."""
         cluster = self.cluster
         output_of(cluster.server_command("manage", "shell", "-c", _DOOMED_MATCH))
-        self._submit(self.staff, "first", bot_source(), "--wait")
-        self._submit(cluster.token("bob"), "second", bot_source(), "--wait")
+        bob, carol = cluster.token("bob"), cluster.token("carol")
         remote = write_bot(cluster.folder / "distant", bot_source())
-        with connected(cluster, remote, token=cluster.token("carol")):
-            wait_for(lambda: cluster.ladder_row("carol/distant"), "the remote bot's trial")
-            entrants = [
-                "alice/first",
-                "bob/second",
-                "carol/distant",
-                "house/greedy",
-                "house/random",
-            ]
+        with connected(cluster, remote, token=carol):
+            self._submit(self.staff, "first", bot_source())
+            self._submit(bob, "second", bot_source())
+            bots = ["alice/first", "bob/second", "carol/distant"]
+            wait_for(lambda: all(map(cluster.ladder_row, bots)), "the trials")
+            entrants = [*bots, "house/greedy", "house/random"]
             league = {"name": "Chaos", "game": "tactigonium", "format": "round_robin"}
-            league |= {"entrants": entrants, "best_of": best_of, "rated": True}
+            league |= {
+                "entrants": entrants,
+                "best_of": best_of,
+                "rated": True,
+                "allow_remote": True,
+            }
             cluster.request("POST", "leagues", self.staff, json=league).raise_for_status()
             yield
-            wait_for(self.is_over, "the league to end")
+            wait_for(self.is_over, "the league to end", 500)
             cluster.wait_for_site()
             self._retire_everyone()
             open_matches = "arena_match WHERE status IN ('queued', 'running')"
@@ -145,9 +146,9 @@ class Chaos:
 
         return wait_for(find, "a busy worker")
 
-    def _submit(self, token, name, source, *flags):
+    def _submit(self, token, name, source):
         folder = write_bot(self.cluster.folder / name, source)
-        output_of(self.cluster.botfray(token, "submit", folder, "--game", "tactigonium", *flags))
+        output_of(self.cluster.botfray(token, "submit", folder, "--game", "tactigonium"))
 
     def _retire_everyone(self):
         """So that the ladder asks for no more matches."""

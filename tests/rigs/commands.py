@@ -9,11 +9,11 @@ PROGRAMS = Path(sys.executable).parent
 CHECKOUT = Path(__file__).parents[2]
 
 
-def run(program, *arguments, environment=None, programs=PROGRAMS, **options):
+def run(program, *arguments, environment=None, programs=PROGRAMS, prefix=(), **options):
     environment = {**os.environ, **(environment or {})}
     environment.pop("DJANGO_SETTINGS_MODULE", None)
     return subprocess.run(
-        [programs / program, *map(str, arguments)],
+        [*prefix, programs / program, *map(str, arguments)],
         env=environment,
         capture_output=True,
         text=True,

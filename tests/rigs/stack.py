@@ -21,8 +21,8 @@ class Site:
         self.environment = dict(environment or {})
         self.programs = programs
 
-    def server_command(self, *arguments):
-        options = {"environment": self.environment, "programs": self.programs}
+    def server_command(self, *arguments, prefix=()):
+        options = {"environment": self.environment, "programs": self.programs, "prefix": prefix}
         return run("botfray-server", *arguments, "--data", self.data, **options)
 
     def token(self, name, *flags):

@@ -126,3 +126,8 @@ def test_errors_have_one_shape(visitor, route, status):
 def test_text_that_no_database_can_hold_is_refused(visitor, alice, label, status):
     response = visitor(alice).post(f"{API}tokens", {"label": label}, "application/json")
     assert response.status_code == status
+
+
+def test_id_too_large_for_the_database_is_not_found(visitor, alice):
+    route = f"/api/v1/versions/{10**30}/entries/classic"
+    assert visitor(alice).put(route, {"active": True}, "application/json").status_code == 404

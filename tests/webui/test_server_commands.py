@@ -33,11 +33,20 @@ def test_doctor_says_how_to_mend_each_missing_service(tmp_path):
         (["up", "--broker", "redis", "--port", "0"], {"PATH": ""}, 1, "no redis-server"),
         (["user", "a/b"], {}, 2, "A user name has"),
         (["user", "a"], {"BOTFRAY_SIGNUP": "maybe"}, 1, "BOTFRAY_SIGNUP must be"),
+        (["web", "--port", "0"], {"BOTFRAY_PRODUCTION": "true"}, 1, "BOTFRAY_SECRET_KEY must be"),
+        (["worker"], {"BOTFRAY_S3_BUCKET": "b", "BOTFRAY_SECRET_KEY": "short"}, 1, "_KEY must be"),
+        (["alive", "worker"], {}, 1, "The worker is silent."),
     ],
 )
 def test_bad_input_gets_one_line(arguments, environment, status, words, tmp_path):
     done = run("botfray-server", *arguments, "--data", tmp_path, environment=environment)
     assert words in refusal_of(done, status)
+
+
+def test_djangos_deployment_checks_pass(tmp_path):
+    check = ["manage", "check", "--deploy", "--fail-level", "WARNING", "--data", tmp_path]
+    public = {"BOTFRAY_PUBLIC_URL": "https://bots.example.org"}
+    assert "no issues" in output_of(run("botfray-server", *check, environment=public))
 
 
 def test_data_folder_that_is_a_file_gets_one_line(tmp_path):

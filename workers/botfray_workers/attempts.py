@@ -3,9 +3,9 @@
 import errno
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from time import monotonic, sleep
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -93,7 +93,7 @@ def _require_sound_house_bots(match: Match, result: MatchResult) -> None:
 def _record_patiently(
     match: Match, setup: Setup, result: MatchResult, called_off: Callable[[], bool]
 ) -> None:
-    deadline = time.monotonic() + RECORDING_PATIENCE_SECONDS
+    deadline = monotonic() + RECORDING_PATIENCE_SECONDS
     while True:
         try:
             # The connection has lain idle during the match, and may have broken.
@@ -102,9 +102,9 @@ def _record_patiently(
                 logger.info("Finished after %s decisions.", result.decisions)
             return
         except OUTAGES:
-            if called_off() or time.monotonic() > deadline:
+            if called_off() or monotonic() > deadline:
                 raise
-            time.sleep(1)
+            sleep(1)
 
 
 def _player(

@@ -1,0 +1,79 @@
+"""What an attempt makes of each failure of the platform."""
+
+import signal
+import sys
+
+import pytest
+
+from botfray.referee.faults import MatchAbortedError
+from botfray.referee.players import LocalPlayer
+from botfray_arena.bots.house import house_version
+from botfray_arena.matches.claims import claim_match
+from botfray_arena.models import Match
+from botfray_workers import attempts
+from botfray_workers.gateway.remote_seat import AwakeTime
+from botfray_workers.sandbox import player
+from botfray_workers.station import this_station
+from tests.rigs.arena import queue_rated
+from tests.rigs.bots import RANDOM, bot_source, fault_kinds, play, write_bot
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def attempt(arena, settings, monkeypatch):
+    """Plays the one queued match once more, and returns its row."""
+    settings.BOTFRAY_RETRY_SECONDS = 0
+    monkeypatch.setattr(attempts, "OUTAGE_PAUSE_SECONDS", 0)
+    queue_rated(*(house_version("tactigonium", name) for name in ("greedy", "random")))
+
+    def once_more():
+        attempts.play_attempt(claim_match("test"), this_station())
+        return Match.objects.get()
+
+    return once_more
+
+
+def test_match_whose_engine_always_raises_fails_where_staff_see_it(
+    attempt, monkeypatch, client, staff, settings
+):
+    settings.BOTFRAY_MAX_ATTEMPTS = 2
+    monkeypatch.setattr("botfray.referee.table.Table.advance", lambda *_: 1 / 0)
+    assert [attempt().status for _ in range(2)] == ["queued", "failed"]
+    client.force_login(staff)
+    assert b"ZeroDivisionError" in client.get(Match.objects.get().get_absolute_url()).content
+    assert not Match.objects.get().seats.exclude(fault="").exists()
+
+
+def test_house_bot_that_crashes_gives_nobody_a_win(attempt, monkeypatch):
+    broken = LocalPlayer("broken", [sys.executable, "-c", "raise SystemExit(3)"])
+    monkeypatch.setattr(attempts, "house_player", lambda *_: broken)
+    match = attempt()
+    assert (match.status, match.aborts) == ("queued", 1)
+    assert "house/greedy@1 failed" in match.error
+
+
+def test_storage_outage_uses_up_no_attempt_and_a_short_one_keeps_the_result(
+    attempt, monkeypatch, settings
+):
+    settings.MEDIA_ROOT.touch()
+    with monkeypatch.context() as impatient:
+        impatient.setattr(attempts, "RECORDING_PATIENCE_SECONDS", 0)
+        match = attempt()
+    assert (match.status, match.aborts) == ("queued", 0)
+    monkeypatch.setattr(attempts, "sleep", lambda _: settings.MEDIA_ROOT.unlink())
+    assert (attempt().status, Match.objects.get().attempt) == ("finished", 2)
+
+
+def test_bot_that_the_kernel_kills_for_memory_is_not_blamed(sandbox, tmp_path, monkeypatch):
+    folder = write_bot(tmp_path / "bot", bot_source(f"os.kill(os.getpid(), {signal.SIGKILL})"))
+    killed = player.SandboxedPlayer("killed", sandbox, folder, [sys.executable, "bot.py"])
+    assert fault_kinds(play(killed, RANDOM)) == [(0, "crash")]
+    monkeypatch.setattr(player, "oom_kills", iter(range(9)).__next__)
+    with pytest.raises(MatchAbortedError, match="ran out of memory"):
+        play(killed, RANDOM)
+
+
+def test_workers_stall_is_not_on_a_remote_bots_clock():
+    now = AwakeTime(iter([5, 5.1, 5.2, 25.2, 25.3]).__next__)
+    assert [now() for _ in range(4)] == pytest.approx([0.1, 0.2, 0.4, 0.5])
