@@ -94,9 +94,30 @@ def add_matches(versions: list[Version], count: int, rng: Random) -> None:
     )
     LADDER.ledger_length = start + count - 1
     LADDER.save()
+    _catch_up(ids[-1])
+
+
+@transaction.atomic
+def add_queued_matches(versions: list[Version], count: int, rng: Random) -> None:
+    model = queue_match(TERMS, versions[:2])
+    ids = range(model.pk + 1, model.pk + count)
+    _copy(model, ["id", "place"], [(pk, pk) for pk in ids])
+    _copy(
+        Seat.objects.filter(match=model)[0],
+        ["match_id", "number", "side", "version_id", "bot_id", "owner_id"],
+        [
+            (pk, n, n, v.pk, v.bot_id, v.bot.owner_id)
+            for pk in ids
+            for n, v in enumerate(rng.sample(versions, 2))
+        ],
+    )
+    _catch_up(ids[-1])
+
+
+def _catch_up(last_match: int) -> None:
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
-            cursor.execute("SELECT setval('arena_match_id_seq', %s)", [ids[-1]])
+            cursor.execute("SELECT setval('arena_match_id_seq', %s)", [last_match])
             cursor.execute("ANALYZE")
 
 

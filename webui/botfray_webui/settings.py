@@ -276,6 +276,7 @@ LOGGING = {
     "loggers": {
         **{f"botfray_{part}": {"level": _log_level} for part in ("arena", "workers", "webui")},
         "django": {"handlers": [], "propagate": True, "level": "WARNING"},
+        "multiprocessing": {"handlers": ["console"], "propagate": False},
         "django.request": {"level": "ERROR"},
     },
 }

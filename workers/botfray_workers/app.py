@@ -17,6 +17,8 @@ def _configuration() -> dict[str, Any]:
         # Messages are acknowledged early, since leases recover lost work. A worker that holds an
         # unacknowledged message can exit when Redis restarts.
         "worker_prefetch_multiplier": 1,
+        # It concerns only late acknowledgement, but Celery warns unless it is set.
+        "worker_cancel_long_running_tasks_on_connection_loss": True,
         "worker_enable_remote_control": False,
         "worker_max_tasks_per_child": 200,
         "worker_proc_alive_timeout": 60,

@@ -99,7 +99,8 @@ class Match(models.Model):
             models.Index(fields=["requester", "status", "kind", "place"], name="queue_of_a_user"),
             models.Index(fields=["status", "id"], name="matches_by_status"),
             models.Index(fields=["game", "id"], name="matches_by_game"),
-            models.Index(fields=["game", "variant", "id"], name="matches_by_variant"),
+            models.Index(fields=["game", "variant", "id"], name="matches_by_game_and_variant"),
+            models.Index(fields=["variant", "id"], name="matches_by_variant"),
             models.Index(fields=["kind", "id"], name="matches_by_kind"),
             models.Index(fields=["ladder", "status", "id"], name="matches_by_ladder"),
             models.Index(fields=["created_at"], name="matches_by_date"),
@@ -177,6 +178,9 @@ class Seat(models.Model):
             models.Index(fields=["fault", "match"], name="seats_by_fault"),
             models.Index(
                 fields=["match"], condition=~models.Q(fault=""), name="seats_with_a_fault"
+            ),
+            models.Index(
+                fields=["match"], condition=models.Q(points__gt=0, points__lt=1), name="drawn_seats"
             ),
         ]
 
