@@ -1,5 +1,6 @@
 """`botfray connect`."""
 
+import os
 import sys
 import time
 from contextlib import ExitStack, suppress
@@ -49,7 +50,7 @@ def connect(
 
     with ExitStack() as cleanup:
         manifest = _manifest_of(path, name, game)
-        roots = ca.read_bytes() if ca else None
+        roots = _trusted_certificates(ca)
         chosen = GatewayAddress.parse(gateway, "--gateway") if gateway else None
         player = own_player(manifest.name, find_program(path.resolve(), manifest.game, cleanup)[1])
         site = Server.find(server, token)
@@ -71,6 +72,14 @@ def connect(
         destination = Destination(address, site.token, version["id"], roots, find_again)
         standing = _Standing(site, version)
         asyncio.run(Connector(player, destination, site.address, standing.refresh).run(jobs))
+
+
+def _trusted_certificates(chosen: Path | None) -> bytes | None:
+    """gRPC ignores SSL_CERT_FILE, by which the site itself is trusted."""
+    if chosen:
+        return chosen.read_bytes()
+    usual = Path(os.environ.get("SSL_CERT_FILE", ""))
+    return usual.read_bytes() if usual.is_file() else None
 
 
 def _manifest_of(path: Path, name: str, game: str) -> "Manifest":
