@@ -1,0 +1,89 @@
+# Nothing passes but what is listed. Each overlay adds the way to its database, broker and storage.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: only-dns
+  namespace: botfray
+spec:
+  podSelector: {}
+  policyTypes: [Ingress, Egress]
+  egress:
+    # To anywhere, since a cluster's resolver may be a pod or the node.
+    - ports:
+        - {port: 53, protocol: UDP}
+        - {port: 53, protocol: TCP}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: only-dns
+  namespace: botfray-workers
+spec:
+  podSelector: {}
+  policyTypes: [Ingress, Egress]
+  egress:
+    # To anywhere, since a cluster's resolver may be a pod or the node.
+    - ports:
+        - {port: 53, protocol: UDP}
+        - {port: 53, protocol: TCP}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: web
+  namespace: botfray
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/component: web}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - from:
+        - namespaceSelector:
+            matchLabels: {botfray/ingress: "true"}
+        - namespaceSelector:
+            matchLabels: {botfray/monitoring: "true"}
+      ports:
+        - port: 8000
+  egress:
+    # Mail.
+    - ports:
+        - port: 465
+        - port: 587
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: gateway
+  namespace: botfray
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/component: gateway}
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - namespaceSelector:
+            matchLabels: {botfray/ingress: "true"}
+      ports:
+        - port: 50051
+    - from:
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: botfray-workers}
+      ports:
+        - port: 50052
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: to-the-relay
+  namespace: botfray-workers
+spec:
+  podSelector: {}
+  policyTypes: [Egress]
+  egress:
+    - to:
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: botfray}
+          podSelector:
+            matchLabels: {app.kubernetes.io/component: gateway}
+      ports:
+        - port: 50052

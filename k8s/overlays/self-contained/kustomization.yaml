@@ -1,0 +1,25 @@
+# With its own PostgreSQL, Redis and S3 storage, one pod of each.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+
+resources:
+  - ../../base
+  - postgres.yaml
+  - redis.yaml
+  - storage.yaml
+  - network-policies.yaml
+
+configMapGenerator:
+  - {name: settings, namespace: botfray, behavior: merge, envs: [settings.env]}
+  - {name: settings, namespace: botfray-workers, behavior: merge, envs: [settings.env]}
+
+# Where you pushed the two images.
+images:
+  - {name: botfray-site, newName: example.org/botfray-site, newTag: 0.1.0}
+  - {name: botfray-worker, newName: example.org/botfray-worker, newTag: 0.1.0}
+
+patches:
+  - target: {kind: Ingress}
+    patch: |
+      - {op: replace, path: /spec/rules/0/host, value: bots.example.org}
+      - {op: replace, path: /spec/tls/0/hosts/0, value: bots.example.org}
