@@ -113,11 +113,13 @@ services:
       - -dir=/data
       - -ip=127.0.0.1
       - -ip.bind=127.0.0.1
+      - -master.telemetry=false
       - -master.volumeSizeLimitMB=1024
       - -volume.max=0
       - -s3
       - -s3.ip.bind=0.0.0.0
       - -s3.port=8333
+      - -s3.port.iceberg=0
     environment:
       AWS_ACCESS_KEY_ID: botfray
       AWS_SECRET_ACCESS_KEY: ${STORAGE_PASSWORD:?put it in .env}

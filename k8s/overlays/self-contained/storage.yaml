@@ -34,11 +34,13 @@ spec:
             - -dir=/data
             - -ip=127.0.0.1
             - -ip.bind=127.0.0.1
+            - -master.telemetry=false
             - -master.volumeSizeLimitMB=1024
             - -volume.max=0
             - -s3
             - -s3.ip.bind=0.0.0.0
             - -s3.port=8333
+            - -s3.port.iceberg=0
           env:
             - name: AWS_ACCESS_KEY_ID
               valueFrom:
