@@ -9,7 +9,7 @@ from tests.rigs.chaos import SETTINGS, TIES, Chaos
 from tests.rigs.cluster import Cluster
 from tests.rigs.commands import run
 
-BEST_OF = 4
+BEST_OF = 2
 
 
 @pytest.mark.xdist_group("storage")

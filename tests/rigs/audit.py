@@ -25,9 +25,11 @@ def audit(cluster, staff, league_matches):
     ratings = cluster.rows(_RATINGS)
     output_of(cluster.server_command("manage", "rebuild_ratings"))
     totals = scrape(cluster.url, staff)
-    # Only the doomed match, which is the first, may fail. Staff must see why.
-    doomed = cluster.rows("SELECT status, aborts, error FROM arena_match ORDER BY id")[0]
-    assert doomed[:2] == ("failed", 5)
+    # Only the doomed match, which is the one challenge, may fail. Staff must see why.
+    doomed = cluster.rows("SELECT status, aborts, error FROM arena_match WHERE kind = 'challenge'")[
+        0
+    ]
+    assert doomed[:2] == ("failed", 5), doomed
     assert "an_option_that_the_rules_refuse" in doomed[2]
     assert totals["botfray_matches_failed"] >= 1
     assert rated >= league_matches // 2

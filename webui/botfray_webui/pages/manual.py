@@ -83,6 +83,6 @@ def game(request: HttpRequest, game_id: str) -> HttpResponse:
     context = {
         "game": rules,
         "ladders": [(variant, ladder, standings(ladder)[:3]) for variant, ladder in ladders],
-        "document": _document(f"games/{game_id}.md"),
+        "document": _document(name) if (name := f"games/{game_id}.md") in _files() else None,
     }
     return render(request, "botfray/game.html", context)
