@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from botfray import wire
-from botfray.errors import IllegalActionError
+from botfray.errors import BotfrayError, IllegalActionError
 from botfray.learning.flattening import Array, field_blocks, joined
 from botfray.learning.layout import Layout
 from botfray.rules.setup import Setup
@@ -18,8 +19,10 @@ class Encoding:
     """The same for every match with the same setup."""
 
     def __init__(self, setup: Setup) -> None:
-        module = import_module(f"botfray.games.{setup.game.replace('-', '_')}.arrays")
-        layout: Layout = module.layout(setup)
+        module = f"botfray.games.{setup.game.replace('-', '_')}.arrays"
+        if find_spec(module) is None:
+            raise BotfrayError(f"{setup.game} has no arrays.py, so it has no learning environment.")
+        layout: Layout = import_module(module).layout(setup)
         self._seats = setup.seats
         self._blocks = field_blocks(
             wire.messages_of(setup.game).observation.DESCRIPTOR, layout.shapes

@@ -35,7 +35,7 @@ def restore_backup(source: Path, *, replace: bool) -> layout.Contents:
         if connection.introspection.table_names() and not replace:
             raise BotfrayError("This database already holds a site. --replace erases it first.")
         _drop_tables()
-        MigrationExecutor(connection).migrate(migrations)
+        _migrate_to(migrations)
         return _load(source, tables)
     except DatabaseError as error:
         raise BotfrayError(f"Cannot use the database: {str(error).splitlines()[0]}") from None
@@ -79,6 +79,13 @@ def _drop_tables() -> None:
     with connection.schema_editor() as editor:
         for table in connection.introspection.table_names():
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+
+
+def _migrate_to(migrations: list[layout.Migration]) -> None:
+    executor = MigrationExecutor(connection)
+    everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = [step for step in everything if (step[0].app_label, step[0].name) in migrations]
+    executor.migrate(migrations, plan)
 
 
 @transaction.atomic
