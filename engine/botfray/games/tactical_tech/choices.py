@@ -6,7 +6,7 @@ from botfray.games.tactical_tech import actions
 from botfray.games.tactical_tech.actions import encode, encode_each, encode_purchase
 from botfray.games.tactical_tech.building import set_up_sites, sites
 from botfray.games.tactical_tech.cards import SECRET_PASSAGE, Cards, payments
-from botfray.games.tactical_tech.items import FOR_SALE, GUNS, RESEARCH, SELLABLE, UNITS
+from botfray.games.tactical_tech.items import FOR_SALE, GUNS, PORTAL, RESEARCH, SELLABLE, UNITS
 from botfray.games.tactical_tech.position import ACTIVATION, PURCHASE, SET_UP, Position
 from botfray.games.tactical_tech.reach import destinations, targets
 from botfray.games.tactical_tech.specs import Specs
@@ -20,7 +20,10 @@ def legal_actions(position: Position, free_placement: bool) -> list[int]:
     if position.phase == ACTIVATION:
         return _activation_phase(position)
     if position.phase == PURCHASE:
-        return _purchase_phase(position)
+        found = _purchase_phase(position)
+        if position.round == 1 and not free_placement and _partner_waits_at_a_portal(position):
+            return [action for action in found if actions.item_bought(action) != PORTAL]
+        return found
     return _sell_phase(position)
 
 
@@ -66,6 +69,16 @@ def _purchase_phase(position: Position) -> list[int]:
         if in_supply and (item in RESEARCH or sites(position, item)):
             found += purchases
     return found
+
+
+def _partner_waits_at_a_portal(position: Position) -> bool:
+    """Then a Portal built ahead would bring its Fighter within reach of an opponent's home."""
+    for seat in range(position.seat + 1, len(position.sides)):
+        if position.factions[seat].owned[PORTAL] and not position.are_opponents(
+            position.seat, seat
+        ):
+            return True
+    return False
 
 
 @lru_cache(maxsize=1024)

@@ -5,12 +5,15 @@ import pytest
 from botfray import games
 from botfray.games.tactical_tech import actions, reach
 from botfray.games.tactical_tech.items import COMMAND, FIGHTER, MINER, PORTAL
-from botfray.games.tactical_tech.position import SET_UP
+from botfray.games.tactical_tech.position import ACTIVATION, SET_UP
 from botfray.v1.tactical_tech_pb2 import TacticalTechEvent as Event
 from tests.engine.games.tactical_tech.positions import (
     VARIANTS,
     at,
+    cards,
+    end_turn,
     legal,
+    on_offer,
     place,
     play,
     targets,
@@ -81,3 +84,27 @@ def test_no_piece_is_within_reach_after_set_up_even_with_all_passages_open(varia
                 moved = position.clone()
                 moved.put(stop, moved.remove(square))
                 assert reach.targets(moved, stop) == []
+
+
+@pytest.mark.parametrize(
+    ("variant", "options", "barred"),
+    [
+        ("teams", {"starting_portal": True}, [0, 1]),
+        ("teams", {"starting_portal": True, "free_placement": True}, []),
+        ("teams", {}, []),
+        ("four", {"starting_portal": True}, []),
+    ],
+)
+def test_no_portal_is_sold_in_round_one_while_a_partner_could_still_use_it(
+    variant, options, barred
+):
+    state = set_up(games.new("tactical-tech", variant, seed=1, **options), Random(1))
+    refused = []
+    for turn in range(5):
+        state.position.factions[turn % 4].hand = cards("SU")
+        while state.position.phase == ACTIVATION:
+            play(state, actions.END)
+        if PORTAL not in on_offer(state):
+            refused.append(turn)
+        end_turn(state)
+    assert refused == barred
