@@ -179,6 +179,25 @@ def test_evade_must_succeed_and_beat_the_frontal_threat(die, escapes):
     assert (table.task.step == Step.DODGE) == escapes == (not table.events("BEAST_HIT"))
 
 
+@pytest.mark.parametrize(
+    ("drawing", "card", "value"),
+    [
+        ("M . . T0 . T1", "barrage", 10),
+        ("M . . T0 T1", "barrage", 10 - 3),
+        pytest.param("M . T0 T1", "barrage", 10, id="touches both"),
+        pytest.param("M . . . . T0 T1", "lunge", 10, id="out of reach"),
+    ],
+)
+def test_evade_has_a_penalty_against_an_attack_of_a_megabeast_out_of_sight(drawing, card, value):
+    table = Table(drawing)
+    table.raid.beast.attacks = Deck((card,))
+    table.move("T0")
+    table.idle()
+    table.roll(20, 20)
+    table.do(Verb.EVADE)
+    assert table.needed("EVADE_ROLL") == [value]
+
+
 def test_behavior_with_a_skill_draws_no_attack_card():
     table = Table("M . T0")
     table.behave("undermine")

@@ -79,6 +79,13 @@ class Scene:
                 return True
         return False
 
+    def sees_beast(self) -> bool:
+        """In contact with an enemy Miner, the mover sees it only by touching it too."""
+        beast = self.raid.present_beast
+        if beast is None or not self.has_line_to_hole(beast.hole):
+            return False
+        return beast.touches(self.cell) or not self.foes_touching(self.mover)
+
     def is_seen_by_beast(self) -> bool:
         beast = self.raid.present_beast
         if beast is None:

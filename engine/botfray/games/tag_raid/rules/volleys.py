@@ -17,6 +17,7 @@ from botfray.games.tag_raid.rules.attacks import (
     shot_at_unit,
     shots_of_mover,
 )
+from botfray.games.tag_raid.rules.beast_combat import is_threatening
 from botfray.games.tag_raid.rules.extraction import points_within_reach
 from botfray.games.tag_raid.rules.reactions import (
     charges_near,
@@ -97,7 +98,9 @@ def roll_evade(raid: Raid, miner: Unit, volleys: list[Volley]) -> Roll | None:
     is_beside = miner is not raid.active and shares_hexagon_with_active(raid, miner)
     if not (miner is raid.active or attackers or is_beside or charges_near(raid, miner)):
         return None
-    value = evade_value(scenes_of_order(raid), miner, attackers, is_beside=is_beside)
+    scenes = scenes_of_order(raid)
+    is_prey = miner is raid.active and raid.spent_order.attack_card != "" and is_threatening(raid)
+    value = evade_value(scenes, miner, attackers, is_beside=is_beside, is_prey=is_prey)
     roll = Roll(value, raid.roll(1))
     passed = hits_kept(roll).total
     raid.tell(News.EVADE_ROLL, miner, cell=miner.cell, value=value, dice=roll.dice, amount=passed)
@@ -105,10 +108,17 @@ def roll_evade(raid: Raid, miner: Unit, volleys: list[Volley]) -> Roll | None:
 
 
 def evade_value(
-    scenes: list[Scene], miner: Unit, attackers: list[Unit], *, is_beside: bool = False
+    scenes: list[Scene],
+    miner: Unit,
+    attackers: list[Unit],
+    *,
+    is_beside: bool = False,
+    is_prey: bool = False,
 ) -> int:
     """The penalty counts once, however many reasons there are for it."""
     is_blind = is_beside and not sees_active(scenes, miner)
+    if is_prey:  # the MegaBeast attacks it
+        is_blind = is_blind or not [scene for scene in scenes if scene.sees_beast()]
     for attacker in attackers:
         is_blind = is_blind or not [scene for scene in scenes if scene.sees(miner, attacker)]
     return miner.sheet.evade - (PENALTY if is_blind or scenes[0].is_outnumbered(miner) else 0)
