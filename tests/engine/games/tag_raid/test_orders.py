@@ -5,6 +5,7 @@ import pytest
 from botfray.games.tag_raid.actions import Verb
 from botfray.games.tag_raid.grid.cells import cell_at
 from botfray.games.tag_raid.position.agenda import Step
+from botfray.games.tag_raid.position.decks import Deck
 from botfray.games.tag_raid.position.neomaterial import Load
 from tests.engine.games.tag_raid.positions import (
     EAST,
@@ -242,6 +243,15 @@ def test_two_enemy_diggers_in_contact_hinder_close_combat_and_evade(second, pena
     table.roll(20)
     table.do(Verb.EVADE)
     assert table.needed() + table.needed("EVADE_ROLL") == [14 - penalty, 10 - penalty]
+
+
+def test_two_enemy_diggers_in_contact_hinder_the_evade_that_an_event_asks_for():
+    table = Table("P1 T0 T1")
+    table.raid.events = Deck(("acid-rain",))
+    table.end_turn()
+    table.roll(20, 20, 20)
+    table.end_turn()
+    assert table.needed("EVADE_ROLL") == [10 - 3, 10, 12]
 
 
 def test_both_miners_can_die_in_one_order_and_collect_before_they_drop():

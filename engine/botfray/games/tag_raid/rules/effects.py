@@ -12,7 +12,9 @@ from botfray.games.tag_raid.position.news import News
 from botfray.games.tag_raid.position.raid import Raid
 from botfray.games.tag_raid.position.units import Unit
 from botfray.games.tag_raid.rules import beast_movement, cargo
+from botfray.games.tag_raid.rules.attacks import PENALTY
 from botfray.games.tag_raid.rules.harm import Harm
+from botfray.games.tag_raid.rules.sight import Scene
 from botfray.games.tag_raid.rules.states import recover
 
 
@@ -64,7 +66,8 @@ def _evades(raid: Raid, miner: Unit) -> bool:
     """A Normal Roll, which allows no movement."""
     if miner.blocked:
         return False
-    roll = Roll(miner.sheet.evade, raid.roll(1))
+    penalty = PENALTY if Scene(raid, miner, miner.cell).is_outnumbered(miner) else 0
+    roll = Roll(miner.sheet.evade - penalty, raid.roll(1))
     passed = hits_kept(roll).total
     raid.tell(
         News.EVADE_ROLL, miner, cell=miner.cell, value=roll.value, dice=roll.dice, amount=passed
