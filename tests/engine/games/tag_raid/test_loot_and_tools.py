@@ -202,6 +202,23 @@ def test_new_tool_counts_only_from_where_it_was_found(tool, values):
     assert {each.cell for each in details if each.id == "rifle"} <= {cell_at(4, 0)}
 
 
+@pytest.mark.parametrize(
+    ("drawing", "container", "damage"),
+    [
+        pytest.param("M . T0 . . C", 5, 15 - 6, id="megabeast"),
+        pytest.param("d1 T0 . . C", 4, 14 - 3, id="d-charge"),
+    ],
+)
+def test_new_armor_is_no_help_against_a_hit_earlier_on_the_path(drawing, container, damage):
+    table = searching(drawing, "ablative-plates")
+    table.move("T0", EAST, EAST)
+    table.do(Verb.SEARCH, cell=cell_at(container, 0))
+    table.do(Verb.EQUIP, 0)
+    table.roll(20, 20, 20)
+    table.idle()
+    assert table.needed("SAVING_ROLL") == [damage]
+
+
 def test_single_use_weapon_is_discarded_even_if_its_attack_is_void():
     table = Table("T0 . . . . . . . . . T1")
     table.give("T1", "blasting-rocket")

@@ -17,7 +17,7 @@ from botfray.games.tag_raid.rules.beast_movement import pursue
 from botfray.games.tag_raid.rules.cargo import gain
 from botfray.games.tag_raid.rules.effects import apply_effects
 from botfray.games.tag_raid.rules.harm import Harm
-from botfray.games.tag_raid.rules.sight import scenes_of_order
+from botfray.games.tag_raid.rules.sight import Scene, scenes_of_order
 
 TROPHY: Final = 3
 
@@ -87,7 +87,8 @@ def prevail(raid: Raid, beast: Beast, harm: Harm) -> None:
     )
     if attack.damage:
         force = attack.damage + sum([boost.damage for boost in boosts])
-        damage = attack_damage(force, attack.ammunition, miner.sheet.armor, frozen=miner.frozen)
+        armor = Scene(raid, miner, cells[0]).sheet(miner).armor
+        damage = attack_damage(force, attack.ammunition, armor, frozen=miner.frozen)
         harm.force_saves(miner, hits, attack.ammunition, damage)
     harm.afflict(miner, attack.state)
 

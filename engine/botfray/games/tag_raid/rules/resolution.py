@@ -3,6 +3,7 @@
 from botfray.games.tag_raid.actions import Verb
 from botfray.games.tag_raid.dice.damage import beast_wounds
 from botfray.games.tag_raid.dice.rolls import NO_ROLL, Hits, Roll, hits_above, hits_kept
+from botfray.games.tag_raid.grid.cells import hexagon_of
 from botfray.games.tag_raid.position.agenda import Step, Task
 from botfray.games.tag_raid.position.news import News
 from botfray.games.tag_raid.position.raid import Raid
@@ -12,6 +13,7 @@ from botfray.games.tag_raid.rules.attacks import damage_to
 from botfray.games.tag_raid.rules.extraction import extract_by_attacking
 from botfray.games.tag_raid.rules.harm import Harm
 from botfray.games.tag_raid.rules.reactions import charges_near, hexagons_acted_in
+from botfray.games.tag_raid.rules.sight import Scene
 from botfray.games.tag_raid.rules.states import recover
 from botfray.games.tag_raid.rules.tools import use_up
 from botfray.games.tag_raid.rules.volleys import Volley, roll_attack, roll_evade
@@ -141,7 +143,10 @@ class Resolution:
                 raid.tell(News.DETONATION, charge, cell=charge.cell)
             if not hits_kept(self._evasions.get(miner.id, NO_ROLL)).total:
                 weapon = charge.sheet.weapons[0]
-                damage = damage_to(miner.sheet, miner, weapon, 0, cover=False)
+                path = self._order.path if miner is self._active else (miner.cell,)
+                inside = [cell for cell in path if hexagon_of(cell) == hexagon_of(charge.cell)]
+                sheet = Scene(raid, miner, inside[0]).sheet(miner)
+                damage = damage_to(sheet, miner, weapon, 0, cover=False)
                 self._harm.force_saves(miner, Hits(1, 0), weapon.ammunition, damage, charge.seat)
                 self._harm.afflict(miner, weapon.state)
 
