@@ -207,6 +207,17 @@ def test_behavior_with_a_skill_draws_no_attack_card():
     assert table.raid.beast.attacks.discards == ()
 
 
+@pytest.mark.parametrize(("column", "escapes"), [(2, False), (9, True)])
+def test_evade_need_not_beat_the_threat_of_a_skill_that_cannot_reach(column, escapes):
+    table = Table("M " + ". " * (column - 1) + "T0")
+    table.behave("undermine")
+    table.move("T0")
+    table.roll(1)
+    table.do(Verb.EVADE)
+    assert len(table.events("BEAST_SKILL")) == 1
+    assert (table.task.step == Step.DODGE) == escapes
+
+
 def test_failed_attack_from_afar_and_out_of_sight_goes_unanswered():
     table = Table("M . . . . T0")
     table.behave("lurk", facing=WEST)

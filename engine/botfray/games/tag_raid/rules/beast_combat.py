@@ -15,7 +15,7 @@ from botfray.games.tag_raid.position.raid import Raid
 from botfray.games.tag_raid.position.units import Unit
 from botfray.games.tag_raid.rules.beast_movement import pursue
 from botfray.games.tag_raid.rules.cargo import gain
-from botfray.games.tag_raid.rules.effects import apply_effects
+from botfray.games.tag_raid.rules.effects import apply_effects, would_reach
 from botfray.games.tag_raid.rules.harm import Harm
 from botfray.games.tag_raid.rules.sight import Scene, scenes_of_order
 
@@ -60,10 +60,9 @@ def is_threatening(raid: Raid) -> bool:
     beast, order = raid.present_beast, raid.spent_order
     if beast is None or not order.beast_reacted:
         return False
-    return (
-        not order.attack_card
-        or len(cells_in_reach(raid, beast, order.attack_card, order.cells)) > 0
-    )
+    if not order.attack_card:
+        return would_reach(raid, beast.species.skill.effects, raid.active)
+    return len(cells_in_reach(raid, beast, order.attack_card, order.cells)) > 0
 
 
 def prevail(raid: Raid, beast: Beast, harm: Harm) -> None:

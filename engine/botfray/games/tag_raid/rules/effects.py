@@ -36,6 +36,10 @@ def apply_effects(
                     _apply_to_miner(raid, effect, harm, miner)
 
 
+def would_reach(raid: Raid, effects: Sequence[Effect], subject: Unit) -> bool:
+    return len([effect for effect in effects if subject in _chosen(raid, effect, subject)]) > 0
+
+
 def _with_terrain(raid: Raid, hexagons: tuple[int, ...], effect: Effect) -> tuple[int, ...]:
     more = [hexagon for hexagon, kind in raid.board.terrain.items() if kind == effect.terrain]
     return tuple(sorted({*hexagons, *more}))

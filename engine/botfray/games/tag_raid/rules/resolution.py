@@ -124,9 +124,9 @@ class Resolution:
                 else:
                     beast_combat.prevail(raid, beast, self._harm)
                 return
-        if not beast_combat.is_threatening(raid):
+        if not self._order.beast_reacted:
             return
-        if miner.id in self._evasions:
+        if miner.id in self._evasions and beast_combat.is_threatening(raid):
             wins = hits_above(self._evasions[miner.id], beast.frontal_threat).total
             raid.tell(News.THREAT, miner, amount=wins, value=beast.frontal_threat)
             if wins:
