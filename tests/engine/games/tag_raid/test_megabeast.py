@@ -133,6 +133,13 @@ def test_it_neither_moves_nor_turns_when_already_nearest():
     assert (table.raid.beast.hole, table.raid.beast.facing) == (HOLE, SOUTH_EAST)
 
 
+def test_hunt_turns_it_to_its_prey_even_when_it_is_already_nearest():
+    table = Table("M . . T0")
+    table.behave("scent-of-ore", facing=WEST)
+    table.end_turn()
+    assert table.raid.beast.is_looking_at(table.unit("T0").cell)
+
+
 @pytest.mark.parametrize(
     ("card", "column", "saves", "damage"),
     [

@@ -117,6 +117,8 @@ def _apply_to_beast(raid: Raid, effect: Effect, subject: Unit | None) -> None:
     elif effect.do == "hunt":
         for prey in _chosen(raid, effect, subject)[:1]:
             beast_movement.pursue(raid, beast, prey)
+            if not beast.is_looking_at(prey.cell):
+                beast_movement.turn_towards(raid, beast, prey)
     else:
         regained = min(effect.amount, beast.level.wounds - beast.wounds)
         if regained:
