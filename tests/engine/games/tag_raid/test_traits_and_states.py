@@ -176,6 +176,14 @@ def test_immune_miner_does_not_enter_the_state():
     assert not table.unit("T0").has_a_state
 
 
+def test_immunity_cancels_no_state_that_the_miner_already_has():
+    table = Table("T0")
+    inflict(table.raid, table.unit("T0"), "corrosive")
+    table.give("T0", "sealed-joints")
+    table.end_turn()
+    assert table.unit("T0").corrosive == 2
+
+
 def test_corrosive_turns_over_and_then_wounds_at_each_end_of_turn():
     table = Table("T0")
     miner, wounds = table.unit("T0"), []
