@@ -133,6 +133,14 @@ def test_automatic_crg_sees_all_round_and_only_shoots_with_its_full_burst():
     assert table.raid.cargo[1] == Load(1)
 
 
+def test_modifiers_of_an_event_leave_an_automatic_crg_alone():
+    table = Table("g1 . T0")
+    table.raid.events_in_force = ("dust-storm",)
+    for unit in table.raid.units:
+        table.raid.refit(unit)
+    assert [table.unit(mark).sheet.ranged for mark in ("T0", "g1")] == [12 - 3, 10]
+
+
 def test_deployable_tool_can_be_destroyed_and_pays_nothing():
     table = Table("T0 . . d1")
     table.move("T0")
