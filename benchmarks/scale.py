@@ -10,6 +10,7 @@ import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from random import Random
 from statistics import median
 
@@ -21,8 +22,11 @@ WORKERS, SMALL, LARGE, SECONDS = 200, 1_000, 100_000, 40
 
 
 def cpu_seconds(server: Postgres) -> float:
-    root = psutil.Process(server.process.pid)
-    return sum(sum(each.cpu_times()[:4]) for each in (root, *root.children()))
+    root, total = psutil.Process(server.process.pid), 0.0
+    for process in (root, *root.children()):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
 
 
 def claim_times(urls: dict[int, str]) -> dict[int, float]:
@@ -56,7 +60,10 @@ def crowd(server: Postgres) -> None:
     model = Match.objects.with_players().first()
     assert model is not None
     setup, result = model.setup(), result_for(model)
-    line, queries, deadline = threading.Barrier(WORKERS + 1), [], float("inf")
+    queries, marks = [], []
+    line = threading.Barrier(
+        WORKERS, lambda: marks.append((cpu_seconds(server), time.process_time(), time.monotonic()))
+    )
 
     def counted(execute, *arguments):
         queries.append(1)
@@ -67,7 +74,7 @@ def crowd(server: Postgres) -> None:
         line.wait()
         recorded = 0
         with connection.execute_wrapper(counted):
-            while time.monotonic() < deadline:
+            while time.monotonic() < marks[0][2] + SECONDS:
                 match = claim_match(f"simulated-{number}")
                 assert match is not None
                 assert renew_lease(match)
@@ -77,13 +84,8 @@ def crowd(server: Postgres) -> None:
         return recorded
 
     with ThreadPoolExecutor(WORKERS) as pool:
-        shares = pool.map(work, range(WORKERS))
-        line.wait()
-        began, server_cpu, own_cpu = time.monotonic(), cpu_seconds(server), time.process_time()
-        deadline = began + SECONDS
-        line.wait()
-        seconds, server_cpu = time.monotonic() - began, cpu_seconds(server) - server_cpu
-        own_cpu, recorded = time.process_time() - own_cpu, sum(shares)
+        recorded = sum(pool.map(work, range(WORKERS)))
+    server_cpu, own_cpu, seconds = (end - start for start, end in zip(*marks, strict=True))
     assert (
         recorded
         == LedgerEntry.objects.count()

@@ -82,4 +82,4 @@ def without_absent_bots(matches: MatchQuerySet) -> MatchQuerySet:
         match=OuterRef("pk"), version__runtime=Version.REMOTE_RUNTIME
     ).exclude(version__in=free)
     awaited = absent.filter(Q(match__kind__in=PATIENT_KINDS) | ~Q(version__in=no_shows()))
-    return matches.filter(~Exists(awaited))
+    return matches.filter(Q(has_remote_bots=False) | ~Exists(awaited))

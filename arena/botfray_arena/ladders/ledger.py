@@ -22,10 +22,9 @@ def append_result(ladder: Ladder, match: Match) -> None:
     changes = _count(sides, ratings)
     for rating in ratings.values():
         rating.save(update_fields=["live_elo", "matches", "points"] if rating.pk else None)
-    seats = list(match.seats.all())
-    for seat in seats:
+    for seat in match.seats.all():
         seat.live_elo, seat.elo_change = ratings[seat.version_id].live_elo, changes[seat.version_id]
-    Seat.objects.bulk_update(seats, ["live_elo", "elo_change"])
+        seat.save(update_fields=["live_elo", "elo_change"])
 
 
 def append_voiding(match: Match) -> None:

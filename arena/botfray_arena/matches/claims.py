@@ -22,7 +22,7 @@ from botfray_arena.matches.tallies import Requeue, measure_requeue
 from botfray_arena.models import Match
 from botfray_arena.models.matches import players_prefetch
 
-# This share of claims goes to a waiting kind picked at random, so that no kind starves.
+# This share of claims passes over the first kinds, a random number of them, so that no kind starves.
 SHARED_CLAIMS = 0.25
 
 logger = logging.getLogger(__name__)
@@ -41,9 +41,7 @@ def claim_match(
 ) -> Match | None:
     """The next match to play, now held by this worker. None if there is nothing for it."""
     rng = rng or random.Random()
-    kinds = list(Match.Kind)
-    if rng.random() < SHARED_CLAIMS:
-        rng.shuffle(kinds)
+    start = rng.randrange(1, len(Match.Kind)) if rng.random() < SHARED_CLAIMS else 0
     ready = Match.objects.filter(status=Match.Status.QUEUED, not_before__lte=timezone.now())
     if not runs_uploads:
         ready = ready.filter(has_uploads=False)
@@ -52,8 +50,9 @@ def claim_match(
     ready = without_absent_bots(ready)
     with transaction.atomic():
         # Workers that claim together pass over each other's rows, or on SQLite take turns.
-        line = ready.select_for_update(skip_locked=True, no_key=True).order_by("place", "id")
-        match = next(filter(None, (line.filter(kind=kind).first() for kind in kinds)), None)
+        line = ready.select_for_update(skip_locked=True, no_key=True)
+        line = line.order_by("priority", "place", "id")
+        match = (line.filter(priority__gte=start).first() if start else None) or line.first()
         if match is None:
             return None
         match.status, match.attempt, match.worker = Match.Status.RUNNING, match.attempt + 1, worker
@@ -66,7 +65,7 @@ def claim_match(
 
 def _reseed_for_remote_bots(match: Match) -> None:
     """One could carry what it saw in an earlier attempt, or another match, into this one."""
-    if any(seat.version.is_remote for seat in match.seats.all()):
+    if match.has_remote_bots:
         match.seed = str(fresh_seed())
         held(match).update(seed=match.seed)
 

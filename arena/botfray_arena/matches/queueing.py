@@ -47,8 +47,10 @@ def queue_match(
         seed=str(fresh_seed() if seed is None else seed),
         ladder=terms.ladder,
         requester=terms.requester,
+        priority=Match.Kind.values.index(terms.kind),
         place=_fair_place(terms),
         has_uploads=any(version.is_upload for version in sides),
+        has_remote_bots=any(version.is_remote for version in sides),
         **links,
     )
     Seat.objects.bulk_create(

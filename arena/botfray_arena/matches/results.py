@@ -12,7 +12,7 @@ from botfray_arena.files import JOURNALS, REPLAY, delete_match_file, store_match
 from botfray_arena.ladders.ledger import append_result
 from botfray_arena.matches.claims import held
 from botfray_arena.matches.tallies import measure_result
-from botfray_arena.models import Match, Seat
+from botfray_arena.models import Match
 
 _RESULT_FIELDS = ["rank", "score", "points", "fault", "fault_detail", "decisions", "charged"]
 
@@ -55,17 +55,19 @@ def _record_seats(match: Match, setup: Setup, result: MatchResult) -> None:
         seat.charged = result.charged[seat.number]
     for fault in result.faults:
         seats[fault.seat].fault, seats[fault.seat].fault_detail = fault.kind.value, fault.detail
-    Seat.objects.bulk_update(seats, _RESULT_FIELDS)
+    for seat in seats:
+        seat.save(update_fields=_RESULT_FIELDS)
 
 
 def _draw_consequences(match: Match, setup: Setup) -> None:
+    if match.kind == Match.Kind.TRIAL:
+        judge_trial(match)
+    elif match.kind == Match.Kind.LADDER:
+        count_ladder_match(match)
+    # Last, since every other result of the ladder waits from here to the commit.
     if ladder := match.ladder:
         # During an upgrade, a worker can have other rules than the ladder's.
         if (ladder.rules_version, ladder.pack_digest) == (setup.rules_version, setup.pack_digest):
             append_result(ladder, match)
         else:
             Match.objects.filter(pk=match.pk).update(ladder=None)
-    if match.kind == Match.Kind.TRIAL:
-        judge_trial(match)
-    elif match.kind == Match.Kind.LADDER:
-        count_ladder_match(match)

@@ -69,8 +69,10 @@ class Match(models.Model):
     # Its place in the queue.
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     requester = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    priority = models.PositiveSmallIntegerField(default=0, help_text="Its kind's, from 0.")
     place = models.BigIntegerField(default=0)
     has_uploads = models.BooleanField(default=False)
+    has_remote_bots = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     not_before = models.DateTimeField(default=timezone.now)
 
@@ -95,7 +97,8 @@ class Match(models.Model):
     class Meta:
         verbose_name_plural = "matches"
         indexes = [
-            models.Index(fields=["status", "kind", "place", "id"], name="queue_order"),
+            models.Index(fields=["status", "kind", "place", "id"], name="queue_of_a_kind"),
+            models.Index(fields=["status", "priority", "place", "id"], name="queue_order"),
             models.Index(fields=["requester", "status", "kind", "place"], name="queue_of_a_user"),
             models.Index(fields=["status", "id"], name="matches_by_status"),
             models.Index(fields=["game", "id"], name="matches_by_game"),
