@@ -62,9 +62,6 @@ BOTFRAY_RETRY_SECONDS: float = env.float("BOTFRAY_RETRY_SECONDS", 2)
 BOTFRAY_STOP_GRACE_SECONDS: float = env.float("BOTFRAY_STOP_GRACE_SECONDS", 0)
 BOTFRAY_CACHE_MB: int = env.int("BOTFRAY_CACHE_MB", 2048)
 
-# botfray.bundles.runtimes reads this variable itself, since `botfray play` honours it too.
-BOTFRAY_RUNTIMES: str = env.str("BOTFRAY_RUNTIMES", "")
-
 BOTFRAY_GATEWAY_URL: str = env.str("BOTFRAY_GATEWAY_URL", "")
 BOTFRAY_GATEWAY_CERTIFICATE: str = env.str("BOTFRAY_GATEWAY_CERTIFICATE", "")
 BOTFRAY_GATEWAY_KEY: str = env.str("BOTFRAY_GATEWAY_KEY", "")

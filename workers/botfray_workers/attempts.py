@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager
 from time import monotonic, sleep
 
 from django.conf import settings
-from django.db import Error as DatabaseError
 from django.db import InterfaceError, OperationalError, close_old_connections, connection
 
 from botfray import games
@@ -21,6 +20,7 @@ from botfray_arena.errors import StorageDownError
 from botfray_arena.matches.claims import abort_attempt, hand_back, renew_lease
 from botfray_arena.matches.results import record_result
 from botfray_arena.models import Match, Version
+from botfray_workers.background import repeating
 from botfray_workers.broadcasting import broadcasting
 from botfray_workers.gateway.remote_seat import BotNotFreeError, remote_player
 from botfray_workers.hosting import BuildFailedError, hosted_player
@@ -126,22 +126,13 @@ def _player(
 @contextmanager
 def _renewing_lease(match: Match) -> Iterator[threading.Event]:
     """Yields an event that is set once the match is no longer this attempt's."""
-    lost, done = threading.Event(), threading.Event()
+    lost = threading.Event()
 
     def renew() -> None:
-        while not done.wait(settings.BOTFRAY_LEASE_SECONDS / 4):
-            try:
-                if not renew_lease(match):
-                    lost.set()
-            except DatabaseError as error:
-                logger.warning("Could not renew a lease: %s", error)
-            finally:
-                connection.close()
+        if not renew_lease(match):
+            lost.set()
+        # Renewals are seconds apart, and connections are what a database runs out of first.
+        connection.close()
 
-    thread = threading.Thread(target=renew, daemon=True)
-    thread.start()
-    try:
+    with repeating(renew, settings.BOTFRAY_LEASE_SECONDS / 4, "renew a lease"):
         yield lost
-    finally:
-        done.set()
-        thread.join()

@@ -22,7 +22,7 @@ from botfray_arena.matches.tallies import Requeue, measure_requeue
 from botfray_arena.models import Match
 from botfray_arena.models.matches import players_prefetch
 
-# This share of claims passes over the first kinds, a random number of them, so that no kind starves.
+# This share of claims begins at a later kind, picked at random, so that no kind starves.
 SHARED_CLAIMS = 0.25
 
 logger = logging.getLogger(__name__)
