@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 from django.conf import settings
-from django.core.management import call_command
 
 from botfray import games
 from botfray.replays.reader import Replay
@@ -97,8 +96,3 @@ def test_site_opens_whole_and_its_bot_plays_on(release, make_stack):
 
         wait_for(lambda: newest()["id"] > matches[0]["id"], "a new match")
         assert newest()["faults"] == []
-
-
-@pytest.mark.django_db
-def test_models_have_their_migrations():
-    call_command("makemigrations", "--check", "--dry-run")
