@@ -20,6 +20,8 @@ _FINAL = (Status.UNAUTHENTICATED, Status.FAILED_PRECONDITION, Status.PERMISSION_
 # Short, since the grace for a match is running. It grows while no match is.
 _FIRST_PAUSE, _LONGEST_PAUSE_IN_A_MATCH, _LONGEST_PAUSE = 0.25, 1.0, 8.0
 _WELCOME_SECONDS = 10
+# After the End. Some proxies hold back the close of a stream until the client closes its half.
+_CLOSING_SECONDS = 1
 
 
 @dataclass
@@ -98,8 +100,9 @@ class Session:
         try:
             async with asyncio.timeout(_WELCOME_SECONDS) as patience:
                 while isinstance(data := await call.read(), bytes):
-                    patience.reschedule(None)
                     self._take(data)
+                    closed_by = asyncio.get_running_loop().time() + _CLOSING_SECONDS
+                    patience.reschedule(None if self.end is None else closed_by)
         finally:
             speaker.cancel()
 
