@@ -107,7 +107,7 @@ services:
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
     entrypoint: [weed]
-    # Only the S3 port asks for a password, so the others stay on the container's loopback.
+    # The master, volume and filer ask for no password, so they stay on the container's loopback.
     command:
       - server
       - -dir=/data

@@ -28,7 +28,7 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           command: [weed]
-          # Only the S3 port asks for a password, so the others stay on the pod's loopback.
+          # The master, volume and filer ask for no password, so they stay on the pod's loopback.
           args:
             - server
             - -dir=/data
