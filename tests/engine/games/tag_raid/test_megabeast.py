@@ -133,6 +133,13 @@ def test_it_neither_moves_nor_turns_when_already_nearest():
     assert (table.raid.beast.hole, table.raid.beast.facing) == (HOLE, SOUTH_EAST)
 
 
+def test_hunt_turns_it_to_its_prey_even_when_it_is_already_nearest():
+    table = Table("M . . T0")
+    table.behave("scent-of-ore", facing=WEST)
+    table.end_turn()
+    assert table.raid.beast.is_looking_at(table.unit("T0").cell)
+
+
 @pytest.mark.parametrize(
     ("card", "column", "saves", "damage"),
     [
@@ -179,6 +186,25 @@ def test_evade_must_succeed_and_beat_the_frontal_threat(die, escapes):
     assert (table.task.step == Step.DODGE) == escapes == (not table.events("BEAST_HIT"))
 
 
+@pytest.mark.parametrize(
+    ("drawing", "card", "value"),
+    [
+        ("M . . T0 . T1", "barrage", 10),
+        ("M . . T0 T1", "barrage", 10 - 3),
+        pytest.param("M . T0 T1", "barrage", 10, id="touches both"),
+        pytest.param("M . . . . T0 T1", "lunge", 10, id="out of reach"),
+    ],
+)
+def test_evade_has_a_penalty_against_an_attack_of_a_megabeast_out_of_sight(drawing, card, value):
+    table = Table(drawing)
+    table.raid.beast.attacks = Deck((card,))
+    table.move("T0")
+    table.idle()
+    table.roll(20, 20)
+    table.do(Verb.EVADE)
+    assert table.needed("EVADE_ROLL") == [value]
+
+
 def test_behavior_with_a_skill_draws_no_attack_card():
     table = Table("M . T0")
     table.behave("undermine")
@@ -186,6 +212,17 @@ def test_behavior_with_a_skill_draws_no_attack_card():
     table.idle()
     assert table.unit("T0").slowed
     assert table.raid.beast.attacks.discards == ()
+
+
+@pytest.mark.parametrize(("column", "escapes"), [(2, False), (9, True)])
+def test_evade_need_not_beat_the_threat_of_a_skill_that_cannot_reach(column, escapes):
+    table = Table("M " + ". " * (column - 1) + "T0")
+    table.behave("undermine")
+    table.move("T0")
+    table.roll(1)
+    table.do(Verb.EVADE)
+    assert len(table.events("BEAST_SKILL")) == 1
+    assert (table.task.step == Step.DODGE) == escapes
 
 
 def test_failed_attack_from_afar_and_out_of_sight_goes_unanswered():

@@ -12,7 +12,9 @@ from botfray.games.tag_raid.position.news import News
 from botfray.games.tag_raid.position.raid import Raid
 from botfray.games.tag_raid.position.units import Unit
 from botfray.games.tag_raid.rules import beast_movement, cargo
+from botfray.games.tag_raid.rules.attacks import PENALTY
 from botfray.games.tag_raid.rules.harm import Harm
+from botfray.games.tag_raid.rules.sight import Scene
 from botfray.games.tag_raid.rules.states import recover
 
 
@@ -32,6 +34,10 @@ def apply_effects(
             for miner in _chosen(raid, effect, subject):
                 if not (effect.evade and _evades(raid, miner)):
                     _apply_to_miner(raid, effect, harm, miner)
+
+
+def would_reach(raid: Raid, effects: Sequence[Effect], subject: Unit) -> bool:
+    return len([effect for effect in effects if subject in _chosen(raid, effect, subject)]) > 0
 
 
 def _with_terrain(raid: Raid, hexagons: tuple[int, ...], effect: Effect) -> tuple[int, ...]:
@@ -64,7 +70,8 @@ def _evades(raid: Raid, miner: Unit) -> bool:
     """A Normal Roll, which allows no movement."""
     if miner.blocked:
         return False
-    roll = Roll(miner.sheet.evade, raid.roll(1))
+    penalty = PENALTY if Scene(raid, miner, miner.cell).is_outnumbered(miner) else 0
+    roll = Roll(miner.sheet.evade - penalty, raid.roll(1))
     passed = hits_kept(roll).total
     raid.tell(
         News.EVADE_ROLL, miner, cell=miner.cell, value=roll.value, dice=roll.dice, amount=passed
@@ -110,6 +117,8 @@ def _apply_to_beast(raid: Raid, effect: Effect, subject: Unit | None) -> None:
     elif effect.do == "hunt":
         for prey in _chosen(raid, effect, subject)[:1]:
             beast_movement.pursue(raid, beast, prey)
+            if not beast.is_looking_at(prey.cell):
+                beast_movement.turn_towards(raid, beast, prey)
     else:
         regained = min(effect.amount, beast.level.wounds - beast.wounds)
         if regained:
