@@ -51,7 +51,7 @@ def main() -> None:
             SandboxedPlayer("frugal", find_sandbox(), folder, [sys.executable, "bot.py"])
         ] * 2
         fixtures = plan_series(setup, 2, matches, seed=1)
-        for result in play_series(setup, players, fixtures, LIMITS, jobs, cleanup):
+        for result in play_series(setup, players, fixtures, LIMITS, jobs, cleanup, fresh=True):
             faults.update(fault.detail for fault in result.faults)
             charged += sum(result.charged) / 2
     print(f"{matches:,} matches, {jobs} at once: {faults.total()} forfeits {dict(faults)}")

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from botfray.cli.play import Bank, Increment, Options, PackFile, Startup, options_from
+from botfray.cli.play import Bank, Fresh, Increment, Options, PackFile, Startup, options_from
 from botfray.cli.start import AsJson
 from botfray.comparison.sprt import Sprt
 
@@ -35,6 +35,7 @@ def compare(
     bank: Bank = None,
     increment: Increment = None,
     startup: Startup = None,
+    fresh: Fresh = False,
     as_json: AsJson = False,
 ) -> None:
     """Find out whether a new bot is stronger than an old one. Stops as soon as it knows."""
@@ -67,7 +68,8 @@ def compare(
     try:
         with ExitStack() as cleanup:
             players = find_players([new, old, FILLER_BOT], rules, cleanup)
-            results = play_series(setup, players, fixtures, limits, jobs or _cores(), cleanup)
+            jobs = jobs or _cores()
+            results = play_series(setup, players, fixtures, limits, jobs, cleanup, fresh=fresh)
             board.follow(zip(fixtures, results, strict=True))
     finally:
         # Ctrl-C still gets the figures so far.

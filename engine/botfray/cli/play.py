@@ -16,6 +16,9 @@ PackFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Use this da
 Bank = Annotated[float | None, typer.Option(help="Seconds to begin with.")]
 Increment = Annotated[float | None, typer.Option(help="Seconds added each turn.")]
 Startup = Annotated[float | None, typer.Option(help="Seconds to connect.")]
+Fresh = Annotated[
+    bool, typer.Option("--fresh", help="Start the bots anew for each match, as a server does.")
+]
 
 
 def play(
@@ -38,6 +41,7 @@ def play(
     bank: Bank = None,
     increment: Increment = None,
     startup: Startup = None,
+    fresh: Fresh = False,
     logs: Annotated[bool, typer.Option("--logs", help="Show all that the bots print.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -65,7 +69,7 @@ def play(
         players = find_players(bots, rules, cleanup)
         fixtures = plan_series(setup, len(players), matches, seed)
         tally = report.Tally(setup, [player.name for player in players])
-        results = play_series(setup, players, fixtures, limits, jobs, cleanup)
+        results = play_series(setup, players, fixtures, limits, jobs, cleanup, fresh=fresh)
         for number, (fixture, result) in enumerate(zip(fixtures, results, strict=True), start=1):
             names = [players[index].name for index in fixture.seating]
             if replay is not None:

@@ -11,6 +11,9 @@ from botfray.referee.limits import Limits
 # With twice as many busy bots as cores, a bot that uses all its CPU time takes twice as long.
 WAIT_FACTOR = 3
 WAIT_GRACE_SECONDS = 2.0
+# Time in which the bot was ready but had no core is excused, up to this many allowances. Without
+# a bound, a thread of the lowest priority would excuse any amount of sleep.
+QUEUE_FACTOR = 10
 
 
 class Clock:
@@ -22,12 +25,12 @@ class Clock:
         self._allowance = limits.startup
         self._opened_at = 0.0
         self._charged_to = 0.0
-        self._waited = 0.0
+        self._waited = self._queued = 0.0
 
     def open_bank(self) -> None:
         self._allowance = self._limits.bank
         self._opened_at = self._charged_to = self._cpu()
-        self._waited = 0.0
+        self._waited = self._queued = 0.0
 
     def credit(self, turns: int) -> None:
         """`turns` is the number of game turns that the seat has begun in all."""
@@ -41,14 +44,16 @@ class Clock:
         before, self._charged_to = self._charged_to, self._cpu()
         return self._charged_to - before
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float, queued: float = 0.0) -> None:
+        """`queued` is how long, meanwhile, the bot's threads waited for a core."""
         self._waited += seconds
+        self._queued += min(queued, seconds)
 
     def overrun(self) -> str | None:
         """How the bot has gone over its time, if it has."""
         if self.time_left() < 0:
             return f"used up its {self._allowance:.3g} s of CPU time"
         patience = self._allowance * WAIT_FACTOR + WAIT_GRACE_SECONDS
-        if self._waited > patience:
+        if self._waited - min(self._queued, self._allowance * QUEUE_FACTOR) > patience:
             return f"kept the referee waiting for over {patience:.3g} s"
         return None

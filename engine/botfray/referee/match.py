@@ -1,22 +1,18 @@
 """Plays one match from start to finish. Local play and the server both come here."""
 
 import asyncio
-import secrets
-import tempfile
 import time
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Collection, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
 
 from botfray.referee.faults import Fault, MatchAbortedError
+from botfray.referee.hall import Hall
 from botfray.referee.journal import Journal
 from botfray.referee.limits import Limits
-from botfray.referee.players import DistantPlayer, Invitation, Player
-from botfray.referee.process import BotProcess
-from botfray.referee.seat import HostedSeat, Seat
-from botfray.referee.service import serve
+from botfray.referee.players import DistantPlayer, Player
+from botfray.referee.seat import Seat
 from botfray.referee.table import Table
 from botfray.replays.step import Step
 from botfray.replays.writer import ReplayWriter
@@ -26,7 +22,6 @@ from botfray.rules.setup import Setup
 # A sweep of one bot's processes takes about 2 ms, during which the referee does nothing else.
 CHECK_SECONDS = 0.1
 FAREWELL_SECONDS = 1.0
-_LONGEST_SOCKET_FOLDER = 60
 
 
 @dataclass(frozen=True)
@@ -56,13 +51,21 @@ def play_match(
 
     A bot's fault is part of the result. `MatchAbortedError` means that there is no result.
     """
-    referee = _Referee(setup, players, seed, limits, called_off, on_step)
-    # The path of a unix socket stops at about 100 characters.
-    parent = None if len(tempfile.gettempdir()) < _LONGEST_SOCKET_FOLDER else "/tmp"
+    referee = Referee(setup, players, seed, limits, called_off, on_step)
+
+    async def play_in(hall: Hall) -> None:
+        async with hall.serving():
+            await referee.run(hall)
+
     with ExitStack() as cleanup:
-        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-", dir=parent))
-        _run_to_end(referee.run(Path(folder), cleanup))
+        _run_to_end(play_in(Hall(len(players), cleanup)))
     return referee.result()
+
+
+async def wait_for_leave(seats: Sequence[Seat]) -> None:
+    deadline = time.monotonic() + FAREWELL_SECONDS
+    while any(seat.is_lingering for seat in seats) and time.monotonic() < deadline:
+        await asyncio.sleep(0.002)
 
 
 def _run_to_end(match: Coroutine[None, None, None]) -> None:
@@ -76,7 +79,7 @@ def _run_to_end(match: Coroutine[None, None, None]) -> None:
     return asyncio.run(match)
 
 
-class _Referee:
+class Referee:
     def __init__(
         self,
         setup: Setup,
@@ -84,7 +87,7 @@ class _Referee:
         seed: int,
         limits: Limits,
         called_off: Callable[[], bool],
-        on_step: Callable[[Step], None],
+        on_step: Callable[[Step], None] = lambda step: None,
     ) -> None:
         self._players = players
         self._limits = limits
@@ -92,36 +95,31 @@ class _Referee:
         self._on_step = on_step
         self._table = Table(setup, seed)
         self._replay = ReplayWriter(setup, [player.name for player in players], limits.message())
-        self._seats: list[Seat] = []
+        self.seats: list[Seat] = []
         self._faults: list[Fault] = []
         self._decisions = [0] * setup.seats
         self._charged = [0.0] * setup.seats
         self._seconds = 0.0
 
-    async def run(self, folder: Path, cleanup: ExitStack) -> None:
-        seats_by_token: dict[str, Seat] = {}
-        sockets = [folder / f"seat-{number}" for number in range(len(self._players))]
-        async with serve(sockets, seats_by_token):
-            for number, player in enumerate(self._players):
-                if isinstance(player, DistantPlayer):
-                    self._seats.append(player.take_seat(number, self._limits))
-                    continue
-                token = secrets.token_urlsafe(16)
-                process = player.launch(Invitation(sockets[number], token, self._limits))
-                cleanup.callback(process.close)
-                _keep_draining(process)
-                seats_by_token[token] = HostedSeat(number, process, self._limits)
-                self._seats.append(seats_by_token[token])
-            tasks = [asyncio.create_task(self._play()), asyncio.create_task(self._watch())]
-            try:
-                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-                for task in done:
-                    task.result()
-            finally:
-                for task in tasks:
-                    task.cancel()
-                for seat in self._seats:
-                    seat.dismiss()
+    async def run(self, hall: Hall, staying: Collection[int] = ()) -> None:
+        """The bots at the seats in `staying` keep their streams, for another match."""
+        for number, player in enumerate(self._players):
+            self.seats.append(
+                player.take_seat(number, self._limits)
+                if isinstance(player, DistantPlayer)
+                else hall.seat(number, player, self._limits)
+            )
+            self.seats[number].stays = number in staying
+        tasks = [asyncio.create_task(self._play()), asyncio.create_task(self._watch())]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            for task in done:
+                task.result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            for seat in self.seats:
+                seat.release()
 
     def result(self) -> MatchResult:
         table = self._table
@@ -134,13 +132,13 @@ class _Referee:
             seconds=self._seconds,
             board=str(table.state),
             replay=self._replay.finish(outcome, [f.message() for f in self._faults], table.seed),
-            journals=[seat.journal.close() for seat in self._seats],
+            journals=[seat.journal.close() for seat in self.seats],
             seat_decisions=self._decisions,
             charged=self._charged,
         )
 
     async def _play(self) -> None:
-        table, seats = self._table, self._seats
+        table, seats = self._table, self.seats
         self._record(table.step)
         for seat in seats:
             await seat.awaited
@@ -189,15 +187,10 @@ class _Referee:
 
     async def _say_farewell(self) -> None:
         faults = [fault.message() for fault in self._faults]
-        for seat in self._seats:
+        for seat in self.seats:
             seat.send(self._table.end_message(seat.number, faults))
-            seat.dismiss()
-        deadline = time.monotonic() + FAREWELL_SECONDS
-        for seat in self._seats:
-            while seat.is_lingering:
-                if time.monotonic() > deadline:
-                    return
-                await asyncio.sleep(0.005)
+            seat.release()
+        await wait_for_leave(self.seats)
 
     async def _watch(self) -> None:
         deadline = time.monotonic() + self._limits.match
@@ -207,13 +200,6 @@ class _Referee:
                 raise MatchAbortedError("The match was called off.")
             if time.monotonic() > deadline:
                 raise MatchAbortedError(f"The match passed its limit of {self._limits.match:g} s.")
-            for seat in self._seats:
+            for seat in self.seats:
                 # The nominal interval, not the real one: a referee's stall is not the bot's.
                 seat.check(CHECK_SECONDS)
-
-
-def _keep_draining(process: BotProcess) -> None:
-    loop = asyncio.get_running_loop()
-    loop.add_reader(
-        process.output_fd, lambda: process.drain() or loop.remove_reader(process.output_fd)
-    )

@@ -1,7 +1,9 @@
 """Measures the CPU time and memory of a process and all its descendants."""
 
+import os
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 
 import psutil
@@ -25,6 +27,7 @@ class Meter:
         self._vanished_seconds = 0.0
         self._ended_seconds = 0.0
         self._most_seconds = 0.0
+        self._queued_by_thread: dict[str, int] = {}
 
     def sweep(self) -> None:
         """Finds new processes, and takes in the time of children that have ended."""
@@ -58,6 +61,25 @@ class Meter:
         total = self._ended_seconds + sum(self._seen_seconds.values())
         self._most_seconds = max(self._most_seconds, total)
         return self._most_seconds
+
+    def newly_queued_seconds(self) -> float:
+        """How long its threads have waited for a core since the last call. Only Linux says."""
+        before = self._queued_by_thread
+        now = {thread: int(text.split()[1]) for thread, text in self._thread_files("schedstat")}
+        self._queued_by_thread = now
+        return sum(max(0, now[thread] - before.get(thread, 0)) for thread in now) / 1e9
+
+    def wants_a_core(self) -> bool:
+        states = (text.rpartition(b")")[2].split()[0] for _, text in self._thread_files("stat"))
+        return any(state in b"RD" for state in states)
+
+    def _thread_files(self, name: str) -> Iterator[tuple[str, bytes]]:
+        for process in self.processes:
+            with suppress(OSError):
+                for thread in os.listdir(folder := f"/proc/{process.pid}/task"):  # noqa: PTH208
+                    with suppress(OSError), open(f"{folder}/{thread}/{name}", "rb", 0) as file:  # noqa: PTH123
+                        if text := file.read(1024):
+                            yield thread, text
 
     def holds_more_than(self, limit_bytes: int) -> bool:
         # Resident sizes are quick to read, but count a page once for each process that shares it.

@@ -16,6 +16,10 @@ from botfray.referee.process import BotProcess
 from botfray.v1 import bot_pb2
 
 MAX_REQUEST_BYTES = 64 * 1024
+# gRPC ends the stream of a message above this, and does not tell the server why.
+MAX_RECEIVED_BYTES = 16 * MAX_REQUEST_BYTES
+# Of each wait for an answer, this much may be the referee's own delay.
+LAG_SECONDS = 0.005
 # A crashing bot closes its stream first, and then prints its traceback and exits.
 LAST_WORDS_SECONDS = 2.0
 
@@ -36,6 +40,7 @@ class Seat:
         self.fault: Fault | None = None
         self.connected = False
         self.wants_descriptions = False
+        self.stays = False  # for another match
         self.outbox: asyncio.Queue[bytes | None] = asyncio.Queue()  # None closes the stream
         self._dismissed = False
         self._hung_up_at: float | None = None
@@ -65,6 +70,12 @@ class Seat:
         """The seat has no further part in the match, so nothing that it does now is a fault."""
         self._dismissed = True
         self.outbox.put_nowait(None)
+
+    def release(self) -> None:
+        """Dismisses it, but leaves the stream open if the bot stays."""
+        self._dismissed = True
+        if not self.stays:
+            self.dismiss()
 
     def check(self, elapsed: float) -> None:
         """Looks for the faults that come with no message. `elapsed` is since the last check."""
@@ -120,8 +131,7 @@ class Seat:
         elif overrun := self.clock.overrun():
             self.fail(FaultKind.TIMEOUT, overrun)
         else:
-            # Now, so that what the bot printed while thinking is filed under this step.
-            self._collect_prints()
+            self._note_answer()
             if note:
                 self.journal.note(note[: wire.MAX_NOTE_CHARACTERS])
             if action is None or action in self._legal_actions:
@@ -137,8 +147,8 @@ class Seat:
     def _stop_bot(self) -> None:
         """At a fault."""
 
-    def _collect_prints(self) -> None:
-        """Brings the journal up to date."""
+    def _note_answer(self) -> None:
+        """As an answer that is in time comes in."""
 
 
 class HostedSeat(Seat):
@@ -148,26 +158,52 @@ class HostedSeat(Seat):
         super().__init__(number, Clock(limits, process.meter.cpu_seconds), process.journal)
         self.process = process
         self._limits = limits
-        self._awaited_at_last_check: object = None
+        self.is_reused = False
+        # The waiting that the clock has yet to hear of: finished, and going on since some moment.
+        self._waited = 0.0
+        self._waiting_since: float | None = time.monotonic()
+        self._resting_at: float | None = None  # the CPU time at which it was last seen asleep
+        self._has_rested = False
+
+    def again(self, number: int) -> "HostedSeat":
+        """A seat in another match for the same process, on the same stream."""
+        self.process.journal = JournalKeeper()
+        seat = HostedSeat(number, self.process, self._limits)
+        seat.is_reused, seat.outbox, seat._hung_up_at = True, self.outbox, self._hung_up_at
+        seat.greet(bot_pb2.Hello(described_actions=self.wants_descriptions))
+        return seat
 
     def greet(self, hello: bot_pb2.Hello) -> None:
-        self.process.meter.sweep()
+        if not self.is_reused:
+            self.process.meter.sweep()
+        self._waiting_since = None
         super().greet(hello)
+
+    def ask(self, response: bot_pb2.PlayResponse, step: int) -> None:
+        self._waiting_since = time.monotonic() + LAG_SECONDS
+        super().ask(response, step)
 
     def check(self, elapsed: float) -> None:
         if self.fault is not None or self._dismissed:
             return
-        if not self.awaited.done() and self.awaited is self._awaited_at_last_check:
-            self.clock.wait(elapsed)
-        self._awaited_at_last_check = self.awaited
+        if self._waiting_since is not None:
+            now = time.monotonic()
+            self._waited += max(0.0, now - self._waiting_since)
+            self._waiting_since = max(now, self._waiting_since)
         self.process.meter.sweep()
+        self.clock.wait(min(self._waited, elapsed), self.process.meter.newly_queued_seconds())
+        self._waited = 0.0
         if (status := self.process.exit_status()) is not None:
             self._fail_for_exit(status)
         elif self.process.holds_more_than(self._limits.memory_mb * 2**20):
             self.fail(FaultKind.MEMORY, f"used more than {self._limits.memory_mb} MB of memory")
         elif self._hung_up_at is not None:
             if time.monotonic() - self._hung_up_at > LAST_WORDS_SECONDS:
-                self.fail(FaultKind.DISCONNECT, "closed its stream in the middle of the match")
+                self.fail(
+                    FaultKind.DISCONNECT,
+                    "closed its stream in the middle of the match, or lost it by sending a "
+                    f"message of over {MAX_RECEIVED_BYTES:,} bytes",
+                )
         elif overrun := self.clock.overrun():
             if self.connected:
                 self.fail(FaultKind.TIMEOUT, overrun)
@@ -176,12 +212,34 @@ class HostedSeat(Seat):
 
     @property
     def is_lingering(self) -> bool:
-        return self.fault is None and self.process.exit_status() is None
+        if self.fault is not None or self.process.exit_status() is not None:
+            return False
+        return not (self.stays and self._comes_to_rest())
+
+    @property
+    def can_play_again(self) -> bool:
+        """A bot that answers twice might answer this match's last turn in the next."""
+        is_sound = self.fault is None and self._hung_up_at is None and not self._repeats
+        return self._has_rested and is_sound and self.process.exit_status() is None
+
+    def _comes_to_rest(self) -> bool:
+        """No message says that a bot has dealt with its End, but it then falls asleep."""
+        if not self._has_rested:
+            meter, before = self.process.meter, self._resting_at
+            is_asleep = self.outbox.empty() and not meter.wants_a_core()
+            self._resting_at = meter.cpu_seconds() if is_asleep else None
+            self._has_rested = is_asleep and before == self._resting_at
+            self.process.drain()
+        return self._has_rested
 
     def _stop_bot(self) -> None:
         self.process.kill()
 
-    def _collect_prints(self) -> None:
+    def _note_answer(self) -> None:
+        if self._waiting_since is not None:
+            self._waited += max(0.0, time.monotonic() - self._waiting_since)
+        self._waiting_since = None
+        # Now, so that what the bot printed while thinking is filed under this step.
         self.process.drain()
 
     def _fail_for_exit(self, status: int) -> None:

@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 
 from botfray import wire
 from botfray.referee.faults import FaultKind
-from botfray.referee.seat import MAX_REQUEST_BYTES, Seat
+from botfray.referee.seat import MAX_RECEIVED_BYTES, Seat
 from botfray.v1 import bot_pb2
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
@@ -18,7 +18,7 @@ Context = grpc.aio.ServicerContext[bytes, bytes]
 _OPTIONS = [
     ("grpc.so_reuseport", 0),
     # Above our own limit, so that a message that is somewhat too large can be named as the cause.
-    ("grpc.max_receive_message_length", 16 * MAX_REQUEST_BYTES),
+    ("grpc.max_receive_message_length", MAX_RECEIVED_BYTES),
     ("grpc.max_concurrent_streams", 4),
     # For each socket. Every seat has its own, so that none can crowd another out.
     ("grpc.max_allowed_incoming_connections", 4),
@@ -29,16 +29,29 @@ _OPTIONS = [
 
 @asynccontextmanager
 async def serve(sockets: Sequence[Path], seats_by_token: Mapping[str, Seat]) -> AsyncIterator[None]:
+    """A token's seat may be replaced by one with the same outbox, and its stream then goes on."""
+
     async def play(_requests: object, context: Context) -> None:
-        seat = await _admit(context, seats_by_token)
-        listener = asyncio.create_task(_listen(context, seat))
+        token = await _admit(context, seats_by_token)
+        outbox = seats_by_token[token].outbox
+        listener = asyncio.create_task(listen(context, token))
         try:
             with suppress(grpc.aio.BaseError):
-                while (response := await seat.outbox.get()) is not None:
+                while (response := await outbox.get()) is not None:
                     await context.write(response)
         finally:
             listener.cancel()
-            seat.hang_up()
+            hang_up(token)
+
+    async def listen(context: Context, token: str) -> None:
+        with suppress(grpc.aio.BaseError):
+            while isinstance(data := await context.read(), bytes) and token in seats_by_token:
+                seats_by_token[token].receive(data)
+        hang_up(token)
+
+    def hang_up(token: str) -> None:
+        if token in seats_by_token:
+            seats_by_token[token].hang_up()
 
     earlier_tasks = asyncio.all_tasks()
     # Handlers get raw bytes, so that a malformed message can be laid at its sender's door.
@@ -63,7 +76,7 @@ async def serve(sockets: Sequence[Path], seats_by_token: Mapping[str, Seat]) -> 
             await asyncio.wait(unfinished, timeout=1)
 
 
-async def _admit(context: Context, seats_by_token: Mapping[str, Seat]) -> Seat:
+async def _admit(context: Context, seats_by_token: Mapping[str, Seat]) -> str:
     first = await context.read()
     hello = bot_pb2.Hello()
     if isinstance(first, bytes):
@@ -82,11 +95,4 @@ async def _admit(context: Context, seats_by_token: Mapping[str, Seat]) -> Seat:
         seat.fail(FaultKind.PROTOCOL, problem)
         await context.abort(grpc.StatusCode.FAILED_PRECONDITION, f"The bot {problem}.")
     seat.greet(hello)
-    return seat
-
-
-async def _listen(context: Context, seat: Seat) -> None:
-    with suppress(grpc.aio.BaseError):
-        while isinstance(data := await context.read(), bytes):
-            seat.receive(data)
-    seat.hang_up()
+    return hello.token

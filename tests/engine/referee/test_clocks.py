@@ -1,14 +1,17 @@
 """A bot that keeps within its time never forfeits, and one that does not always does."""
 
 import json
+import os
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
 
 from botfray.referee.clock import Clock
 from botfray.referee.limits import Limits
+from botfray.referee.meter import Meter
 from botfray.replays.reader import Replay
 from tests.rigs.bots import RANDOM, bot_source, fault_kinds, local_player, play, write_bot
 from tests.rigs.commands import PROGRAMS
@@ -45,6 +48,33 @@ def test_increment_is_for_game_turns_and_start_up_is_apart():
     assert (clock.time_left(), clock.charge(), clock.charge()) == (1.5, 1, 0)
     cpu[0] = 11.6
     assert clock.overrun() == "used up its 2.5 s of CPU time"
+
+
+def test_waiting_for_a_core_is_excused_up_to_a_bound():
+    clock = Clock(Limits(bank=1), lambda: 0.0)
+    clock.open_bank()
+    clock.wait(0, queued=100)  # off turn, which excuses nothing
+    clock.wait(14.5, queued=14.5)
+    assert clock.overrun() is None
+    clock.wait(1, queued=1)
+    assert clock.overrun() == "kept the referee waiting for over 5 s"
+
+
+def test_meter_sees_a_process_wait_for_a_core():
+    core = min(os.sched_getaffinity(0))
+    spin = (
+        f"import os, time; os.sched_setaffinity(0, [{core}])\n{BURN}\nburn(0.3); print(); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    rivals = [subprocess.Popen([sys.executable, "-uc", spin], **pipes) for _ in range(3)]
+    meter = Meter(rivals[0].pid)
+    for rival in rivals:
+        rival.stdout.readline()
+    wait_for(lambda: not meter.wants_a_core(), "it to fall asleep")
+    first, second = meter.newly_queued_seconds(), meter.newly_queued_seconds()
+    for rival in rivals:
+        rival.communicate(b"\n")
+    assert first > second == 0
 
 
 def test_slow_import_is_start_up_and_not_move_time(tmp_path):
