@@ -14,16 +14,21 @@ find_python() {
 # make_environment LOCK: .venv with that lock and this checkout in it. Quick when nothing changed.
 make_environment() {
   local lock=$1 stamp=".venv/$1.installed" wanted python
-  wanted="$PWD $(cat "$lock" pyproject.toml | cksum)"
+  # The rules are part of it, since installing compiles them.
+  wanted="$PWD ${BOTFRAY_COMPILED-} $(command -v cc || true) $(
+    find engine/botfray/rules engine/botfray/games -name '*.py' | LC_ALL=C sort |
+      xargs cat "$lock" pyproject.toml setup.py engine/botfray/compiled.py | cksum
+  )"
   if [ -x .venv/bin/python ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; then
     return
   fi
-  echo "Installing the Python packages of $lock into .venv"
+  echo "Installing the Python packages of $lock into .venv, and compiling the rules"
   python=$(find_python) || python=
   if command -v uv >/dev/null; then
     [ -x .venv/bin/python ] || uv venv --quiet --python "${python:->=3.11}" .venv
     # A sandboxed bot cannot write bytecode, and starts several times slower without it.
-    uv pip install --quiet --compile-bytecode --python .venv/bin/python -r "$lock" -e .
+    uv pip install --quiet --compile-bytecode --python .venv/bin/python -r "$lock" \
+      --reinstall-package botfray -e .
   elif [ -z "$python" ]; then
     echo "Botfray needs Python 3.11 or later, or uv. Install one and run this again." >&2
     exit 1
@@ -34,6 +39,7 @@ make_environment() {
     fi
     .venv/bin/python -m pip install --quiet -r "$lock" -e .
   fi
+  .venv/bin/botfray --version
   echo "$wanted" >"$stamp"
 }
 

@@ -4,6 +4,8 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from botfray import compiled
+
 if TYPE_CHECKING:
     from botfray import games
     from botfray.sdk.bot import RESIGN, Bot
@@ -15,6 +17,8 @@ __all__ = ["RESIGN", "Bot", "Turn", "games", "run"]
 # Before anything imports gRPC: its fork handlers abort some of the processes that we start.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+
+compiled.install()
 
 _HOMES = {"RESIGN": "sdk.bot", "Bot": "sdk.bot", "Turn": "sdk.turn", "run": "sdk.client"}
 

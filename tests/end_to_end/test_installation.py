@@ -8,7 +8,7 @@ import sys
 import httpx
 import pytest
 
-from botfray import games
+from botfray import compiled, games
 from tests.rigs.commands import CHECKOUT, botfray, output_of, run
 from tests.rigs.stack import Stack
 from tests.rigs.waiting import wait_for
@@ -31,10 +31,11 @@ def repository(tmp_path_factory):
     return copy
 
 
-def install(what, folder):
+def install(what, folder, **options):
     output_of(run("uv", "venv", "--python", sys.executable, folder))
     pins = ["--constraint", CHECKOUT / "requirements.txt"]
-    output_of(run("uv", "pip", "install", "--python", folder / "bin" / "python", *pins, what))
+    python = ["--python", folder / "bin" / "python"]
+    output_of(run("uv", "pip", "install", *python, *pins, what, **options))
     return folder / "bin"
 
 
@@ -46,8 +47,11 @@ def play_a_new_bot(programs, folder):
 
 
 def test_wheel_plays_and_serves_the_demo(repository, tmp_path):
-    output_of(run("uv", "build", "--wheel", "--out-dir", tmp_path, repository))
+    output_of(
+        run("uv", "build", "--wheel", "-p", sys.executable, "--out-dir", tmp_path, repository)
+    )
     programs = install(next(tmp_path.glob("*.whl")), tmp_path / "environment")
+    assert compiled.summary() in output_of(botfray("--version", programs=programs))
     play_a_new_bot(programs, tmp_path)
     with Stack(tmp_path, ["--demo"], programs=programs) as site:
         match = wait_for(lambda: site.get("matches", status="finished")["items"], "a result")[0]
@@ -59,5 +63,8 @@ def test_wheel_plays_and_serves_the_demo(repository, tmp_path):
         assert "On the ladder" in output_of(done)
 
 
-def test_installs_from_a_git_url(repository, tmp_path):
-    play_a_new_bot(install(f"git+{repository.as_uri()}", tmp_path / "environment"), tmp_path)
+def test_installs_from_a_git_url_with_no_compiler(repository, tmp_path):
+    no_compiler = {"CC": str(tmp_path / "missing")}
+    programs = install(f"git+{repository.as_uri()}", tmp_path / "venv", environment=no_compiler)
+    assert "plain Python" in output_of(botfray("--version", programs=programs))
+    play_a_new_bot(programs, tmp_path)

@@ -24,14 +24,19 @@ def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        print(f"botfray {version('botfray')}")
+        from botfray import compiled
+
+        print(f"botfray {version('botfray')} ({compiled.summary()})")
         raise typer.Exit
 
 
 @app.callback()
 def _options(
     _version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, help="Print the version, and the rules' build."
+        ),
     ] = False,
 ) -> None:
     pass

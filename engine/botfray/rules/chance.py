@@ -7,7 +7,9 @@ has its own stream, so public dice say nothing about hidden cards.
 import secrets
 from collections.abc import Sequence
 from hashlib import blake2b
-from typing import Final, TypeVar
+from typing import Any, Final, TypeVar
+
+from mypy_extensions import mypyc_attr
 
 from botfray.errors import UsageError
 
@@ -21,10 +23,12 @@ def fresh_seed() -> int:
     return secrets.randbelow(SEED_LIMIT)
 
 
-def seed_or_fresh(seed: int | None) -> int:
-    if seed is not None and not 0 <= seed < SEED_LIMIT:
-        raise UsageError(f"A seed is a whole number from 0 to 2**128 - 1, not {seed}.")
-    return fresh_seed() if seed is None else seed
+def seed_or_fresh(seed: Any) -> int:
+    if seed is None:
+        return fresh_seed()
+    if not hasattr(seed, "__index__") or not 0 <= seed < SEED_LIMIT:
+        raise UsageError(f"A seed is a whole number from 0 to 2**128 - 1, not {seed!r}.")
+    return int(seed)
 
 
 def derive_seed(seed: int, purpose: str) -> int:
@@ -39,6 +43,7 @@ def bot_seed(seed: int, seat: int) -> int:
     return derive_seed(seed, f"bot {seat}") % (1 << 53)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class Stream:
     """The random numbers of one purpose, such as "dice" or "deck"."""
 

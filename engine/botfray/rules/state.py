@@ -1,20 +1,28 @@
 """The base of every game's state machine."""
 
 from collections.abc import Sequence
-from typing import Any
+from operator import index
+from typing import Any, Final, SupportsIndex
+
+from mypy_extensions import mypyc_attr
 
 from botfray.errors import IllegalActionError
+from botfray.rules.history import History
 from botfray.rules.outcome import FORFEIT, Outcome
 from botfray.rules.setup import Setup
 from botfray.rules.viewers import EVERYTHING, PUBLIC, all_viewers, bit
 
+_NO_NUMBER: Final = -99  # neither a seat, a viewer nor an action
 
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class State:
     """A match in progress: pure, deterministic, and cheap to clone at any decision.
 
     A game fills in the methods under "What a game provides", and calls `_settle()` once its
     opening position stands. Observations, events and action details are the protobuf messages of
-    its .proto file.
+    its .proto file. Each class that a state holds is marked `serializable`, so that it can be
+    pickled when compiled too.
     """
 
     def __init__(self, setup: Setup) -> None:
@@ -23,9 +31,7 @@ class State:
         self._turns: tuple[int, ...] = (0,) * setup.seats
         # By seat: 0 while in play, else its place in the order of leaving.
         self._departures: tuple[int, ...] = (0,) * setup.seats
-        # A linked list (entry, audience, earlier), so that clones share their past.
-        self._history: tuple[Any, int, Any] | None = None
-        self._history_length = 0
+        self._history: History | None = None
         # The legal actions of each due seat. Replaced, never changed, so clones share it too.
         self._choices: dict[int, list[int]] = {}
 
@@ -33,56 +39,51 @@ class State:
         """The seats that are due, in order. Empty when the match is over."""
         return tuple(self._choices)
 
-    def legal_actions(self, seat: int) -> list[int]:
+    def legal_actions(self, seat: SupportsIndex) -> list[int]:
         """A new list, which is empty if the seat is not due."""
-        choices = self._choices.get(seat)
+        choices = self._choices.get(_whole(seat))
         return [] if choices is None else choices.copy()
 
-    def apply(self, seat: int, action: int) -> None:
+    def apply(self, seat: SupportsIndex, action: SupportsIndex) -> None:
         """Plays the action, and then all forced ones. An illegal one raises and changes nothing."""
-        self._require_legal(seat, action)
-        self._play(seat, int(action))
+        self._play(_whole(seat), self._legal(seat, action))
         self._settle()
 
-    def forfeit(self, *seats: int, reason: str = FORFEIT) -> None:
+    def forfeit(self, *seats: SupportsIndex, reason: str = FORFEIT) -> None:
         """Takes seats out of the match, at any moment. Those of one call leave together."""
         if self.outcome is not None:
             raise IllegalActionError("The match is over, so nobody can forfeit.")
         for seat in seats:
-            if not 0 <= seat < self.setup.seats or not self.is_playing(seat):
+            if not 0 <= _whole(seat) < len(self._departures) or not self.is_playing(seat):
                 raise IllegalActionError(f"Seat {seat} is not in the match, so it cannot forfeit.")
         if seats:
-            self._forfeit(tuple(sorted(set(seats))), reason)
+            self._forfeit(tuple(sorted({_whole(seat) for seat in seats})), reason)
             self._settle()
 
-    def observe(self, viewer: int) -> Any:
+    def observe(self, viewer: SupportsIndex) -> Any:
         """What a seat, `SPECTATOR` or `EVERYTHING` sees now, as the game's observation."""
-        self._require_viewer(viewer)
-        return self._observe(viewer)
+        return self._observe(self._seat(viewer, EVERYTHING))
 
-    def events(self, viewer: int, since: int = 0) -> list[Any]:
+    def events(self, viewer: SupportsIndex, since: SupportsIndex = 0) -> list[Any]:
         """What has happened, as that viewer may know it. `since` is an earlier `event_mark`."""
-        self._require_viewer(viewer)
-        seen = bit(viewer)
-        return [self._event(entry) for entry, audience in self._entries(since) if audience & seen]
+        seen, entries = bit(self._seat(viewer, EVERYTHING)), self._entries(index(since))
+        return [self._event(entry) for entry, audience in entries if audience & seen]
 
-    def describe(self, seat: int, action: int) -> str:
+    def describe(self, seat: SupportsIndex, action: SupportsIndex) -> str:
         """A legal action in plain words, using only what that seat knows."""
-        self._require_legal(seat, action)
-        return self._describe(seat, int(action))
+        return self._describe(_whole(seat), self._legal(seat, action))
 
-    def action_detail(self, seat: int, action: int) -> Any:
+    def action_detail(self, seat: SupportsIndex, action: SupportsIndex) -> Any:
         """A legal action as the game's action message, with typed fields."""
-        self._require_legal(seat, action)
-        return self._action_detail(seat, int(action))
+        return self._action_detail(_whole(seat), self._legal(seat, action))
 
-    def is_playing(self, seat: int) -> bool:
+    def is_playing(self, seat: SupportsIndex) -> bool:
         """False once the seat has forfeited or been knocked out."""
-        return self._departures[seat] == 0
+        return self._departures[self._seat(seat, 0)] == 0
 
-    def turns(self, seat: int) -> int:
+    def turns(self, seat: SupportsIndex) -> int:
         """How many game turns the seat has begun. Each earns the clock's increment."""
-        return self._turns[seat]
+        return self._turns[self._seat(seat, 0)]
 
     def clone(self) -> "State":
         """An independent copy, at a cost that does not grow with the length of the match."""
@@ -107,7 +108,7 @@ class State:
 
     @property
     def event_mark(self) -> int:
-        return self._history_length
+        return 0 if self._history is None else self._history.length
 
     def tagged_events(self, since: int) -> list[tuple[int, Any]]:
         """(audience, event) for all that happened after an `event_mark`."""
@@ -182,8 +183,7 @@ class State:
 
     def _record(self, entry: Any, audience: int = PUBLIC) -> None:
         """Notes an event as a cheap, immutable entry. Messages are only built when asked for."""
-        self._history = (entry, audience, self._history)
-        self._history_length += 1
+        self._history = History(entry, audience, self._history)
 
     def _begin_turn(self, seat: int) -> None:
         turns = list(self._turns)
@@ -224,26 +224,33 @@ class State:
         self._turns = original._turns
         self._departures = original._departures
         self._history = original._history
-        self._history_length = original._history_length
         self._choices = original._choices
 
     def _entries(self, since: int) -> list[tuple[Any, int]]:
-        entries: list[tuple[Any, int]] = []
-        link = self._history
-        while link is not None and len(entries) < self._history_length - since:
-            entries.append((link[0], link[1]))
-            link = link[2]
-        entries.reverse()
-        return entries
+        return [] if self._history is None else self._history.since(since)
 
-    def _require_legal(self, seat: int, action: int) -> None:
-        choices = self._choices.get(seat)
+    def _legal(self, seat: object, action: object) -> int:
+        choices = self._choices.get(_whole(seat))
         if choices is None:
             why = "the match is over" if self.outcome else f"the seats due are {self.to_act()}"
             raise IllegalActionError(f"Seat {seat} cannot act now: {why}.")
-        if action not in choices:
+        number = _whole(action)
+        if number not in choices:
             raise IllegalActionError(f"{action!r} is not a legal action for seat {seat} now.")
+        return number
 
-    def _require_viewer(self, viewer: int) -> None:
-        if not EVERYTHING <= viewer < self.setup.seats:
-            raise ValueError(f"There is no seat {viewer} in a match of {self.setup.seats}.")
+    def _seat(self, seat: object, lowest: int) -> int:
+        number = _whole(seat)
+        if not lowest <= number < len(self._departures):
+            raise ValueError(f"There is no seat {seat!r} in a match of {self.setup.seats}.")
+        return number
+
+
+def _whole(value: Any) -> int:
+    """Compiled code would refuse anything but an int, NumPy's too, with an error of its own."""
+    if type(value) is int:
+        return value
+    try:
+        return int(index(value))
+    except TypeError:
+        return _NO_NUMBER

@@ -2,12 +2,14 @@
 
 from functools import cached_property
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from botfray import games, wire
-from botfray.rules.state import State
+from botfray import wire
 from botfray.sdk.match import Match
 from botfray.v1 import bot_pb2
+
+if TYPE_CHECKING:
+    from botfray.rules.state import State
 
 
 class Turn:
@@ -44,7 +46,7 @@ class Turn:
         """Keeps a remark with this move. Only the bot's owner and staff can read it."""
         self.notes.append(str(text))
 
-    def sample_state(self) -> State:
+    def sample_state(self) -> "State":
         """A full state that agrees with all that this seat has seen, to search on.
 
         What the seat cannot know, future dice included, is drawn afresh from `rng` at each call.
@@ -52,10 +54,12 @@ class Turn:
         return self._sample(self.rng)
 
     @cached_property
-    def _any_state(self) -> State:
+    def _any_state(self) -> "State":
         # Not from `rng`: printing a description while debugging must not change the bot's play.
         return self._sample(Random(0))
 
-    def _sample(self, rng: Random) -> State:
+    def _sample(self, rng: Random) -> "State":
+        from botfray import games  # here, so that a bot that needs no rules starts sooner
+
         setup = self.match.setup
         return games.get(setup.game).sample(setup, self.seat, self.observation, rng)

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 FLOOR: Final = "."
 MINERAL: Final = "*"
 WALL: Final = "#"
@@ -31,6 +33,7 @@ def square_name(square: int) -> str:
     return f"({square % STRIDE}, {square // STRIDE})"
 
 
+@mypyc_attr(serializable=True)
 class Board:
     """A tile goes by its top left square.
 

@@ -36,6 +36,18 @@ def sites(position: Position, item: int) -> list[int]:
     return _vacant(position, ground, _uncontested_tiles(position))
 
 
+def has_site(position: Position, item: int) -> bool:
+    """As `sites`, but it stops at the first."""
+    if item in UPGRADES:
+        return len(sites(position, item)) > 0
+    ground = position.board.minerals if item == MINER else position.board.floors
+    for tile in [_command_tile(position)] if item in UNITS else _uncontested_tiles(position):
+        for square in ground[tile]:
+            if square not in position.pieces and square not in position.closed:
+                return True
+    return False
+
+
 def _uncontested_tiles(position: Position) -> list[int]:
     """Those with a piece of the seat's own and none of an opponent's."""
     tile_of = position.board.tile_of
@@ -49,9 +61,12 @@ def _uncontested_tiles(position: Position) -> list[int]:
     return list(occupied - contested)
 
 
+def _command_tile(position: Position) -> int:
+    return position.board.tile_of[position.factions[position.seat].command]
+
+
 def _command_tile_floors(position: Position) -> list[int]:
-    tile = position.board.tile_of[position.factions[position.seat].command]
-    return _vacant(position, position.board.floors, [tile])
+    return _vacant(position, position.board.floors, [_command_tile(position)])
 
 
 def _vacant(position: Position, ground: dict[int, list[int]], tiles: list[int]) -> list[int]:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from botfray.games.tactical_tech import actions
 from botfray.games.tactical_tech.actions import encode, encode_each, encode_purchase
-from botfray.games.tactical_tech.building import set_up_sites, sites
+from botfray.games.tactical_tech.building import has_site, set_up_sites, sites
 from botfray.games.tactical_tech.cards import SECRET_PASSAGE, Cards, payments
 from botfray.games.tactical_tech.items import FOR_SALE, GUNS, RESEARCH, SELLABLE, UNITS
 from botfray.games.tactical_tech.position import ACTIVATION, PURCHASE, SET_UP, Position
@@ -63,7 +63,7 @@ def _purchase_phase(position: Position) -> list[int]:
     faction = position.factions[position.seat]
     for item, purchases in _affordable(position.specs, faction.hand):
         in_supply = faction.owned[item] < position.specs.supply[item]
-        if in_supply and (item in RESEARCH or sites(position, item)):
+        if in_supply and (item in RESEARCH or has_site(position, item)):
             found += purchases
     return found
 

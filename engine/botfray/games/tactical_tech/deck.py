@@ -1,9 +1,12 @@
 """The Mineral deck and its discard pile."""
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tactical_tech.cards import NO_CARDS, ONE_CARD, Cards, minus, plus
 from botfray.rules.chance import Stream
 
 
+@mypyc_attr(serializable=True)
 class Deck:
     """Each card is picked as it is drawn, which is as good as a shuffle and cheaper to copy."""
 

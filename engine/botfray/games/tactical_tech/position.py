@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tactical_tech.board import NOWHERE, Board
 from botfray.games.tactical_tech.cards import NO_CARDS, Cards
 from botfray.games.tactical_tech.deck import Deck
@@ -30,15 +32,17 @@ SELLING: Final = 4
 OVER: Final = 5
 
 
+@mypyc_attr(serializable=True)
 class Piece:
     """Replaced, never changed, so that clones can share it."""
 
     def __init__(self, seat: int, kind: int, upgrade: int = NOTHING) -> None:
-        self.seat: Final = seat
-        self.kind: Final = kind
-        self.upgrade: Final = upgrade
+        self.seat = seat
+        self.kind = kind
+        self.upgrade = upgrade
 
 
+@mypyc_attr(serializable=True)
 class Faction:
     def __init__(self) -> None:
         self.hand: Cards = NO_CARDS
@@ -68,6 +72,7 @@ class Faction:
         return self.owned[COMMAND] + self.owned[MINER] + self.owned[ADVANCED_MINER]
 
 
+@mypyc_attr(serializable=True)
 class Position:
     def __init__(
         self,

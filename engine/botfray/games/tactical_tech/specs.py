@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tactical_tech.cards import NO_CARDS, Cards
 from botfray.games.tactical_tech.items import FOR_SALE, NAMES, RESEARCH
 from botfray.games.tactical_tech.layouts import NAMED_LAYOUTS, Layout
@@ -9,6 +11,7 @@ from botfray.games.tactical_tech.pack import TacticalTechPack
 from botfray.rules.setup import Pack, Setup
 
 
+@mypyc_attr(serializable=True)
 class Specs:
     def __init__(self, pack: TacticalTechPack) -> None:
         self.cost: list[Cards] = [NO_CARDS]

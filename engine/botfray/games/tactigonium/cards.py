@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 UNKNOWN: Final = -1
 BOMB: Final = 0
 SCOUT: Final = 2
@@ -55,6 +57,7 @@ def resolve_attack(attacker: int, defender: int, shield_spent: bool) -> int:
     return ATTACKER_WINS if attacker > defender else DEFENDER_WINS
 
 
+@mypyc_attr(serializable=True)
 class Card:
     """Clones of a state share their cards, so change only one that `Position.edit` returned."""
 

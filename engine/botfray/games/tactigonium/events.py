@@ -2,6 +2,8 @@
 
 from typing import Any, Final
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tactigonium import actions
 from botfray.games.tactigonium.cards import (
     ATTACKER_WINS,
@@ -34,6 +36,7 @@ ROUND_LIMIT: Final = "round_limit"
 _Message: Final[Any] = TactigoniumEvent  # its enum fields take the rules' plain ints
 
 
+@mypyc_attr(serializable=True)
 class Report:
     """The fields of a TactigoniumEvent. It is not changed once it has been recorded."""
 

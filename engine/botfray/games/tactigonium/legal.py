@@ -1,5 +1,7 @@
 """What a seat may do."""
 
+from typing import Any
+
 from botfray.games.tactigonium import actions
 from botfray.games.tactigonium.actions import pack
 from botfray.games.tactigonium.cards import (
@@ -53,13 +55,13 @@ def card_actions(position: Position, seat: int, backward_maneuver: bool) -> list
     leader = NO_LEADER if position.leaders_used[seat] else position.leaders[seat]
     table = neighbour_table(position.terrain, seat, leader == FANTASY)
     occupants, acted = position.occupants, position.acted
-    found: list[int] = []
+    found: list[Any] = []
     for card in position.armies[seat].values():
         number = card.number
-        if number == BOMB or card.id in acted:
+        if number == BOMB or (acted and card.id in acted):
             continue
         for target, by_occupant in table[number][card.square]:
-            if action := by_occupant[occupants[target]]:
+            if (action := by_occupant[occupants[target]]) is not None:
                 found.append(action)
         if number == SCOUT:
             _add_slides(position, card, found)

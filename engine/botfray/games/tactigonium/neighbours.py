@@ -5,7 +5,7 @@ than testing each rule in turn.
 """
 
 from functools import cache
-from typing import Final
+from typing import Any, Final
 
 from botfray.games.tactigonium import actions
 from botfray.games.tactigonium.cards import BOMB, BOMBARDIER, COPIES, SCOUT, Card
@@ -20,7 +20,9 @@ _TROOPS: Final = (3, 4)
 _NOTHING: Final = 0
 _PLAIN: Final = 1  # stands for every number with no rule of its own about neighbours
 
-Neighbours = list[tuple[int, list[int]]]  # each square, with the action or 0 for each occupant
+# Each square, with the action or None for each occupant. As Any, compiled code hands an action on
+# as it is; as int, it would make a new object of each.
+Neighbours = list[tuple[int, list[Any]]]
 
 
 def occupant(card: Card) -> int:
@@ -52,5 +54,6 @@ def _neighbours(terrain: Terrain, seat: int, fantasy: bool, number: int, origin:
             kinds[_TROOPS[seat]] = actions.SWAP
             if number == BOMBARDIER:
                 kinds[_BOMBS[seat]] = actions.SWAP
-        found.append((target, [kind and actions.pack(kind, origin, target) for kind in kinds]))
+        packed = [actions.pack(kind, origin, target) if kind else None for kind in kinds]
+        found.append((target, packed))
     return found

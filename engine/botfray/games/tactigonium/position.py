@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tactigonium.cards import GENERAL, NO_LEADER, Card
 from botfray.games.tactigonium.grid import SQUARES
 from botfray.games.tactigonium.neighbours import EMPTY, occupant
@@ -17,6 +19,7 @@ OVER: Final = 5
 NOBODY: Final = -1
 
 
+@mypyc_attr(serializable=True)
 class Position:
     def __init__(self) -> None:
         self.phase = LEADER

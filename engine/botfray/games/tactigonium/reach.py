@@ -6,6 +6,8 @@ Closed and closing rows are settled here, once, so that listing actions need not
 from functools import cache
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tactigonium.grid import (
     CLOSING_ROUNDS,
     COLUMNS,
@@ -21,6 +23,7 @@ _STRAIGHT: Final = ((1, 0), (0, -1), (0, 1), (-1, 0))  # (rows, columns)
 _DIAGONAL: Final = ((1, -1), (1, 1), (-1, -1), (-1, 1))
 
 
+@mypyc_attr(serializable=True)
 class Extent:
     """The part of the board that is left in some round."""
 
@@ -54,6 +57,7 @@ class Extent:
         return squares
 
 
+@mypyc_attr(serializable=True)
 class Reach:
     """The squares that a card can enter from one square."""
 
@@ -68,6 +72,7 @@ class Reach:
         ]
 
 
+@mypyc_attr(serializable=True)
 class Terrain:
     """An extent, and the reach of each square within it."""
 

@@ -1,6 +1,7 @@
 """Actions as ints: 1,000,000 * verb + 10,000 * number + cell, so that they read in decimal."""
 
 from enum import IntEnum
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 _VERB: Final = 1_000_000
@@ -47,9 +48,10 @@ _VERBS: Final = {verb.value: verb for verb in Verb}
 
 
 def pack(verb: Verb, number: int = 0, cell: int = 0) -> int:
-    return verb * _VERB + number * _NUMBER + cell
+    return int(verb) * _VERB + number * _NUMBER + cell
 
 
+@lru_cache(maxsize=4096)
 def unpack(action: int) -> Choice:
     return Choice(_VERBS[action // _VERB], action % _VERB // _NUMBER, action % _NUMBER)
 

@@ -20,11 +20,6 @@ def pack(kind: int, what: int = 0, origin: int = 0, target: int = 0) -> int:
     return kind * 100_000 + what * 10_000 + origin * 100 + target
 
 
-def pack_placements(kind: int, unit: int, targets: list[int]) -> list[int]:
-    start = pack(kind, unit)
-    return [start + target for target in targets]
-
-
 def unpack(action: int) -> tuple[int, int, int, int]:
     """(kind, what, origin, target)."""
     return action // 100_000, action // 10_000 % 10, action // 100 % 100, action % 100

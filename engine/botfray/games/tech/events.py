@@ -2,6 +2,8 @@
 
 from typing import Any, Final
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tech import actions
 from botfray.games.tech.grid import NOWHERE
 from botfray.games.tech.terms import Terms
@@ -31,6 +33,7 @@ NOBODY: Final = -1
 _Message: Final[Any] = TechEvent  # its enum fields take the rules' plain ints
 
 
+@mypyc_attr(serializable=True)
 class Report:
     """The makings of a TechEvent. It is not changed once it has been recorded."""
 

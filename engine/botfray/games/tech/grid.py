@@ -3,12 +3,15 @@
 from functools import cache
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 NOWHERE: Final = -1
 COLUMN_NAMES: Final = "abcdefg"
 
 Line = tuple[int, int, int]  # squares, lowest first
 
 
+@mypyc_attr(serializable=True)
 class Grid:
     def __init__(self, size: int, archer_range: int) -> None:
         self.size = size

@@ -1,23 +1,23 @@
 """What a seat may do."""
 
 from functools import cache
+from typing import Any
 
 from botfray.games.tech import actions
-from botfray.games.tech.actions import pack, pack_placements
+from botfray.games.tech.actions import pack
 from botfray.games.tech.grid import Grid
 from botfray.games.tech.position import Position
-from botfray.games.tech.units import ARCHER, FULL_STACK, SHIELD, UNITS
+from botfray.games.tech.units import ARCHER, FULL_STACK, NO_UNIT, SHIELD, UNITS
 
 
 class Step:
-    """The actions from a square to one neighbour, ready packed for 1, 2 and 3 units."""
+    """The actions from a square to one neighbour, ready packed, by how many units may go."""
 
     def __init__(self, origin: int, target: int) -> None:
-        counts = range(1, FULL_STACK + 1)
         self.target = target
-        self.moves = [pack(actions.MOVE, count, origin, target) for count in counts]
-        self.captures = [pack(actions.CAPTURE, count, origin, target) for count in counts]
-        self.stacks = [pack(actions.STACK, count, origin, target) for count in counts]
+        self.moves = _by_most_units(actions.MOVE, origin, target)
+        self.captures = _by_most_units(actions.CAPTURE, origin, target)
+        self.stacks = _by_most_units(actions.STACK, origin, target)
 
 
 def can_deploy(position: Position, seat: int) -> bool:
@@ -26,17 +26,12 @@ def can_deploy(position: Position, seat: int) -> bool:
 
 def deployments(position: Position, seat: int, kind: int) -> list[int]:
     """Any unit in the supply on any empty square, as a PICK or a DEPLOY."""
-    supply, empty = position.players[seat].supply, position.empty_squares()
-    found: list[int] = []
-    for unit in UNITS:
-        if empty and supply[unit]:
-            found += pack_placements(kind, unit, empty)
-    return found
+    supply = position.players[seat].supply
+    return _placements(position, kind, [unit for unit in UNITS if supply[unit]])
 
 
 def relocations(position: Position, seat: int) -> list[int]:
-    unit = position.players[seat].beaten_unit
-    return pack_placements(actions.RELOCATE, unit, position.empty_squares())
+    return _placements(position, actions.RELOCATE, [position.players[seat].beaten_unit])
 
 
 def turn_actions(position: Position, seat: int) -> list[int]:
@@ -57,13 +52,37 @@ def turn_actions(position: Position, seat: int) -> list[int]:
         for step in steps[origin]:
             other = board[step.target]
             if other is None:
-                found += step.moves[:height]
+                found += step.moves[height]
             elif foes[other.seat]:
                 if unit in other.falls_to:
-                    found += step.captures[:height]
+                    found += step.captures[height]
             elif other.seat == seat and unit == SHIELD and other.unit == SHIELD:
-                found += step.stacks[: min(height, FULL_STACK - other.height)]
+                found += step.stacks[min(height, FULL_STACK - other.height)]
     return found or [pack(actions.PASS)]
+
+
+def _placements(position: Position, kind: int, units: list[int]) -> list[int]:
+    if not units:
+        return []
+    empty, table = position.empty_squares(), _placement_table(position.terms.grid, kind)
+    # As Any, compiled code hands an action on as it is; as int, it would make a new object of each.
+    found: list[Any] = []
+    for unit in units:
+        by_square = table[unit]
+        found += [by_square[square] for square in empty]
+    return found
+
+
+@cache
+def _placement_table(grid: Grid, kind: int) -> list[list[Any]]:
+    """By unit and square."""
+    squares = range(len(grid.names))
+    return [[pack(kind, unit, 0, square) for square in squares] for unit in (NO_UNIT, *UNITS)]
+
+
+def _by_most_units(kind: int, origin: int, target: int) -> list[list[int]]:
+    packed = [pack(kind, count, origin, target) for count in range(1, FULL_STACK + 1)]
+    return [packed[:most] for most in range(FULL_STACK + 1)]
 
 
 @cache

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tech.grid import Line
 from botfray.games.tech.terms import Terms
 from botfray.games.tech.units import NO_UNIT, Piece
@@ -14,6 +16,7 @@ BONUS: Final = 4
 OVER: Final = 5
 
 
+@mypyc_attr(serializable=True)
 class Player:
     """What one seat has, off the board."""
 
@@ -36,6 +39,7 @@ class Player:
         return twin
 
 
+@mypyc_attr(serializable=True)
 class Position:
     def __init__(self, terms: Terms, board: list[Piece | None], players: list[Player]) -> None:
         self.terms = terms

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tech.grid import grid_of
 from botfray.rules.setup import Setup
 
@@ -10,6 +12,7 @@ ROUNDS: Final = "rounds"
 TEAM_LINES: Final = "team_lines"
 
 
+@mypyc_attr(serializable=True)
 class Terms:
     def __init__(self, setup: Setup) -> None:
         assert setup.pack is not None

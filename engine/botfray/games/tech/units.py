@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 # Units and results have the values of their enums in tech.proto.
 NO_UNIT: Final = 0
 SWORDSMAN: Final = 1
@@ -20,6 +22,7 @@ FULL_STACK: Final = 3
 _BEATEN_BY: Final = {SHIELD: SWORDSMAN, ARCHER: SHIELD, SWORDSMAN: ARCHER}
 
 
+@mypyc_attr(serializable=True)
 class Piece:
     """What stands on a square. It never changes, so clones of a state can share it."""
 

@@ -80,7 +80,7 @@ def test_miner_respawns_whole_where_the_die_says_and_keeps_its_orders(die_roll, 
     table.do(Verb.PLACE, EAST, ACCESS_POINTS[point].cells[0])
     miner = table.unit("T0")
     assert (miner.wounds, miner.has_a_state, miner.orders) == (3, False, 1)
-    assert table.task[:2] == (Step.ACTIVATE, 0)
+    assert (table.task.step, table.task.seat) == (Step.ACTIVATE, 0)
 
 
 def test_access_point_with_no_room_is_rolled_again():

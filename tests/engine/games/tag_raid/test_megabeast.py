@@ -49,7 +49,7 @@ def test_last_seat_places_it_facing_a_miner_that_it_has_a_line_to():
     table.unit("T1").cell = cell_at(-2, 6)
     table.end_turn()
     table.end_turn()
-    assert table.task[:2] == (Step.PLACE_BEAST, 1)
+    assert (table.task.step, table.task.seat) == (Step.PLACE_BEAST, 1)
     assert [(choice.cell, choice.number) for choice in table.choices()] == [(HOLE, 0), (HOLE, 1)]
 
 

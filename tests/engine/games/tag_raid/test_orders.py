@@ -146,7 +146,7 @@ def test_miner_in_the_same_hexagon_may_evade_unseen_with_a_normal_roll():
     table.roll(7)
     table.idle()
     assert table.needed("EVADE_ROLL") == [7]
-    assert table.task[:2] == (Step.DODGE, 1)
+    assert (table.task.step, table.task.seat) == (Step.DODGE, 1)
 
 
 def test_evade_of_a_miner_that_nothing_threatens_is_void():
@@ -200,7 +200,7 @@ def test_active_miner_dodges_first_and_may_enter_contact():
     table.roll(1, 1)
     table.do(Verb.EVADE)
     table.do(Verb.PLACE, EAST, cell_at(2, 1))
-    assert table.task[:2] == (Step.DODGE, 1)
+    assert (table.task.step, table.task.seat) == (Step.DODGE, 1)
 
 
 def test_cover_lowers_both_the_attack_and_its_damage():

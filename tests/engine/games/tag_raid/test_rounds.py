@@ -166,7 +166,7 @@ def test_active_seat_that_forfeits_leaves_no_loot_and_its_order_is_dropped():
     table.attack("rattler")
     table.state.forfeit(0)
     assert ([unit.seat for unit in table.raid.units], table.raid.loot) == ([1, 2], ())
-    assert table.task[:2] == (Step.ACTIVATE, 1)
+    assert (table.task.step, table.task.seat) == (Step.ACTIVATE, 1)
     table.end_turn()
     table.end_turn()
     assert (table.raid.round, table.task.seat) == (2, 1)

@@ -192,7 +192,7 @@ def test_death_by_corrosive_drops_loot_pays_nobody_and_respawns_at_once():
     table.raid.cargo[0] = Load(2)
     table.roll(1)
     table.end_turn()
-    assert table.task[:2] == (Step.DEPLOY, 0)
+    assert (table.task.step, table.task.seat) == (Step.DEPLOY, 0)
     assert (table.raid.cargo, table.raid.loot[0].load) == ([Load(1), Load()], Load(1))
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TypeVar
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tag_raid.data.beasts import AttackCard, BeastEvent
 from botfray.games.tag_raid.data.cards import Card, Tool
 from botfray.games.tag_raid.data.pack import TagRaidPack
@@ -13,6 +15,7 @@ from botfray.rules.setup import Pack, Setup
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
 
 
+@mypyc_attr(serializable=True)
 class Catalogue:
     def __init__(self, pack: TagRaidPack) -> None:
         self.pack = pack

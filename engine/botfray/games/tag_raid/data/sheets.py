@@ -3,11 +3,14 @@
 from functools import lru_cache
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tag_raid.data.catalogue import Catalogue
 
 _TAG_ORDERS: Final = 2
 
 
+@mypyc_attr(serializable=True)
 class Sheet:
     """Never changed once made, so that units and their clones share it."""
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Final, NamedTuple
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tag_raid.grid.cells import (
     CELL_COUNT,
     HEXAGON_STEPS,
@@ -41,6 +43,7 @@ class Line(NamedTuple):
         return not self.gaps or all([gap & models != gap for gap in self.gaps])  # noqa: C419
 
 
+@mypyc_attr(serializable=True)
 class Board:
     """Shared by all matches on one map. Lines are worked out when first asked for."""
 

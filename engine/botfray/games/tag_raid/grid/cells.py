@@ -5,6 +5,7 @@ r to the south-east. A Hexagon goes by the number of its centre cell.
 """
 
 from collections.abc import Collection
+from functools import cache
 from typing import Final
 
 _WIDTH: Final = 32
@@ -96,8 +97,16 @@ def hexagon_distance(origin: int, target: int) -> int:
 
 
 def sides_towards(hexagon: int, cell: int) -> list[int]:
-    """The 60-degree sector about a Hexagon's centre that a cell is in: two on a border."""
-    towards = vector(hexagon, cell)
-    alignments = [dot(axis, towards) for axis in HEXAGON_AXES]
+    """The 60-degree sector about a Hexagon's centre that a cell is in: two on a border.
+
+    Do not change the list.
+    """
+    q, r = vector(hexagon, cell)
+    return _sides_along(q, r)
+
+
+@cache
+def _sides_along(q: int, r: int) -> list[int]:
+    alignments = [dot(axis, (q, r)) for axis in HEXAGON_AXES]
     best = max(alignments)
     return [side for side in range(6) if alignments[side] == best]

@@ -1,7 +1,9 @@
 """What is still to be done. The agenda is plain data, so a match clones at any decision."""
 
 from enum import IntEnum
-from typing import Final, NamedTuple
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 NOBODY: Final = -1
 
@@ -47,11 +49,15 @@ class Step(IntEnum):
     END_ROUND = 44
 
 
-class Task(NamedTuple):
-    """A task that has a seat is dropped if that seat forfeits."""
+@mypyc_attr(serializable=True)
+class Task:
+    """Never changed. A task that has a seat is dropped if that seat forfeits."""
 
-    step: Step
-    seat: int = NOBODY
-    unit: int = NOBODY
-    number: int = 0  # the Access Point of DEPLOY, the window of an ARO, the lap of DRAFT
-    card: str = ""  # the Tool of EQUIP
+    def __init__(
+        self, step: Step, seat: int = NOBODY, unit: int = NOBODY, number: int = 0, card: str = ""
+    ) -> None:
+        self.step = step
+        self.seat = seat
+        self.unit = unit
+        self.number = number  # the Access Point of DEPLOY, the window of an ARO, the lap of DRAFT
+        self.card = card  # the Tool of EQUIP

@@ -1,6 +1,9 @@
 """The MegaBeast: where it is, what it sees and how dangerous each side is."""
 
+from functools import cache
 from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from botfray.games.tag_raid.data.beasts import BeastEvent, Level, Species
 from botfray.games.tag_raid.data.vocabulary import Boost
@@ -11,6 +14,7 @@ from botfray.games.tag_raid.position.decks import Deck
 _VISION: Final = (0, 1, 5, 2, 4, 3)
 
 
+@mypyc_attr(serializable=True)
 class Beast:
     def __init__(self, species: Species, age: int, events: Deck, attacks: Deck) -> None:
         self.species = species
@@ -51,18 +55,15 @@ class Beast:
         return [(facing + turn) % 6 for turn in _VISION[:count]]
 
     def is_looking_at(self, cell: int) -> bool:
-        in_view = self.sides_in_view(self.facing)
-        return not set(sides_towards(self.hole, cell)).isdisjoint(in_view)
+        in_view, sides = self.sides_in_view(self.facing), sides_towards(self.hole, cell)
+        return sides[0] in in_view or sides[-1] in in_view
 
     def threats(self) -> list[int]:
         """By side: red in its Angle of Vision, yellow beside that, and green elsewhere."""
-        in_view = self.sides_in_view(self.facing)
-        beside = [(side + turn) % 6 for side in in_view for turn in (1, 5)]
+        vision = 6 if self.behavior is None else self.behavior.vision
         bonus = sum([boost.threat for boost in self.boosts()])
-        red, yellow, green = [max(0, threat + bonus) for threat in self.level.threat]
-        return [
-            red if side in in_view else yellow if side in beside else green for side in range(6)
-        ]
+        threats = [max(0, threat + bonus) for threat in self.level.threat]
+        return [threats[colour] for colour in _colours(self.facing, vision)]
 
     def threat_towards(self, cell: int) -> int:
         threats = self.threats()
@@ -71,3 +72,11 @@ class Beast:
     @property
     def frontal_threat(self) -> int:
         return self.threats()[self.facing]
+
+
+@cache
+def _colours(facing: int, vision: int) -> list[int]:
+    """By side: 0 for red, 1 for yellow and 2 for green."""
+    in_view = [(facing + turn) % 6 for turn in _VISION[:vision]]
+    beside = [(side + turn) % 6 for side in in_view for turn in (1, 5)]
+    return [0 if side in in_view else 1 if side in beside else 2 for side in range(6)]

@@ -1,7 +1,8 @@
 """The record of what happens. It is cheap to write, and put into words only on demand."""
 
 from enum import IntEnum
-from typing import NamedTuple
+
+from mypy_extensions import mypyc_attr
 
 from botfray.games.tag_raid.position.neomaterial import Load
 
@@ -72,17 +73,36 @@ class News(IntEnum):
     END = 61
 
 
-class Report(NamedTuple):
-    kind: News
-    seat: int
-    unit: int
-    unit_name: str
-    target: int
-    target_name: str
-    card: str
-    origin: int
-    cell: int
-    amount: int
-    value: int
-    dice: tuple[int, ...]
-    load: Load
+@mypyc_attr(serializable=True)
+class Report:
+    """Never changed. Not a NamedTuple, which compiled code is slow to make."""
+
+    def __init__(
+        self,
+        kind: News,
+        seat: int,
+        unit: int,
+        unit_name: str,
+        target: int,
+        target_name: str,
+        card: str,
+        origin: int,
+        cell: int,
+        amount: int,
+        value: int,
+        dice: tuple[int, ...],
+        load: Load,
+    ) -> None:
+        self.kind = kind
+        self.seat = seat
+        self.unit = unit
+        self.unit_name = unit_name
+        self.target = target
+        self.target_name = target_name
+        self.card = card
+        self.origin = origin
+        self.cell = cell
+        self.amount = amount
+        self.value = value
+        self.dice = dice
+        self.load = load

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tag_raid.actions import Verb
 from botfray.games.tag_raid.grid.cells import NOWHERE
 
@@ -23,6 +25,7 @@ class Find(NamedTuple):
     place: int
 
 
+@mypyc_attr(serializable=True)
 class Order:
     def __init__(self, unit: int, path: tuple[int, ...]) -> None:
         self.unit = unit
@@ -51,7 +54,11 @@ class Order:
     @property
     def cells(self) -> list[int]:
         """Each cell of the path once, the latest first."""
-        return list(dict.fromkeys(self.path[::-1]))
+        cells: list[int] = []
+        for cell in reversed(self.path):
+            if cell not in cells:
+                cells.append(cell)
+        return cells
 
     def declaration_of(self, unit: int) -> Declaration | None:
         for declared in self.declarations:

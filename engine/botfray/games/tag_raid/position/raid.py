@@ -1,5 +1,7 @@
 """The whole position."""
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tag_raid.data.cards import Profile
 from botfray.games.tag_raid.data.catalogue import Catalogue
 from botfray.games.tag_raid.data.sheets import Sheet, sheet_for
@@ -17,6 +19,7 @@ from botfray.games.tag_raid.position.units import EMPTY_SLOT, Loot, Unit
 from botfray.rules.chance import Stream
 
 
+@mypyc_attr(serializable=True)
 class Raid:
     def __init__(
         self, catalogue: Catalogue, mode: Mode, seats: int, dice: Stream, shuffles: Stream
@@ -73,13 +76,14 @@ class Raid:
 
     def schedule(self, *tasks: Task) -> None:
         """These come next, in the order given."""
-        self.agenda.extend(tasks[::-1])
+        for task in reversed(tasks):
+            self.agenda.append(task)
 
     def roll(self, count: int) -> tuple[int, ...]:
         return tuple([self.dice.roll(D20) for _ in range(count)])
 
     def unit(self, unit_id: int) -> Unit:
-        for unit in self.units + self.waiting:
+        for unit in self.units + self.waiting if self.waiting else self.units:
             if unit.id == unit_id:
                 return unit
         raise KeyError(f"There is no unit {unit_id}.")

@@ -2,6 +2,8 @@
 
 from typing import Final, NamedTuple
 
+from mypy_extensions import mypyc_attr
+
 from botfray.games.tag_raid.data.cards import DEPLOYABLE_KINDS, Profile
 from botfray.games.tag_raid.data.sheets import Sheet
 from botfray.games.tag_raid.grid.cells import NOWHERE
@@ -21,6 +23,7 @@ def lead_of(seat: int) -> int:
     return seat * IDS_FOR_A_SEAT
 
 
+@mypyc_attr(serializable=True)
 class Unit:
     """Every field holds an immutable value, so a clone copies only references."""
 

@@ -78,9 +78,13 @@ def _best_stance(raid: Raid, beast: Beast, holes: list[int], prey: Unit) -> tupl
         prey_sides = sides_towards(hole, prey.cell)
         others = [sides_towards(hole, unit.cell) for unit in raid.units if unit.is_digger]
         for facing in range(6):
-            in_view = set(beast.sides_in_view(facing))
-            if not in_view.isdisjoint(prey_sides):
-                seen = len([sides for sides in others if not in_view.isdisjoint(sides)])
+            in_view = beast.sides_in_view(facing)
+            if _overlap(prey_sides, in_view):
+                seen = len([sides for sides in others if _overlap(sides, in_view)])
                 stances.append((-seen, hole, hole + HEXAGON_STEPS[facing], facing))
     best = min(stances)
     return best[1], best[3]
+
+
+def _overlap(towards: list[int], in_view: list[int]) -> bool:
+    return towards[0] in in_view or towards[-1] in in_view

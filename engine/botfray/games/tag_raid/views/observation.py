@@ -5,7 +5,6 @@ from typing import Any
 
 from botfray.games.tag_raid.data.beasts import LEVELS
 from botfray.games.tag_raid.data.sheets import Sheet
-from botfray.games.tag_raid.position.agenda import Task
 from botfray.games.tag_raid.position.beast import Beast
 from botfray.games.tag_raid.position.decks import Deck
 from botfray.games.tag_raid.position.neomaterial import Load
@@ -17,7 +16,7 @@ from botfray.v1.tag_raid_pb2 import TagRaidLoad, TagRaidObservation
 
 
 def public_view(raid: Raid) -> Any:
-    tasks = [_task(task) for task in raid.agenda[::-1]]
+    tasks = [_task(it.step, it.seat, it.unit, it.number, it.card) for it in raid.agenda[::-1]]
     units = sorted(raid.units + raid.waiting, key=lambda unit: unit.id)
     return TagRaidObservation(
         round=raid.round,
@@ -64,11 +63,8 @@ def load_message(load: Load) -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _task(task: Task) -> Any:
-    step: Any = int(task.step)
-    return TagRaidObservation.Task(
-        step=step, seat=task.seat, unit=task.unit, number=task.number, card=task.card
-    )
+def _task(step: Any, seat: int, unit: int, number: int, card: str) -> Any:
+    return TagRaidObservation.Task(step=step, seat=seat, unit=unit, number=number, card=card)
 
 
 @lru_cache(maxsize=256)
