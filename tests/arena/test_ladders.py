@@ -160,7 +160,7 @@ def test_feeding_rotates_seats_keeps_owners_apart_and_stops_when_full(alice, bob
     assert fed() == []  # no worker is online
     report_worker("worker", 8, "")
     matches = fed()
-    assert len(matches) == len(fed()) == 8 * feeding.QUEUED_A_SLOT
+    assert len(matches) == len(fed()) == 8 * 3
     for first, second in zip(matches[::2], matches[1::2], strict=True):
         seats = first.seats.all()
         assert [seat.version for seat in second.seats.all()] == [seats[1].version, seats[0].version]
@@ -184,6 +184,22 @@ def test_settled_ladder_rests_until_a_new_version_comes(ladder, alice, greedy, m
     matches = fed()
     assert len(matches) == 6
     assert all(match.seats.filter(version=newcomer).exists() for match in matches)
+
+
+@pytest.mark.parametrize(
+    ("game", "variant"), [(game.id, each.id) for game in games.every() for each in game.variants]
+)
+def test_every_variants_ladder_pairs_and_rates_a_newcomer(alice, game, variant, settings):
+    version = enter(alice, game=game, variants=[variant])
+    report_worker("worker", 1, "")
+    settings.BOTFRAY_LADDER_BACKLOG = 0
+    feeding.feed_ladders(random.Random(1))
+    assert not Match.objects.filter(kind="ladder").exists()
+    settings.BOTFRAY_LADDER_BACKLOG = 1
+    feeding.feed_ladders(random.Random(1))
+    match = finish(Match.objects.filter(kind="ladder").first())
+    assert [seat.version for seat in match.sides].count(version) == 1
+    assert current_ladder(game, variant).ratings.get(version=version).matches == 1
 
 
 def test_team_is_rated_once_and_both_its_seats_show_the_change(alice):

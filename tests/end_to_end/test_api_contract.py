@@ -4,6 +4,7 @@ import pytest
 
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.commands import output_of, run
+from tests.rigs.stack import NO_LADDERS
 from tests.rigs.waiting import wait_for
 
 LEAGUE = {"name": "Cup", "game": "tech", "variant": "duel", "format": "round_robin"}
@@ -12,7 +13,7 @@ LEAGUE = {"name": "Cup", "game": "tech", "variant": "duel", "format": "round_rob
 @pytest.mark.database
 @pytest.mark.timeout(900)
 def test_seeded_schemathesis_run_gives_no_server_error(make_stack, tmp_path):
-    with make_stack() as site:
+    with make_stack(environment=NO_LADDERS) as site:
         token = site.token("alice", "--staff")
         bot = write_bot(tmp_path / "mybot", bot_source())
         output_of(site.botfray(token, "submit", bot, "--game", "tactigonium", "--wait"))

@@ -7,6 +7,7 @@ from os import environ
 import pytest
 
 from tests.rigs.commands import CHECKOUT, PROGRAMS, output_of
+from tests.rigs.stack import NO_LADDERS
 from tests.rigs.waiting import wait_for
 
 BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (CHECKOUT / "docs/writing-a-bot.md").read_text(), re.S)
@@ -39,7 +40,7 @@ def test_guide_leads_to_a_bot_on_the_ladder_that_beats_greedy(make_stack, tmp_pa
     *local, submit, rerun = BLOCKS
     assert "scout is stronger than greedy." in follow(local, tmp_path)
     assert (tmp_path / "first.html").exists()
-    with make_stack() as site:
+    with make_stack(environment=NO_LADDERS) as site:
         token = site.token("alice")
         login = {"BOTFRAY_SERVER": site.url, "BOTFRAY_TOKEN": token}
         assert "On the ladder" in follow([submit], tmp_path, **login)

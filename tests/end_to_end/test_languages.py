@@ -10,6 +10,7 @@ from botfray.starters import LANGUAGES, write_starter
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.commands import output_of
 from tests.rigs.manual import example
+from tests.rigs.stack import NO_LADDERS
 
 pytestmark = pytest.mark.xdist_group("languages")
 
@@ -27,8 +28,7 @@ run = ["no-such-compiler", "{entry}"]
 def site(make_stack, tmp_path_factory):
     table = tmp_path_factory.mktemp("operator") / "runtimes.toml"
     table.write_text(example("languages.md", "toml") + ABSENT)
-    # With no tick there are no ladder matches, and only the trials are played.
-    settings = {"BOTFRAY_RUNTIMES": str(table), "BOTFRAY_TICK_SECONDS": "3600"}
+    settings = {"BOTFRAY_RUNTIMES": str(table)} | NO_LADDERS
     with make_stack(environment=settings) as stack:
         stack.alice = stack.token("alice", "--staff")
         yield stack

@@ -11,6 +11,7 @@ from botfray.replays.reader import Replay
 from botfray.replays.verification import verify
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.commands import CHECKOUT, botfray, output_of, refusal_of
+from tests.rigs.stack import NO_LADDERS
 
 LEAGUE = """
 name = "Coupe de No\u00ebl"
@@ -33,7 +34,7 @@ def test_a_cup_with_its_own_data_pack_fills_its_bracket_in(make_stack, page, tmp
     (tmp_path / "manual.toml").write_text(manual[1])
     bot = write_bot(tmp_path / "mybot", bot_source())
     (bot / "bot.toml").write_text('game = "tech"\nvariants = ["duel"]')
-    with make_stack() as site:
+    with make_stack(environment=NO_LADDERS) as site:
         alice, bob = site.token("alice"), site.token("bob")
 
         def league(token, *arguments):

@@ -20,20 +20,14 @@ from tests.rigs.cable import Cable
 from tests.rigs.commands import PROGRAMS, botfray, output_of, refusal_of
 from tests.rigs.deployment_files import DEPLOY, unit_settings, unit_variables, with_changes
 from tests.rigs.nginx import Nginx
-from tests.rigs.remote import connected
+from tests.rigs.remote import HOLDS, connected
+from tests.rigs.stack import NO_LADDERS
 from tests.rigs.waiting import wait_for
 
 pytestmark = pytest.mark.xdist_group("public")
 needs_nginx = pytest.mark.needs("nginx")
 
 PASSWORD = "a long pass phrase"
-# It stops at its third decision, for as long as there is a file called "hold".
-HOLDS = """
-    if self.decisions == 3 and os.path.exists("hold"):
-        open("held", "w").close()
-        while os.path.exists("hold"):
-            time.sleep(0.02)
-"""
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +51,7 @@ def site(make_stack, proxy, tmp_path_factory):
     settings["BOTFRAY_SECRET_KEY"] = secrets.token_hex(32)
     # So that a loaded machine cannot run a held bot's clock down.
     settings["BOTFRAY_REMOTE_LAG_SECONDS"] = "120"
-    with make_stack(*flags, environment=settings) as stack:
+    with make_stack(*flags, environment=settings | NO_LADDERS) as stack:
         stack.url = proxy.url
         stack.alice = stack.token("alice")
         yield stack

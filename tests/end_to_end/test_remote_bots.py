@@ -10,19 +10,12 @@ from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.cable import Cable
 from tests.rigs.commands import output_of, refusal_of
 from tests.rigs.manual import bare_client
-from tests.rigs.remote import connected
+from tests.rigs.remote import HOLDS, connected
 from tests.rigs.waiting import wait_for
 
 pytestmark = pytest.mark.xdist_group("remote")
 
 GRACE = 12
-# It stops at its third decision, in each match that begins while there is a file called "hold".
-HOLDS = """
-    if self.decisions == 3 and os.path.exists("hold"):
-        open("held", "w").close()
-        while os.path.exists("hold"):
-            time.sleep(0.02)
-"""
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +26,7 @@ def site(make_stack):
         "BOTFRAY_REMOTE_LAG_SECONDS": "120",
         "BOTFRAY_RETRY_SECONDS": "0.1",
         "BOTFRAY_TICK_SECONDS": "0.3",
+        "BOTFRAY_LADDER_BACKLOG": "1",
     }
     with make_stack(environment=settings) as stack:
         stack.alice = stack.token("alice", "--staff")

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from botfray import games
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.commands import output_of
+from tests.rigs.stack import NO_LADDERS
 from tests.rigs.waiting import wait_for
 
 pytestmark = [pytest.mark.xdist_group("spectating"), pytest.mark.timeout(900)]
@@ -21,7 +22,7 @@ AWKWARD = "=1+1 <script>alert(1)</script> \"é' 漢字"
 
 @pytest.fixture(scope="module")
 def site(make_stack):
-    with make_stack() as running:
+    with make_stack(environment=NO_LADDERS) as running:
         yield running
 
 

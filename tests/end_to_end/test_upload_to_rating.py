@@ -8,6 +8,7 @@ import pytest
 
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.commands import PROGRAMS, botfray, output_of, refusal_of, run
+from tests.rigs.stack import NO_LADDERS
 from tests.rigs.waiting import wait_for
 
 pytestmark = pytest.mark.database
@@ -79,7 +80,7 @@ def test_with_no_sandbox_house_bots_play_and_uploads_wait_until_trusted(make_sta
 def test_login_is_remembered_and_refusals_are_one_line(make_stack, tmp_path):
     home = {"XDG_CONFIG_HOME": str(tmp_path)}
     single_file = write_bot(tmp_path, bot_source()) / "bot.py"
-    with make_stack() as site:
+    with make_stack(environment=NO_LADDERS) as site:
         port = site.url.rpartition(":")[2]
         busy = run("botfray-server", "up", "--data", tmp_path / "other", "--port", port)
         assert refusal_of(busy) == f"Port {port} is in use. Pick another with --port."

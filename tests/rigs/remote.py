@@ -7,6 +7,14 @@ from contextlib import contextmanager
 
 from tests.rigs.commands import PROGRAMS
 
+# It stops at its third decision, in each match that begins while there is a file called "hold".
+HOLDS = """
+    if self.decisions == 3 and os.path.exists("hold"):
+        open("held", "w").close()
+        while os.path.exists("hold"):
+            time.sleep(0.02)
+"""
+
 
 @contextmanager
 def connected(site, folder, *flags, token=None):

@@ -11,6 +11,9 @@ import psutil
 from tests.rigs.commands import PROGRAMS, output_of, run
 from tests.rigs.waiting import wait_for
 
+# Ladder matches would take the machine from a test that has no use for them.
+NO_LADDERS = {"BOTFRAY_LADDER_BACKLOG": "0"}
+
 
 class Site:
     """What users and operators do with a site, once it has a `url`."""
@@ -56,7 +59,7 @@ class Stack(Site):
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [*self.prefix, *command, "--slots", "2", *self.arguments],
-                env={**os.environ, **self.environment},
+                env={**os.environ, "BOTFRAY_LADDER_BACKLOG": "1", **self.environment},
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,

@@ -6,7 +6,7 @@ from random import Random
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from botfray import games
@@ -15,11 +15,9 @@ from botfray_arena.ladders.fitting import recent_fit
 from botfray_arena.ladders.standings import standings
 from botfray_arena.matches.queueing import Terms, queue_rotation
 from botfray_arena.matches.waking import upload_problem, worker_slots
-from botfray_arena.models import Ladder, Match, Rating
+from botfray_arena.models import Entry, Ladder, Match, Rating
 from botfray_arena.ratings.pairing import Candidate, Pairer
 
-# Enough to last from one tick to the next, and few enough that a new version is soon paired.
-QUEUED_A_SLOT = 3
 SETTLED_MARGIN = 50
 SETTLED_MATCHES = 200
 # House bots get their matches as opponents. They need only enough of their own to set the scale.
@@ -55,11 +53,16 @@ def feed_ladders(rng: Random | None = None) -> None:
         queued = queued.filter(has_uploads=False)
     # A match that waits for a remote bot keeps no worker busy.
     queued = without_absent_bots(queued)
-    room = QUEUED_A_SLOT * worker_slots() - queued.count()
+    room = settings.BOTFRAY_LADDER_BACKLOG * worker_slots() - queued.count()
     if room <= 0:
         return
     ladders = Ladder.objects.filter(is_current=True, game__in=games.IDS)
     can_pair = pairing_test()
+    if not settings.BOTFRAY_DEMO:
+        # Most ticks of a quiet site would otherwise read the standings of every ladder.
+        entered = Entry.objects.filter(status=Entry.Status.ACTIVE, bot__is_house=False)
+        own = entered.filter(bot__game=OuterRef("game"), variant=OuterRef("variant"))
+        ladders = ladders.filter(Exists(own))
     fields = [
         _Field(ladder, [r.rating for r in standings(ladder) if can_pair(r.rating.version)])
         for ladder in ladders.order_by(F("fed_at").asc(nulls_first=True), "pk")
