@@ -87,7 +87,8 @@ def _require_sound_house_bots(match: Match, result: MatchResult) -> None:
         version = match.seats.all()[fault.seat].version
         is_fair = fault.kind == FaultKind.TIMEOUT and match.kind == Match.Kind.LEAGUE
         if version.runtime == HOUSE and not is_fair:
-            raise MatchAbortedError(f"{version} failed. {fault.detail}")
+            last_words = result.journals[fault.seat].tail()
+            raise MatchAbortedError(f"{version} failed. {fault.detail}\n{last_words}".strip())
 
 
 def _record_patiently(

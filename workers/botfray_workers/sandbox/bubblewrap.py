@@ -23,7 +23,7 @@ SCRATCH_MB = 64
 MAX_PROCESSES = 64  # threads count too, and gRPC has about ten
 MAX_OPEN_FILES = 256
 
-_LIBRARY_FOLDER = "/opt/botfray"
+_LIBRARY_FOLDER = "/run/botfray/library"  # where nobody installs Python
 _SYSTEM_PATHS = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"]
 # Below systemd's dynamic users, in a range that it leaves unassigned.
 _BOT_USER_IDS = range(60578, 61184)
