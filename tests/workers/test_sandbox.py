@@ -18,7 +18,7 @@ import psutil
 import pytest
 
 from botfray.referee.faults import MatchAbortedError
-from botfray_workers.sandbox.bubblewrap import MAX_PROCESSES, SCRATCH_MB
+from botfray_workers.sandbox.bubblewrap import LIBRARY_FOLDER, MAX_PROCESSES, SCRATCH_MB
 from botfray_workers.sandbox.player import SandboxedPlayer
 from botfray_workers.sandbox.probe import NoSandboxError, find_sandbox
 from tests.rigs.bots import (
@@ -143,7 +143,7 @@ def test_writing_is_kept_to_the_scratch_space_and_its_size(confine, tmp_path):
         "outside": f"open('{tmp_path}/left-behind', 'w')",
         "root": "os.access('/', os.W_OK) or [][0]",
         "devices": "os.access('/dev', os.W_OK) or [][0]",
-        "library": "os.access('/opt/botfray/botfray', os.W_OK) or [][0]",
+        "library": f"os.access('{LIBRARY_FOLDER}/botfray', os.W_OK) or [][0]",
         "fill scratch": f"open('/tmp/big', 'wb').write(bytes({SCRATCH_MB + 8} << 20))",
         "fill shm": f"open('/dev/shm/big', 'wb').write(bytes({SCRATCH_MB + 8} << 20))",
     }

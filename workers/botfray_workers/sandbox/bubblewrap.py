@@ -23,7 +23,7 @@ SCRATCH_MB = 64
 MAX_PROCESSES = 64  # threads count too, and gRPC has about ten
 MAX_OPEN_FILES = 256
 
-_LIBRARY_FOLDER = "/run/botfray/library"  # where nobody installs Python
+LIBRARY_FOLDER = "/run/botfray/library"  # where nobody installs Python
 _SYSTEM_PATHS = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"]
 # Below systemd's dynamic users, in a range that it leaves unassigned.
 _BOT_USER_IDS = range(60578, 61184)
@@ -32,7 +32,7 @@ ENVIRONMENT = {
     "PATH": SYSTEM_PATH,
     "HOME": "/tmp",
     "LANG": "C.UTF-8",
-    "PYTHONPATH": _LIBRARY_FOLDER,
+    "PYTHONPATH": LIBRARY_FOLDER,
     "PYTHONDONTWRITEBYTECODE": "1",
 }
 
@@ -98,7 +98,7 @@ class Sandbox:
         for scratch in SCRATCH_FOLDERS:
             arguments += ["--perms", "1777", "--size", str(SCRATCH_MB * 2**20), "--tmpfs", scratch]
         visible = _visible_paths()
-        package = {f"{_LIBRARY_FOLDER}/botfray": Path(botfray.__file__).parent}
+        package = {f"{LIBRARY_FOLDER}/botfray": Path(botfray.__file__).parent}
         for inside, outside in (
             {str(path): path for path in visible} | package | dict(binds)
         ).items():
