@@ -4,7 +4,6 @@ from django.db import transaction
 
 from botfray import games
 from botfray_arena.accounts.users import house_user
-from botfray_arena.bots.entries import promote
 from botfray_arena.models import Bot, Entry, Version
 
 
@@ -21,10 +20,16 @@ def enter_house_bots() -> None:
             version, _ = Version.objects.get_or_create(
                 bot=bot, number=shipped.version, runtime=Version.HOUSE_RUNTIME
             )
-            for variant in game.variants:
-                entry, _ = Entry.objects.get_or_create(version=version, bot=bot, variant=variant.id)
-                if entry.status != Entry.Status.ACTIVE:
-                    promote(entry)
+            bot.entries.exclude(version=version).update(status=Entry.Status.RETIRED)
+            Entry.objects.bulk_create(
+                [
+                    Entry(version=version, bot=bot, variant=each.id, status=Entry.Status.ACTIVE)
+                    for each in game.variants
+                ],
+                update_conflicts=True,
+                unique_fields=["version", "variant"],
+                update_fields=["status"],
+            )
 
 
 def house_version(game: str, name: str) -> Version:

@@ -1,6 +1,7 @@
 """Gets Django and the database ready, for the commands that need them."""
 
 import fcntl
+import gc
 import os
 import secrets
 from pathlib import Path
@@ -17,6 +18,8 @@ def start_django(data: Path | None, role: str) -> Path:
     folder = make_data_folder()
     os.environ["BOTFRAY_ROLE"] = role
     os.environ["DJANGO_SETTINGS_MODULE"] = "botfray_webui.settings"
+    # What is imported now lives as long as the process, so collecting it would only take time.
+    gc.disable()
     import django
     from django.core.exceptions import ImproperlyConfigured
 
@@ -25,6 +28,8 @@ def start_django(data: Path | None, role: str) -> Path:
     except (ImproperlyConfigured, ValueError) as error:
         advice = " Install Botfray with its `postgres` extra." if "psycopg" in str(error) else ""
         raise BotfrayError(f"The settings are wrong: {str(error).rstrip('.')}.{advice}") from None
+    gc.freeze()
+    gc.enable()
     return folder
 
 
