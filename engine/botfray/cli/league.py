@@ -203,7 +203,8 @@ def _on_a_league(action: str) -> Callable[..., None]:
     ) -> None:
         site = _site(server, token)
         after = site.call("POST", f"leagues/{league}/{action}", json={"reason": reason})
-        print(f"{after['name']} is {after['status']}.")
+        season = f", season {after['season']['number']}," if action == "cancel-season" else ""
+        print(f"{after['name']}{season} is {after['status']}.")
 
     return command
 
