@@ -121,6 +121,7 @@ API = [
     ("PATCH", "leagues/{league}", ORGANISER, {"name": "Renamed"}),
     ("GET", "leagues/{league}/standings", ALL),
     ("GET", "leagues/{league}/standings.csv", ALL),
+    ("GET", "leagues/{league}/results.csv", ALL),
     ("GET", "leagues/{league}/schedule.ics", ALL),
     ("GET", "leagues/{league}/pack", set()),  # this league has none
     ("GET", "leagues/{league}/seasons", ALL),

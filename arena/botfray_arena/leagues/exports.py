@@ -1,7 +1,9 @@
-"""Standings as rows and CSV, and the schedule as iCalendar."""
+"""Standings and results as rows and CSV, and the schedule as iCalendar."""
 
 import csv
 import io
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -9,6 +11,8 @@ from django.utils import timezone
 from icalendar import Calendar, Event
 
 from botfray_arena.formats.rules import TieBreak
+from botfray_arena.formats.ties import exact
+from botfray_arena.leagues.faults import faulty_seats
 from botfray_arena.leagues.founding import upcoming_starts
 from botfray_arena.leagues.tables import Tables
 from botfray_arena.models import League, Season
@@ -16,6 +20,10 @@ from botfray_arena.models import League, Season
 _COLUMNS = [
     *("division", "rank", "bot", "version", "status", "seed", "stage", "group"),
     *("played", "wins", "draws", "losses", "points", "score"),
+]
+_RESULT_COLUMNS = [
+    *("division", "stage", "group", "round", "bot", "opponents"),
+    *("points", "score", "absent", "faults"),
 ]
 _CALENDAR_STARTS = 52
 _CALENDAR_SEASONS = 100
@@ -42,13 +50,46 @@ def standing_rows(season: Season | None) -> list[dict[str, Any]]:
 
 
 def standings_csv(season: Season | None) -> str:
-    """A bot's name starts with a letter or a digit, so no cell can be taken for a formula."""
     rows = standing_rows(season)
     used = [n for n in TieBreak if n not in _COLUMNS and any(n in r["tie_breaks"] for r in rows)]
+    return _csv([*_COLUMNS, *used], (row["tie_breaks"] | row for row in rows))
+
+
+def results_csv(season: Season | None) -> str:
+    """A row for each entrant of each decided tie, in every stage."""
+    return _csv(_RESULT_COLUMNS, _result_rows(season) if season else [])
+
+
+def _result_rows(season: Season) -> Iterator[dict[str, Any]]:
+    tables, faults = Tables(season), defaultdict(list)
+    for tie_id, bot_id, kind in faulty_seats(season).values_list(
+        "match__fixture__tie", "bot", "fault"
+    ):
+        faults[tie_id, bot_id].append(kind)
+    bots = {entrant: each.bot for entrant, each in tables.participants.items()}
+    for table in tables.groups:
+        for stored, tie in zip(table.stored, table.ties, strict=True):
+            for entrant in tie.order:
+                yield {
+                    "division": table.group.division,
+                    "stage": table.group.stage,
+                    "group": table.group.number,
+                    "round": tie.round,
+                    "bot": bots[entrant],
+                    "opponents": " ".join(str(bots[each]) for each in tie.order if each != entrant),
+                    "points": exact(tie.points(entrant)),
+                    "score": exact(tie.score(entrant)),
+                    "absent": int(tie.result is not None and entrant in tie.result.absent),
+                    "faults": " ".join(faults[stored.pk, bots[entrant].pk]),
+                }
+
+
+def _csv(columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> str:
+    """A bot's name starts with a letter or a digit, so no cell can be taken for a formula."""
     text = io.StringIO()
-    writer = csv.DictWriter(text, [*_COLUMNS, *used], extrasaction="ignore")
+    writer = csv.DictWriter(text, columns, extrasaction="ignore")
     writer.writeheader()
-    writer.writerows(row["tie_breaks"] | row for row in rows)
+    writer.writerows(rows)
     return text.getvalue()
 
 

@@ -136,6 +136,14 @@ def export_standings(
     return _download(HttpResponse(exports.standings_csv(shown), "text/csv; charset=utf-8"), name)
 
 
+@router.get("leagues/{int:league_id}/results.csv", url_name="league-results")
+def export_results(request: HttpRequest, league_id: int, season: int | None = None) -> HttpResponse:
+    """A row for each entrant of each decided tie, in every stage."""
+    shown = _season(league_id, season)
+    name = f"league-{league_id}-season-{shown.number if shown else 1}-results.csv"
+    return _download(HttpResponse(exports.results_csv(shown), "text/csv; charset=utf-8"), name)
+
+
 @router.get("leagues/{int:league_id}/schedule.ics", url_name="league-calendar")
 def export_schedule(request: HttpRequest, league_id: int) -> HttpResponse:
     """Past and coming starts. A calendar can subscribe to this address."""

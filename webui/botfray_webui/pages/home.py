@@ -6,6 +6,7 @@ from botfray import games
 from botfray_arena.ladders.epochs import current_ladder
 from botfray_arena.ladders.standings import standings
 from botfray_arena.models import Match
+from botfray_webui.pages.leagues.champions import latest_titles
 from botfray_webui.pages.requests import site_address
 
 
@@ -16,6 +17,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "site": site_address(request),
         "games": [(game, ladder, standings(ladder)[:5]) for game, ladder in ladders],
+        "titles": latest_titles(3),
         "matches": [
             *newest.filter(status=Match.Status.RUNNING)[:4],
             *newest.filter(status=Match.Status.FINISHED)[:8],

@@ -25,6 +25,7 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 @dataclass(frozen=True)
 class Document:
     title: str
+    opening: SafeString  # its first paragraph
     body: SafeString
 
 
@@ -47,7 +48,13 @@ def _document(name: str) -> Document:
     # Wide tables scroll, and what scrolls must be within reach of the keyboard.
     html = html.replace("<table>", '<div class="table" tabindex="0"><table>')
     html = html.replace("</table>", "</table></div>").replace("<pre>", '<pre tabindex="0">')
-    return Document(heading.content, mark_safe(html))
+    opening = _MARKDOWN.renderer.render(tokens[:3], _MARKDOWN.options, {})
+    return Document(heading.content, mark_safe(opening), mark_safe(html))
+
+
+def introduction(game_id: str) -> str:
+    """A game's page opens by saying how it is won."""
+    return _document(name).opening if (name := f"games/{game_id}.md") in _files() else ""
 
 
 def _address(target: str, page: str) -> str:

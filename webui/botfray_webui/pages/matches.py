@@ -9,11 +9,14 @@ from django.views.decorators.http import require_safe
 from botfray import wire
 from botfray.errors import BotfrayError
 from botfray.replays.reader import Replay
+from botfray.viewer.closing import closing_words
 from botfray.viewer.feed import chunk_json, match_json, opening_json
 from botfray_arena.files import read_replay
 from botfray_arena.matches.privacy import journals_for
-from botfray_arena.models import Match
+from botfray_arena.models import Fixture, Match
 from botfray_webui.match_filter import filter_form, find_matches
+from botfray_webui.pages.leagues.round_names import round_title
+from botfray_webui.pages.manual import introduction
 
 
 @require_safe
@@ -29,11 +32,15 @@ def match_list(request: HttpRequest) -> HttpResponse:
 @require_safe
 def match(request: HttpRequest, match_id: int) -> HttpResponse:
     shown = get_object_or_404(Match.objects.with_players(), pk=match_id)
-    context: dict[str, object] = {"match": shown}
+    context: dict[str, object] = {"match": shown, "introduction": introduction(shown.game)}
+    if fixture := Fixture.objects.filter(match=shown).select_related("season__league").first():
+        context |= {"fixture": fixture, "round": fixture.tie and round_title(fixture.tie)}
     journals = context["journals"] = journals_for(request.user, shown)
     if shown.has_replay:
+        replay = Replay(read_replay(shown))
+        context["closing"] = closing_words(replay, [str(s.version.bot) for s in shown.seats.all()])
         context["feed"] = {
-            "match": match_json(Replay(read_replay(shown))),
+            "match": match_json(replay),
             "journals": {seat: asdict(journal) for seat, journal in journals.items()},
         }
     elif shown.status == Match.Status.RUNNING:

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from botfray_arena.formats.brackets import RESET, Feed, Node, Section, fill
-from botfray_arena.formats.rules import Format
+from botfray_arena.formats.brackets import Feed, Node, Section, fill
 from botfray_arena.leagues.tables import GroupTable
 from botfray_webui.pages.leagues.cards import Card, Cards, Line
+from botfray_webui.pages.leagues.round_names import bracket_headings
 
 # In pixels. leagues.css gives the boxes this size.
 _WIDTH, _HEIGHT, _COLUMN, _ROW, _HEADING = 196, 54, 228, 66, 28
-_LAST_ROUNDS = ["Final", "Semi-finals", "Quarter-finals"]
 
 
 @dataclass
@@ -31,8 +30,7 @@ class Tree:
 
 def draw_bracket(table: GroupTable, cards: Cards) -> list[Tree]:
     nodes = fill(table.stage, table.group.field, table.ties)
-    is_double = table.stage.format == Format.DOUBLE_ELIMINATION
-    depth = max((node.column for node in nodes if node.section == Section.WINNERS), default=0)
+    headings = bracket_headings(table.stage, nodes)
     # Ties are numbered, so that an empty place can say where its entrant will come from.
     ordered = sorted(nodes, key=lambda node: (node.round, node.section != Section.THIRD_PLACE))
     numbers = {node.key: number for number, node in enumerate(ordered, 1)}
@@ -50,30 +48,16 @@ def draw_bracket(table: GroupTable, cards: Cards) -> list[Tree]:
                 lines.append(Line(f"{fate} of {numbers[source.key]}", tone="open"))
         return Card(str(numbers[node.key]), lines)
 
-    def heading(node: Node) -> str:
-        if node.section == Section.FINAL:
-            return "Reset, if needed" if node.key == RESET and not node.tie else _final(node)
-        if node.section == Section.THIRD_PLACE:
-            return "Third place"
-        if node.section == Section.WINNERS and depth - node.column < len(_LAST_ROUNDS):
-            name = _LAST_ROUNDS[depth - node.column]
-            return f"Winners' {name.lower()}" if is_double else name
-        return f"Round {node.round}"
-
     parts = [
         ("", (Section.WINNERS, Section.FINAL)),
         ("Losers' bracket", (Section.LOSERS,)),
         ("", (Section.THIRD_PLACE,)),
     ]
     return [
-        _tree(title, {node.key: (node, card(node), heading(node)) for node in part})
+        _tree(title, {node.key: (node, card(node), headings[node.key]) for node in part})
         for title, sections in parts
         if (part := [node for node in nodes if node.section in sections])
     ]
-
-
-def _final(node: Node) -> str:
-    return "Reset final" if node.key == RESET else "Grand final"
 
 
 def _tree(title: str, part: Mapping[str, tuple[Node, Card, str]]) -> Tree:

@@ -72,8 +72,10 @@ def act(request: HttpRequest, league_id: int) -> HttpResponse:
             messages.success(request, f"{entrant.bot} is {entrant.status}.")
         elif action == "withdraw":
             actions.withdraw_entrant(user, league, bot, reason)
+            messages.success(request, f"{bot} is withdrawn.")
         elif action == "disqualify":
             actions.disqualify_entrant(user, league, bot, reason)
+            messages.success(request, f"{bot} is disqualified.")
         elif action == "void" and (match := request.POST.get("match", "")[:18]).isdecimal():
             actions.void_match(user, league, int(match), reason)
             messages.success(request, f"Match {match} is void, and will be played again.")

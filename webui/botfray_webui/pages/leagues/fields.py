@@ -34,7 +34,9 @@ def stage_fields(number: int) -> dict[str, forms.Field]:
     formats |= {each.value: each.replace("_", " ").capitalize() for each in Format}
     return {
         "format": choice("Format", formats),
-        "best_of": whole("Matches in a tie", "An even number evens out the seats.", 1),
+        "best_of": whole(
+            "Matches in a tie", "A tie is one meeting. An even number evens out the seats.", 1
+        ),
         "double": flag("Everyone meets twice"),
         "third_place": flag("Play for third place"),
         "rounds": whole("Rounds", "Swiss: empty to suit the field. Heats: empty for a knockout."),
@@ -43,9 +45,10 @@ def stage_fields(number: int) -> dict[str, forms.Field]:
         "extra_matches": whole("Extra matches", "At most, if a knockout tie is level.", 2),
         "minutes_a_round": amount("Minutes a round", "Empty to play without a pause."),
         "groups": whole("Groups", initial=1),
-        "advance": whole("Go on from each group", "To the next stage."),
+        "advance": whole("How many advance", "From each group, to the next stage.", 4),
         "tie_breaks": text(
-            "Tie-breaks", f"In order, or empty for the usual: {', '.join(TieBreak)}."
+            "Tie-breaks",
+            f"Empty for the usual ones. Or list some, in order, of: {', '.join(TieBreak)}.",
         ),
     }
 

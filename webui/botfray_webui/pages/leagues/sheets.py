@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, permutations
 from typing import Any
 
-from botfray_arena.formats.rules import BRACKETS
+from botfray_arena.formats.rules import BRACKETS, Format
+from botfray_arena.formats.ties import Tie, last_round
 from botfray_arena.leagues.tables import GroupTable, Tables
 from botfray_webui.pages.leagues.cards import Cards, points_text
 from botfray_webui.pages.leagues.drawing import draw_bracket
@@ -44,10 +46,11 @@ class Sheet:
         return [(_SHORT[name], name.label) for name in self.table.stage.chosen_tie_breaks]
 
     def rows(self) -> list[dict[str, Any]]:
-        stage = self.table.stage
+        stage, results = self.table.stage, self._results()
         return [
             {
                 "row": row,
+                "results": [results.get((row.entrant, n)) for n in self.round_columns],
                 "participant": self.tables.participants[row.entrant],
                 "points": points_text(row.points),
                 "tie_breaks": [
@@ -58,6 +61,32 @@ class Sheet:
             }
             for row in self.table.rows
         ]
+
+    @cached_property
+    def round_columns(self) -> range:
+        """Where most entrants never meet, these stand in for a cross table."""
+        rounds = last_round(self.table.ties)
+        fits = rounds * len(self.table.rows) <= MOST_IN_A_CROSS_TABLE**2
+        is_shown = fits and self.table.stage.format != Format.ROUND_ROBIN
+        return range(1, rounds + 1 if is_shown else 1)
+
+    def _results(self) -> dict[tuple[int, int], dict[str, str]]:
+        """By entrant and round."""
+        if not self.round_columns:
+            return {}
+        everyone, results = self.tables.participants, {}
+        for stored, tie in zip(self.table.stored, self.table.ties, strict=True):
+            url = stored.get_absolute_url()
+            for entrant in tie.entrants:
+                rivals = ", ".join(str(everyone[e].bot) for e in tie.entrants if e != entrant)
+                text, tone = _mark(tie, tie.points(entrant))
+                results[entrant, tie.round] = {
+                    "url": url,
+                    "text": "bye" if tie.is_bye else text,
+                    "tone": tone,
+                    "rivals": rivals,
+                }
+        return results
 
     def _move(self, rank: int | None) -> str:
         """Marks the places that go on to the next stage, or change division."""
@@ -74,17 +103,13 @@ class Sheet:
 
     def cross_table(self) -> list[dict[str, Any]]:
         order = [row.entrant for row in self.table.rows]
-        if len(order) > MOST_IN_A_CROSS_TABLE:
+        if len(order) > MOST_IN_A_CROSS_TABLE or self.table.stage.format != Format.ROUND_ROBIN:
             return []
         cells = defaultdict(list)
         for stored, tie in zip(self.table.stored, self.table.ties, strict=True):
             url = stored.get_absolute_url()
             for one, other in permutations(tie.entrants, 2):
-                points = tie.points_against(one, other)
-                tone = {1.0: "won", 0.0: "lost"}.get(points, "") if tie.result else "open"
-                cells[one, other].append(
-                    (url, points_text(points) if tie.result else "\u00b7", tone)
-                )
+                cells[one, other].append((url, *_mark(tie, tie.points_against(one, other))))
         return [
             {
                 "participant": self.tables.participants[one],
@@ -103,6 +128,13 @@ class Sheet:
             }
             for number, ties in ((number, list(ties)) for number, ties in rounds)
         ]
+
+
+def _mark(tie: Tie, points: float) -> tuple[str, str]:
+    """A cell's text and tone."""
+    if tie.result is None:
+        return "\u00b7", "open"
+    return points_text(points), {1.0: "won", 0.0: "lost"}.get(points, "")
 
 
 def sheets_of(tables: Tables) -> list[Sheet]:

@@ -1,19 +1,29 @@
 """The pages that anyone can read."""
 
+from collections import Counter
 from typing import Any
 
 from django.db.models import Model, Q, QuerySet
+from django.db.models.functions import Lower
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from botfray.errors import BotfrayError
+from botfray_arena.leagues.faults import faults_by_bot
 from botfray_arena.leagues.founding import upcoming_starts
-from botfray_arena.leagues.listing import latest_season, league_status, leagues_with_seasons
+from botfray_arena.leagues.listing import (
+    SCHEDULED,
+    latest_season,
+    league_status,
+    leagues_with_seasons,
+)
 from botfray_arena.leagues.tables import Tables
 from botfray_arena.models import Bot, Entrant, League, Match, Season, Tie
 from botfray_webui.pages.leagues.cards import Cards
+from botfray_webui.pages.leagues.champions import title_of
+from botfray_webui.pages.leagues.round_names import round_title
 from botfray_webui.pages.leagues.sheets import sheets_of
 from botfray_webui.paging import Page, page_of
 
@@ -25,13 +35,20 @@ def _page(request: HttpRequest, rows: QuerySet[Any]) -> Page[Model]:
         raise Http404 from None
 
 
+def _status(league: League) -> str:
+    """Between seasons, "finished" or "cancelled" would read as the end of the league."""
+    status = league_status(league)
+    is_over = status in (Season.Status.FINISHED, Season.Status.CANCELLED)
+    return SCHEDULED if is_over and league.next_start and not league.is_cancelled else status
+
+
 def _render(request: HttpRequest, league: League, tab: str, **context: Any) -> HttpResponse:
     latest = latest_season(league)
     shared = {
         "league": league,
         "charter": league.charter,
         "tab": tab,
-        "status": league_status(league),
+        "status": _status(league),
         "latest": latest,
         "is_live": latest is not None and latest.is_live,
         "is_organiser": league.is_run_by(request.user) and not league.is_cancelled,
@@ -47,7 +64,7 @@ def league_list(request: HttpRequest) -> HttpResponse:
         entered = Entrant.objects.filter(bot__owner=request.user.pk).values("league")
         leagues = leagues.filter(Q(organiser=request.user.pk) | Q(pk__in=entered))
     page: Page[Any] = _page(request, leagues)
-    rows = [(league, league_status(league), latest_season(league)) for league in page.items]
+    rows = [(league, _status(league), latest_season(league)) for league in page.items]
     context = {"rows": rows, "page": page, "is_mine": is_mine}
     return render(request, "botfray/leagues/list.html", context)
 
@@ -75,6 +92,8 @@ def season(
             "sheets": sheets,
             "participants": tables.participants.values(),
             "failed": failed,
+            "title": title_of(shown),
+            "faults": faults_by_bot(shown),
         }
         if any(sheet.table.stage.is_knockout for sheet in sheets):
             context["placings"] = tables.all_placings()
@@ -87,7 +106,17 @@ def entrants(request: HttpRequest, league_id: int) -> HttpResponse:
     listed = league.entrants.filter(status__in=Entrant.LISTED).values("bot")
     mine = Bot.objects.filter(owner=request.user.pk or 0, game=league.game).exclude(pk__in=listed)
     everyone = league.entrants.select_related("bot__owner")
-    return _render(request, league, "entrants", entrants=everyone, my_bots=mine.order_by("name"))
+    if league.charter.seeding != "manual":
+        everyone = everyone.order_by(Lower("bot__owner__username"), "bot__name")
+    return _render(
+        request,
+        league,
+        "entrants",
+        entrants=everyone,
+        counts=Counter(entrant.status for entrant in everyone).most_common(),
+        my_bots=mine.order_by("name"),
+        has_entered=listed.filter(bot__owner=request.user.pk or 0).exists(),
+    )
 
 
 @require_safe
@@ -125,6 +154,7 @@ def tie(request: HttpRequest, tie_id: int) -> HttpResponse:
         tie=shown,
         card=Cards(tables).of_tie(table, shown),
         stage=table.stage,
+        round=round_title(shown),
         went_by_seed=bool(shown.through and not shown.absent and len(set(cut)) == 1),
         matches=matches,
         voidable=matches.filter(is_void=False).exclude(status=Match.Status.CANCELLED),

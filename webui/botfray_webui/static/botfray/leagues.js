@@ -24,13 +24,3 @@ document.addEventListener("click", (event) => {
   const question = event.target.closest("[data-confirm]")?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
-
-// A refresh replaces wide brackets and tables, which must not jump back to their left edge.
-const scrollers = () => [...document.querySelectorAll(".bracket, .table")];
-let offsets = [];
-document.addEventListener("htmx:beforeSwap", () => {
-  offsets = scrollers().map((each) => each.scrollLeft);
-});
-document.addEventListener("htmx:afterSwap", () => {
-  scrollers().forEach((each, index) => (each.scrollLeft = offsets[index] ?? 0));
-});
