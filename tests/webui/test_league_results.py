@@ -25,12 +25,12 @@ def link(page, text):
     return re.search(rf'href="([^"]+)">{text}', page.text)[1].replace("&amp;", "&")
 
 
-def test_the_home_page_leads_to_the_match_that_decided_the_final(visitor, alice):
+def test_the_home_page_leads_to_the_last_match_of_the_final(visitor, alice):
     found(alice, 4, name="<b>Cup", format="single_elimination", best_of=3, third_place=True)
     play_out()
     home = visitor().get("/")
     assert "alice/b01 beat alice/b02 2\u20130 in the final." in words(home)
-    match = visitor().get(link(home, "Watch the deciding match"))
+    match = visitor().get(link(home, "Watch its last match"))
     assert "Cup, season 1 \u00b7 Final, match 2 alice/b01 wins" in words(match)
     assert "How Tactigonium is won Two seats each hide an army" in words(match)
     assert "<b>" not in home.text + match.text
@@ -58,7 +58,13 @@ def test_a_final_that_was_not_played_is_a_walkover(visitor, alice):
     beat()
     home = words(visitor().get("/"))
     assert "alice/b02 beat alice/b01 by a walkover in the final." in home
-    assert "Watch the deciding match" not in home
+    assert "Watch its last match" not in home
+
+
+def test_a_level_final_says_that_the_seed_decided_it(visitor, alice):
+    found(alice, 2, format="single_elimination", extra_matches=0)
+    play_out(lambda match: [1, 1])
+    assert "\u00bd\u2013\u00bd, as the higher seed, in the final." in words(visitor().get("/"))
 
 
 def test_a_swiss_is_shown_by_round_and_a_round_robin_as_a_cross_table(visitor, alice):

@@ -78,7 +78,7 @@ def _result_rows(season: Season) -> Iterator[dict[str, Any]]:
                     "bot": bots[entrant],
                     "opponents": " ".join(str(bots[each]) for each in tie.order if each != entrant),
                     "points": exact(tie.points(entrant)),
-                    "score": exact(tie.score(entrant)),
+                    "score": exact(float(tie.score(entrant))),
                     "absent": int(tie.result is not None and entrant in tie.result.absent),
                     "faults": " ".join(faults[stored.pk, bots[entrant].pk]),
                 }

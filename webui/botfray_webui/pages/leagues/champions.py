@@ -10,7 +10,7 @@ from botfray_webui.pages.leagues.cards import points_text
 class Final:
     tie: Tie
     beaten: list[Bot]
-    score: str  # empty for a walkover
+    margin: str
     last_match: Match | None
 
 
@@ -38,11 +38,17 @@ def _final(season: Season) -> Final | None:
     bots = {each.pk: each.bot for each in season.participants.select_related("bot__owner")}
     # The last round may also hold the tie for third place.
     for tie in ties.filter(round=ties.order_by("-round").values("round")[:1], is_decided=True):
-        plain = tie.plain()
-        winner, *others = plain.order
+        winner, *others = tie.plain().order
         if bots[winner].pk == season.champion.bot_id and others:
             played = Match.objects.filter(fixture__tie=tie, status=Match.Status.FINISHED)
-            scores = [] if tie.absent else [points_text(plain.score(each)) for each in plain.order]
             last = played.filter(is_void=False).order_by("fixture__number").last()
-            return Final(tie, [bots[each] for each in others], "\u2013".join(scores), last)
+            return Final(tie, [bots[each] for each in others], _margin(tie), last)
     return None
+
+
+def _margin(tie: Tie) -> str:
+    if len(tie.absent) >= len(tie.entrants) - 1:
+        return "by a walkover"
+    plain = tie.plain()
+    scores = [points_text(plain.score(each)) for each in plain.order]
+    return "\u2013".join(scores) + (", as the higher seed," if scores[0] == scores[1] else "")
