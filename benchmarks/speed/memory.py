@@ -1,5 +1,6 @@
 """The resident memory of one worker slot, its bots apart, over a long league."""
 
+import sys
 from collections.abc import Iterator
 from statistics import median
 
@@ -16,10 +17,12 @@ def rows() -> Iterator[str]:
     with Postgres() as postgres, running_site(postgres, slots=1) as site:
         entrants = site.enter("quick", "tactigonium", bot_source())
         (slot,) = site.slots()  # if it were replaced, reading its memory would fail
-        megabytes = {
-            done: slot.memory_info().rss / 1e6
-            for done in site.league("tactigonium", entrants, MATCHES)
-        }
+        megabytes: dict[int, float] = {}
+        for done in site.league("tactigonium", entrants, MATCHES):
+            is_news = done // WINDOW > max(megabytes, default=0) // WINDOW
+            megabytes[done] = slot.memory_info().rss / 1e6
+            if is_news:
+                print(f"{done:,} matches: {megabytes[done]:.1f} MB", file=sys.stderr)
     early, late = (
         median(size for done, size in megabytes.items() if first <= done <= first + WINDOW)
         for first in (WINDOW, MATCHES - WINDOW)

@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+import uvloop
+
 from botfray.referee.faults import Fault, MatchAbortedError
 from botfray.referee.hall import Hall
 from botfray.referee.journal import Journal
@@ -19,7 +21,7 @@ from botfray.replays.writer import ReplayWriter
 from botfray.rules.outcome import FORFEIT, RESIGNATION, Outcome
 from botfray.rules.setup import Setup
 
-# A sweep of one bot's processes takes about 2 ms, during which the referee does nothing else.
+# A sweep of one bot's processes takes up to 2 ms, during which the referee does nothing else.
 CHECK_SECONDS = 0.1
 FAREWELL_SECONDS = 1.0
 
@@ -69,14 +71,15 @@ async def wait_for_leave(seats: Sequence[Seat]) -> None:
 
 
 def _run_to_end(match: Coroutine[None, None, None]) -> None:
+    """On uvloop, since a decision takes several turns of the loop."""
     try:
         asyncio.get_running_loop()
     except RuntimeError:
         pass
     else:  # in a notebook, this thread's loop is taken
         with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, match).result()
-    return asyncio.run(match)
+            return thread.submit(uvloop.run, match).result()
+    return uvloop.run(match)
 
 
 class Referee:
@@ -95,6 +98,7 @@ class Referee:
         self._on_step = on_step
         self._table = Table(setup, seed)
         self._replay = ReplayWriter(setup, [player.name for player in players], limits.message())
+        self._unrecorded = [self._table.step]
         self.seats: list[Seat] = []
         self._faults: list[Fault] = []
         self._decisions = [0] * setup.seats
@@ -139,7 +143,7 @@ class Referee:
 
     async def _play(self) -> None:
         table, seats = self._table, self.seats
-        self._record(table.step)
+        self._record()
         for seat in seats:
             await seat.awaited
         began = time.monotonic()
@@ -149,6 +153,7 @@ class Referee:
             self._advance({}, {}, absent)
         while table.state.outcome is None:
             await self._decide([seats[number] for number in table.state.to_act()])
+        self._record()
         self._seconds = time.monotonic() - began
         await self._say_farewell()
 
@@ -159,7 +164,10 @@ class Referee:
             turn = self._table.turn_message(
                 seat.number, seat.clock.time_left(), described=seat.wants_descriptions
             )
-            seat.ask(turn, self._replay.steps)
+            seat.ask(turn, self._replay.steps + len(self._unrecorded))
+        # After the questions have gone out, while the bots think.
+        await asyncio.sleep(0)
+        self._record()
         actions, charged, leavers = {}, {}, []
         for seat in due:
             answer = await seat.awaited
@@ -179,11 +187,13 @@ class Referee:
         numbers = [seat.number for seat in leavers]
         step = self._table.advance(actions, numbers, FORFEIT if faults else RESIGNATION)
         step.charged.update(charged)
-        self._record(step)
+        self._unrecorded.append(step)
 
-    def _record(self, step: Step) -> None:
-        self._replay.add(step)
-        self._on_step(step)
+    def _record(self) -> None:
+        for step in self._unrecorded:
+            self._replay.add(step)
+            self._on_step(step)
+        self._unrecorded.clear()
 
     async def _say_farewell(self) -> None:
         faults = [fault.message() for fault in self._faults]

@@ -5,8 +5,21 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
+
+# Without these lists, psutil finds a process's children by reading every process on the machine.
+_LISTS_CHILDREN = Path("/proc/thread-self/children").exists()
+
+
+def _thread_files(pid: int, name: str) -> Iterator[tuple[str, bytes]]:
+    """Each thread's id, with its file of that name in /proc."""
+    with suppress(OSError):
+        for thread in os.listdir(folder := f"/proc/{pid}/task"):  # noqa: PTH208
+            with suppress(OSError), open(f"{folder}/{thread}/{name}", "rb", 0) as file:  # noqa: PTH123
+                if text := file.read():
+                    yield thread, text
 
 
 def _own_cpu_seconds(process: psutil.Process) -> float:
@@ -33,9 +46,7 @@ class Meter:
         """Finds new processes, and takes in the time of children that have ended."""
         with suppress(psutil.Error):
             self.processes += [
-                child
-                for child in self._root.children(recursive=True)
-                if child not in self.processes
+                child for child in self._descendants() if child not in self.processes
             ]
         # Parents first, then whether the child still runs: a child that ends meanwhile may be
         # missed until the next sweep, but is never counted twice.
@@ -75,11 +86,19 @@ class Meter:
 
     def _thread_files(self, name: str) -> Iterator[tuple[str, bytes]]:
         for process in self.processes:
-            with suppress(OSError):
-                for thread in os.listdir(folder := f"/proc/{process.pid}/task"):  # noqa: PTH208
-                    with suppress(OSError), open(f"{folder}/{thread}/{name}", "rb", 0) as file:  # noqa: PTH123
-                        if text := file.read(1024):
-                            yield thread, text
+            yield from _thread_files(process.pid, name)
+
+    def _descendants(self) -> list[psutil.Process]:
+        if not _LISTS_CHILDREN or not self._root.is_running():
+            return self._root.children(recursive=True)
+        found, pids = [], [self._root.pid]
+        for parent in pids:
+            for _, children in _thread_files(parent, "children"):
+                pids += [pid for pid in map(int, children.split()) if pid not in pids]
+        for pid in pids[1:]:
+            with suppress(psutil.Error):
+                found.append(psutil.Process(pid))
+        return found
 
     def holds_more_than(self, limit_bytes: int) -> bool:
         # Resident sizes are quick to read, but count a page once for each process that shares it.

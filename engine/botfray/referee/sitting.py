@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, ExitStack
 
+import uvloop
+
 from botfray.referee.hall import Hall
 from botfray.referee.limits import Limits
 from botfray.referee.match import MatchResult, Referee, wait_for_leave
@@ -29,7 +31,7 @@ class Sitting:
         self._called_off = called_off
         self._always_fresh: list[Player] = []
         self._hall = Hall(players * setup.seats, cleanup)
-        self._runner = cleanup.enter_context(asyncio.Runner())
+        self._runner = cleanup.enter_context(asyncio.Runner(loop_factory=uvloop.new_event_loop))
         self._server = AsyncExitStack()
         self._runner.run(self._server.enter_async_context(self._hall.serving()))
         cleanup.callback(lambda: self._runner.run(self._close()))

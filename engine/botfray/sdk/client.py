@@ -4,13 +4,13 @@ import operator
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from queue import SimpleQueue
 
 import grpc
 
 from botfray import wire
 from botfray.sdk.bot import RESIGN, Bot
 from botfray.sdk.match import Match
+from botfray.sdk.stream import Stream, StreamError, open_stream
 from botfray.sdk.turn import Turn
 from botfray.v1 import bot_pb2
 
@@ -25,21 +25,22 @@ def run(bot: Bot) -> None:
     hello = bot_pb2.Hello(
         protocol_version=wire.PROTOCOL_VERSION, token=os.environ.get(wire.TOKEN_VARIABLE, "")
     )
-    outbox: SimpleQueue[bot_pb2.PlayRequest | None] = SimpleQueue()
-    outbox.put(bot_pb2.PlayRequest(hello=hello))
     with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
-        play = channel.stream_stream(
-            f"/{wire.SERVICE}/Play",
-            request_serializer=bot_pb2.PlayRequest.SerializeToString,
-            response_deserializer=bot_pb2.PlayResponse.FromString,
-        )
         try:
-            for answer in answers(bot, play(iter(outbox.get, None))):
-                outbox.put(answer)
-        except grpc.RpcError as error:
-            sys.exit(f"The engine ended the stream: {error.code().name}: {error.details()}")
-        finally:
-            outbox.put(None)
+            play(bot, hello, open_stream(channel))
+        except StreamError as error:
+            sys.exit(f"The engine ended the stream: {error}")
+
+
+def play(bot: Bot, hello: bot_pb2.Hello, stream: Stream) -> None:
+    unsent = [bot_pb2.PlayRequest(hello=hello).SerializeToString()]
+
+    def responses() -> Iterator[bot_pb2.PlayResponse]:
+        while (data := stream.exchange(unsent.pop() if unsent else None)) is not None:
+            yield bot_pb2.PlayResponse.FromString(data)
+
+    for answer in answers(bot, responses()):
+        unsent.append(answer.SerializeToString())
 
 
 def answers(bot: Bot, responses: Iterable[bot_pb2.PlayResponse]) -> Iterator[bot_pb2.PlayRequest]:

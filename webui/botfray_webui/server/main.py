@@ -100,6 +100,7 @@ def web(data: Data = None, host: Host = "127.0.0.1", port: Port = 8000) -> None:
         host=host,
         port=port,
         forwarded_allow_ips=settings.BOTFRAY_TRUSTED_PROXIES,
+        loop="asyncio",
         lifespan="off",
         log_config=None,
         access_log=False,
