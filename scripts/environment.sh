@@ -26,7 +26,6 @@ make_environment() {
   python=$(find_python) || python=
   if command -v uv >/dev/null; then
     [ -x .venv/bin/python ] || uv venv --quiet --python "${python:->=3.11}" .venv
-    # A sandboxed bot cannot write bytecode, and starts several times slower without it.
     uv pip install --quiet --compile-bytecode --python .venv/bin/python -r "$lock" \
       --reinstall-package botfray -e .
   elif [ -z "$python" ]; then
@@ -39,6 +38,8 @@ make_environment() {
     fi
     .venv/bin/python -m pip install --quiet -r "$lock" -e .
   fi
+  # A sandboxed bot cannot write bytecode, and starts several times slower without it.
+  .venv/bin/python -m compileall -q engine/botfray >/dev/null || true
   .venv/bin/botfray --version
   echo "$wanted" >"$stamp"
 }

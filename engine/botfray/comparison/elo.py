@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 _TAIL = 0.025  # on each side of the 95% interval
 
@@ -45,6 +44,8 @@ def estimate(counts: Sequence[int]) -> Estimate:
     total = sum(counts)
     if total == 0:
         return Estimate(0.5, 0.0, -math.inf, math.inf, 0.5)
+    from statistics import NormalDist  # here, since `botfray --help` imports this module
+
     outcomes = list(zip(counts, scores_of(counts), strict=True))
     mean = sum(count * score for count, score in outcomes) / total
     error = math.sqrt(sum(count * (score - mean) ** 2 for count, score in outcomes)) / total
