@@ -3,6 +3,7 @@
 import argparse
 import os
 import platform
+import signal
 import sys
 from importlib import import_module
 
@@ -24,6 +25,7 @@ def main() -> None:
         modules = [import_module(f"benchmarks.speed.{part}") for part in parts]
     except ModuleNotFoundError as error:
         sys.exit(f"{error.name} is missing. Run: uv pip install --group benchmarks")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the sites are stopped
     machine = f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}"
     print(f"Python {platform.python_version()}, {machine}, {compiled.summary()}\n\n{HEADING}")
     for module in modules:

@@ -16,9 +16,15 @@ from tests.rigs.bots import write_bot
 from tests.rigs.commands import output_of
 from tests.rigs.postgres import Postgres
 from tests.rigs.stack import Stack
-from tests.rigs.waiting import wait_for
 
 MATCHES = "arena_match"
+# With its matches put off for ever, the ladders' queue stays full, and they take no slot.
+NO_LADDER_MATCHES = f"""
+CREATE FUNCTION put_off() RETURNS trigger LANGUAGE plpgsql
+    AS 'BEGIN NEW.not_before = ''9000-01-01''; RETURN NEW; END';
+CREATE TRIGGER put_off BEFORE INSERT ON {MATCHES}
+    FOR EACH ROW WHEN (NEW.kind = 'ladder') EXECUTE FUNCTION put_off();
+"""
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,6 @@ class Site:
         for owner in owners:
             submit = ["submit", folder, "--game", game, "--wait"]
             output_of(self.stack.botfray(self.stack.token(owner), *submit))
-        wait_for(self._ladders_stand_still, "the ladders to stand still")
         return [f"{owner}/{name}" for owner in owners]
 
     def league(self, game: str, entrants: list[str], matches: int) -> Iterator[int]:
@@ -59,13 +64,6 @@ class Site:
     def slots(self) -> list[psutil.Process]:
         return list(self.stack.role("worker").children())
 
-    def _ladders_stand_still(self) -> bool:
-        """With its matches put off, the ladders' queue stays full, and they take no slot."""
-        waiting = "kind = 'ladder' AND status = 'queued'"
-        self.database.execute(f"UPDATE {MATCHES} SET not_before = '9000-01-01' WHERE {waiting}")
-        time.sleep(2)  # for the next tick
-        return not self._count("status IN ('queued', 'running') AND not_before <= now()")
-
     def _count(self, condition: str) -> int:
         query = f"SELECT count(*) FROM {MATCHES} WHERE {condition}"
         return int(self.database.execute(query).fetchall()[0][0])
@@ -79,6 +77,7 @@ def running_site(postgres: Postgres, slots: int) -> Iterator[Site]:
         stack = Stack(folder, ["--slots", str(slots)], {"DATABASE_URL": url}).__enter__()
         cleanup.callback(_stop_quietly, stack)
         database = cleanup.enter_context(psycopg.connect(url, autocommit=True))
+        database.execute(NO_LADDER_MATCHES)
         yield Site(stack, database, stack.token("organiser", "--staff"))
 
 

@@ -24,7 +24,7 @@ def run_app(app: typer.Typer) -> None:
     # Unwind as on Ctrl-C, so that bots are stopped and scratch folders removed.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is signal.SIG_DFL:
-            signal.signal(ending, signal.default_int_handler)
+            signal.signal(ending, _interrupt)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name in another script must not crash a terminal that has only ASCII.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -41,6 +41,13 @@ def run_app(app: typer.Typer) -> None:
         _stop(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
     except typer.TyperException as error:
         _stop(error.format_message(), error.exit_code)
+
+
+def _interrupt(*_: object) -> None:
+    # Through the handler of the moment, since an event loop has one that stops it tidily.
+    if not callable(signal.getsignal(signal.SIGINT)):
+        raise KeyboardInterrupt
+    signal.raise_signal(signal.SIGINT)
 
 
 def _stop(message: str, status: int) -> None:
