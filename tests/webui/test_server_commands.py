@@ -35,6 +35,7 @@ def test_doctor_says_how_to_mend_each_missing_service(tmp_path):
         (["user", "a"], {"BOTFRAY_SIGNUP": "maybe"}, 1, "BOTFRAY_SIGNUP must be"),
         (["web", "--port", "0"], {"BOTFRAY_PRODUCTION": "true"}, 1, "BOTFRAY_SECRET_KEY must be"),
         (["worker"], {"BOTFRAY_S3_BUCKET": "b", "BOTFRAY_SECRET_KEY": "short"}, 1, "_KEY must be"),
+        (["manage", "rebuild_ratings"], {}, 1, "Check DATABASE_URL and --data"),
         (["alive", "worker"], {}, 1, "The worker is silent."),
     ],
 )
