@@ -30,7 +30,7 @@ LEFT: Final = 19
 MATCH_OVER: Final = 20
 
 # The reasons of an outcome.
-GENERAL_LOST: Final = "general_lost"
+GENERAL_DEFEATED: Final = "general_defeated"
 ROUND_LIMIT: Final = "round_limit"
 
 _Message: Final[Any] = TactigoniumEvent  # its enum fields take the rules' plain ints
@@ -143,7 +143,7 @@ def _outer_rows(round: int) -> str:
 
 def _verdict(report: Report, who: str) -> str:
     drawn = report.seat == NOBODY
-    if report.reason == GENERAL_LOST:
+    if report.reason == GENERAL_DEFEATED:
         if drawn:
             return "Both Generals have fallen, so the match is drawn."
         return f"{who} wins: the other General has fallen."

@@ -268,7 +268,7 @@ class TactigoniumState(State):
     def _check_generals(self) -> None:
         standing = [int(self.position.has_general(seat)) for seat in _SEATS]
         if 0 in standing:
-            self._end_match(events.GENERAL_LOST, standing)
+            self._end_match(events.GENERAL_DEFEATED, standing)
 
     def _end_match(self, reason: str, merits: list[int]) -> None:
         position = self.position

@@ -84,7 +84,7 @@ def test_neither_step_of_a_dash_enters_a_closing_row():
 
 def test_general_left_in_a_closing_row_loses_the_match():
     outcome = end_round("5 s9 s9 . . n10\n1 s10 . . . .", 60).outcome
-    assert (outcome.ranks, outcome.reason) == ((2, 1), "general_lost")
+    assert (outcome.ranks, outcome.reason) == ((2, 1), "general_defeated")
 
 
 def test_both_generals_left_in_closing_rows_draw():

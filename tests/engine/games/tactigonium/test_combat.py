@@ -63,10 +63,10 @@ def test_steampunk_leader_gives_no_diagonal_attack():
 
 def test_general_that_attacks_a_bomb_loses_the_match():
     outcome = duel("s10", "n0").outcome
-    assert (outcome.ranks, outcome.reason) == ((2, 1), "general_lost")
+    assert (outcome.ranks, outcome.reason) == ((2, 1), "general_defeated")
 
 
 def test_general_that_attacks_the_general_draws():
     state = play(battle("5 s10 n10 s9 . ."), ATTACK, "a5", "b5")
-    assert (state.outcome.ranks, state.outcome.reason) == ((1, 1), "general_lost")
+    assert (state.outcome.ranks, state.outcome.reason) == ((1, 1), "general_defeated")
     assert state.events(0)[-1].text == "Both Generals have fallen, so the match is drawn."
