@@ -1,6 +1,7 @@
 """A bot's processes, from their start until none is left."""
 
 import os
+import select
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -49,15 +50,17 @@ class BotProcess:
             if self._bridge:
                 self._bridge.let_go()
         os.set_blocking(self.output_fd, False)
+        self._output = select.poll()
+        self._output.register(self.output_fd, select.POLLIN)
         self.meter = Meter(self._child.pid)
         self.journal = JournalKeeper()
 
     def drain(self) -> bool:
         """Takes a pipeful of what the bot has printed. False once it can print no more."""
-        try:
-            output = os.read(self.output_fd, 1 << 16)
-        except BlockingIOError:
+        # Asked first, since it is called at every decision and a read of nothing raises.
+        if not self._output.poll(0):
             return True
+        output = os.read(self.output_fd, 1 << 16)
         self.journal.print(output)
         return bool(output)
 

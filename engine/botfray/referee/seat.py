@@ -3,7 +3,8 @@
 import asyncio
 import signal
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 
@@ -24,8 +25,7 @@ LAG_SECONDS = 0.005
 LAST_WORDS_SECONDS = 2.0
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     action: int | None  # None is a resignation
     charged: float
 
@@ -45,7 +45,7 @@ class Seat:
         self._dismissed = False
         self._hung_up_at: float | None = None
         self._turn_id = 0
-        self._legal_actions: list[int] = []
+        self._legal_actions: Sequence[int] = ()
         self._repeats = 0
         # What the referee waits for: first the hello, then each answer. None if there is none.
         self.awaited: asyncio.Future[Answer | None] = asyncio.Future()
@@ -60,8 +60,8 @@ class Seat:
             self.awaited = asyncio.Future()
             self.awaited.set_result(None)
             return
-        self._turn_id = response.turn.id
-        self._legal_actions = list(response.turn.legal_actions)
+        turn = response.turn
+        self._turn_id, self._legal_actions = turn.id, turn.legal_actions[:]
         self.journal.step = step
         self.awaited = asyncio.Future()
         self.send(response)
@@ -115,7 +115,8 @@ class Seat:
             return
         kind = request.WhichOneof("message")
         if kind == "move":
-            self._answer(request.move.turn_id, request.move.action, request.move.note)
+            move = request.move
+            self._answer(move.turn_id, move.action, move.note)
         elif kind == "resignation":
             self._answer(request.resignation.turn_id, None, request.resignation.note)
         else:

@@ -51,7 +51,8 @@ def answers(bot: Bot, responses: Iterable[bot_pb2.PlayResponse]) -> Iterator[bot
             match = Match(response.start)
             bot.start(match)
         elif kind == "turn":
-            yield _answer(bot, Turn(match, response.turn), response.turn.id)
+            turn = response.turn
+            yield _answer(bot, Turn(match, turn), turn.id)
         elif kind == "end":
             bot.end(wire.outcome_from(response.end.outcome))
 
@@ -68,4 +69,7 @@ def _answer(bot: Bot, turn: Turn, turn_id: int) -> bot_pb2.PlayRequest:
     if not 0 <= action < wire.NOT_AN_ACTION:
         print(f"act() returned {choice!r}, not one of turn.legal_actions.", file=sys.stderr)
         action = wire.NOT_AN_ACTION
-    return bot_pb2.PlayRequest(move=bot_pb2.Move(turn_id=turn_id, action=action, note=note))
+    request = bot_pb2.PlayRequest()
+    move = request.move
+    move.turn_id, move.action, move.note = turn_id, action, note
+    return request

@@ -33,7 +33,8 @@ class ThreadedStream:
 
     def __init__(self, channel: grpc.Channel) -> None:
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
-        self._responses: Any = channel.stream_stream(_METHOD)(iter(self._outbox.get, None))
+        play: Any = channel.stream_stream(_METHOD)
+        self._responses: Any = play(iter(self._outbox.get, None))
 
     def exchange(self, request: bytes | None) -> bytes | None:
         if request is not None:

@@ -18,7 +18,7 @@ class Turn:
         self.match = match
         self.seat: int = match.seat
         self.rng: Random = match.rng
-        self.legal_actions: list[int] = list(message.legal_actions)
+        self.legal_actions: list[int] = message.legal_actions[:]
         self.time_left: float = message.time_left_ms / 1000  # seconds, as this decision began
         self.notes: list[str] = []
 

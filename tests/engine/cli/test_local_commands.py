@@ -117,3 +117,10 @@ def test_name_in_another_script_prints_on_an_ascii_terminal(tmp_path):
     ascii_only = {"PYTHONIOENCODING": "ascii"}
     done = botfray("new", tmp_path / "小", "--game", "tactigonium", environment=ascii_only)
     assert "\\u5c0f" in output_of(done)
+
+
+def test_help_imports_neither_django_nor_grpc_nor_the_rules():
+    done = botfray("--help", environment={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"django", "grpc", "numpy", "pydantic", "botfray.games"}
