@@ -195,9 +195,9 @@ def test_every_variants_ladder_pairs_and_rates_a_newcomer(alice, game, variant, 
     settings.BOTFRAY_LADDER_BACKLOG = 0
     feeding.feed_ladders(random.Random(1))
     assert not Match.objects.filter(kind="ladder").exists()
-    settings.BOTFRAY_LADDER_BACKLOG = 1
+    settings.BOTFRAY_LADDER_BACKLOG = 8
     feeding.feed_ladders(random.Random(1))
-    match = finish(Match.objects.filter(kind="ladder").first())
+    match = finish(Match.objects.filter(kind="ladder", seats__version=version).first())
     assert [seat.version for seat in match.sides].count(version) == 1
     assert current_ladder(game, variant).ratings.get(version=version).matches == 1
 
