@@ -50,13 +50,13 @@ PATHS = [
 
 
 def measure(client: Client, path: str) -> tuple[float, int]:
-    """Milliseconds, and queries."""
+    """Milliseconds of CPU time, which include SQLite's, and queries."""
     times = []
     for _ in range(9):
         with CaptureQueriesContext(connection) as queries:
-            began = time.perf_counter()
+            began = time.process_time()
             assert client.get(path).status_code == 200, path
-            times.append(1000 * (time.perf_counter() - began))
+            times.append(1000 * (time.process_time() - began))
     return median(times), len(queries)
 
 

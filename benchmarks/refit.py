@@ -4,6 +4,7 @@ Usage: python benchmarks/refit.py [RESULTS]
 """
 
 import multiprocessing
+import os
 import sys
 import time
 from random import Random
@@ -39,7 +40,8 @@ def main() -> None:
     while fitter.is_alive():
         busy.append(seconds_to_rate(versions[:2]))
     assert fitter.exitcode == 0
-    print(f"Refitting {results:,} results took {time.monotonic() - began:.1f} s.")
+    seconds, cpu = time.monotonic() - began, sum(os.times()[2:4])
+    print(f"Refitting {results:,} results took {seconds:.1f} s, and {cpu:.1f} s of CPU time.")
     for name, times in (("with no fit running", quiet), ("during the fit", busy)):
         usual, worst = median(times) * 1000, max(times) * 1000
         print(f"Rating a result {name}: median {usual:.0f} ms, worst {worst:.0f} ms.")

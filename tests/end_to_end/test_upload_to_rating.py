@@ -11,8 +11,6 @@ from tests.rigs.commands import PROGRAMS, botfray, output_of, refusal_of, run
 from tests.rigs.stack import NO_LADDERS
 from tests.rigs.waiting import wait_for
 
-pytestmark = pytest.mark.database
-
 
 def rated_row(site, bot):
     def probe():
@@ -22,7 +20,9 @@ def rated_row(site, bot):
     return wait_for(probe, f"{bot} to be rated")
 
 
-@pytest.mark.parametrize("broker", ["redis", "filesystem"])
+@pytest.mark.parametrize(
+    "broker", [pytest.param("redis", marks=pytest.mark.database), "filesystem"]
+)
 def test_upload_is_tried_in_the_sandbox_rated_and_kept_over_a_restart(make_stack, tmp_path, broker):
     folder = tmp_path / "mybot"
     output_of(botfray("new", folder, "--game", "tactigonium"))
@@ -64,10 +64,13 @@ def test_with_no_sandbox_house_bots_play_and_uploads_wait_until_trusted(make_sta
     bare = tmp_path / "programs"
     bare.mkdir()
     (bare / "setpriv").symlink_to(shutil.which("setpriv"))
-    with make_stack("--demo", environment={"PATH": f"{PROGRAMS}:{bare}"}) as site:
+    with make_stack(environment={"PATH": f"{PROGRAMS}:{bare}"}) as site:
         assert "Broker: files" in site.output
-        rated_row(site, "house/random")
         token = site.token("alice")
+        league = {"name": "Cup", "game": "tactigonium", "format": "round_robin"}
+        league["entrants"] = ["house/greedy", "house/random"]
+        site.request("POST", "leagues", token, json=league).raise_for_status()
+        wait_for(lambda: site.get("matches", status="finished")["items"], "the house bots' match")
         waiting = site.botfray(token, "submit", folder, "--game", "tactigonium", "--wait")
         assert re.search("Install bubblewrap.*--trust-uploads", waiting.stderr)
         assert waiting.returncode == 1
