@@ -1,6 +1,8 @@
 """`botfray connect`, through the gateway of a real site."""
 
+import json
 import subprocess
+import time
 from contextlib import contextmanager
 
 import httpx
@@ -151,3 +153,21 @@ def test_client_from_the_proto_files_alone_passes_its_trial(site, tmp_path):
     }
     subprocess.run(bare_client(tmp_path), cwd=tmp_path, env=variables, check=True, timeout=120)
     assert finished_trial(site, "bare")["faults"] == []
+
+
+def test_stopping_while_the_opponent_starts_is_no_forfeit(site, tmp_path):
+    sleeper = write_bot(tmp_path / "sleeper", bot_source(before="time.sleep(4)"))
+    submit = ["submit", sleeper, "--game", "tactigonium", "--wait", "--json"]
+    version = json.loads(output_of(site.botfray(site.alice, *submit)))["id"]
+    site.request("PUT", f"versions/{version}/entries/classic", site.alice, json={"active": False})
+    with connected(site, write_bot(tmp_path / "leaver", bot_source())):
+        finished_trial(site, "leaver")
+        own = latest_version(site, "leaver")["id"]
+        site.request("PUT", f"versions/{own}/entries/classic", site.alice, json={"active": False})
+        terms = {"game": "tactigonium", "bot": "alice/leaver@1", "opponent": "alice/sleeper@1"}
+        site.request("POST", "challenges", site.alice, json=terms).raise_for_status()
+        wait_for(lambda: matches(site, "leaver", kind="challenge", status="running"), "a match")
+        time.sleep(1)  # for the worker to take the stream
+    wait_for(lambda: not matches(site, "leaver", status="running"), "it to be handed back")
+    assert matches(site, "leaver", fault="any") == []
+    assert matches(site, "leaver", kind="challenge", status="queued")

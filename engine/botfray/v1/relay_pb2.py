@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from botfray.v1 import bot_pb2 as botfray_dot_v1_dot_bot__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x62otfray/v1/relay.proto\x12\nbotfray.v1\x1a\x14\x62otfray/v1/bot.proto\"[\n\rAttachRequest\x12&\n\x07summons\x18\x01 \x01(\x0b\x32\x13.botfray.v1.SummonsH\x00\x12\x17\n\rplay_response\x18\x02 \x01(\x0cH\x00\x42\t\n\x07message\"\x98\x01\n\x0e\x41ttachResponse\x12\"\n\x05hello\x18\x01 \x01(\x0b\x32\x11.botfray.v1.HelloH\x00\x12\x16\n\x0cplay_request\x18\x02 \x01(\x0cH\x00\x12\x13\n\tconnected\x18\x03 \x01(\x08H\x00\x12*\n\tdeparture\x18\x04 \x01(\x0b\x32\x15.botfray.v1.DepartureH\x00\x42\t\n\x07message\"<\n\x07Summons\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x12\n\nversion_id\x18\x02 \x01(\x04\x12\x10\n\x08match_id\x18\x03 \x01(\x04\x32S\n\x0cRelayService\x12\x43\n\x06\x41ttach\x12\x19.botfray.v1.AttachRequest\x1a\x1a.botfray.v1.AttachResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x62otfray/v1/relay.proto\x12\nbotfray.v1\x1a\x14\x62otfray/v1/bot.proto\"[\n\rAttachRequest\x12&\n\x07summons\x18\x01 \x01(\x0b\x32\x13.botfray.v1.SummonsH\x00\x12\x17\n\rplay_response\x18\x02 \x01(\x0cH\x00\x42\t\n\x07message\"\xad\x01\n\x0e\x41ttachResponse\x12\"\n\x05hello\x18\x01 \x01(\x0b\x32\x11.botfray.v1.HelloH\x00\x12\x16\n\x0cplay_request\x18\x02 \x01(\x0cH\x00\x12\x13\n\tconnected\x18\x03 \x01(\x08H\x00\x12*\n\tdeparture\x18\x04 \x01(\x0b\x32\x15.botfray.v1.DepartureH\x00\x12\x13\n\twithdrawn\x18\x05 \x01(\x08H\x00\x42\t\n\x07message\"<\n\x07Summons\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x12\n\nversion_id\x18\x02 \x01(\x04\x12\x10\n\x08match_id\x18\x03 \x01(\x04\x32S\n\x0cRelayService\x12\x43\n\x06\x41ttach\x12\x19.botfray.v1.AttachRequest\x1a\x1a.botfray.v1.AttachResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,9 +35,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ATTACHREQUEST']._serialized_start=60
   _globals['_ATTACHREQUEST']._serialized_end=151
   _globals['_ATTACHRESPONSE']._serialized_start=154
-  _globals['_ATTACHRESPONSE']._serialized_end=306
-  _globals['_SUMMONS']._serialized_start=308
-  _globals['_SUMMONS']._serialized_end=368
-  _globals['_RELAYSERVICE']._serialized_start=370
-  _globals['_RELAYSERVICE']._serialized_end=453
+  _globals['_ATTACHRESPONSE']._serialized_end=327
+  _globals['_SUMMONS']._serialized_start=329
+  _globals['_SUMMONS']._serialized_end=389
+  _globals['_RELAYSERVICE']._serialized_start=391
+  _globals['_RELAYSERVICE']._serialized_end=474
 # @@protoc_insertion_point(module_scope)

@@ -55,10 +55,13 @@ class AttachResponse(_message.Message):
     PLAY_REQUEST_FIELD_NUMBER: _builtins.int
     CONNECTED_FIELD_NUMBER: _builtins.int
     DEPARTURE_FIELD_NUMBER: _builtins.int
+    WITHDRAWN_FIELD_NUMBER: _builtins.int
     play_request: _builtins.bytes
     """As the bot sent it, so that the referee judges it like any other bot's."""
     connected: _builtins.bool
     """False when the bot's connection drops, and true when it resumes."""
+    withdrawn: _builtins.bool
+    """The bot left before it was told of the match, which must wait for it and is no forfeit."""
     @_builtins.property
     def hello(self) -> _bot_pb2.Hello: ...
     @_builtins.property
@@ -70,12 +73,13 @@ class AttachResponse(_message.Message):
         play_request: _builtins.bytes = ...,
         connected: _builtins.bool = ...,
         departure: _bot_pb2.Departure | None = ...,
+        withdrawn: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["connected", b"connected", "departure", b"departure", "hello", b"hello", "message", b"message", "play_request", b"play_request"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["connected", b"connected", "departure", b"departure", "hello", b"hello", "message", b"message", "play_request", b"play_request", "withdrawn", b"withdrawn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connected", b"connected", "departure", b"departure", "hello", b"hello", "message", b"message", "play_request", b"play_request"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connected", b"connected", "departure", b"departure", "hello", b"hello", "message", b"message", "play_request", b"play_request", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["hello", "play_request", "connected", "departure"]  # noqa: Y015
+    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["hello", "play_request", "connected", "departure", "withdrawn"]  # noqa: Y015
     _WhichOneofArgType_message: _TypeAlias = _typing.Literal["message", b"message"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_message) -> _WhichOneofReturnType_message | None: ...
 

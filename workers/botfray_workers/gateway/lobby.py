@@ -127,7 +127,10 @@ class Lobby:
                 self._forget(session)
 
     def dismiss(self, session: Session, departure: bot_pb2.Departure) -> None:
-        session.tell_worker(relay_pb2.AttachResponse(departure=departure))
+        if session.sent:
+            session.tell_worker(relay_pb2.AttachResponse(departure=departure))
+        else:  # a worker may hold it while the other bots start
+            session.tell_worker(relay_pb2.AttachResponse(withdrawn=True))
         if departure.crashed and session.sent:
             self._expect_back(session)
         self._forget(session)

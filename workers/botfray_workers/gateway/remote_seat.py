@@ -67,6 +67,7 @@ class _RemoteSeat(Seat):
         clock = WallClock(limits, settings.BOTFRAY_REMOTE_LAG_SECONDS, AwakeTime())
         super().__init__(number, clock, JournalKeeper())
         self._attach_by = time.monotonic() + limits.startup
+        self._has_withdrawn = False
         self._relaying = asyncio.create_task(self._relay(player))
 
     def ask(self, response: bot_pb2.PlayResponse, step: int) -> None:
@@ -77,6 +78,8 @@ class _RemoteSeat(Seat):
         if self.fault is not None or self._dismissed:
             return
         grace = settings.BOTFRAY_REMOTE_GRACE_SECONDS
+        if self._has_withdrawn:
+            raise BotNotFreeError("The bot went offline before it heard of the match.")
         if not self.connected:
             if self._relaying.done() or time.monotonic() > self._attach_by:
                 raise BotNotFreeError("The gateway had no stream of the bot's.")
@@ -124,6 +127,8 @@ class _RemoteSeat(Seat):
             self.receive(news.play_request)
         elif kind == "connected":
             self.clock.set_away(not news.connected)
+        elif kind == "withdrawn":
+            self._has_withdrawn = True
         elif news.departure.crashed:
             self.fail(FaultKind.CRASH, "crashed on its owner's machine")
         else:
