@@ -22,8 +22,8 @@ from botfray_arena.models import Fixture, Match, Season, Tie, Version
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 
 
-def play_tie(tables: Tables, table: GroupTable, tie: Tie) -> None:
-    """Does what can be done now. The tie has no match queued, running or failed."""
+def play_tie(tables: Tables, table: GroupTable, tie: Tie, most: int) -> None:
+    """Queues up to `most` more matches, or decides it. The tie has no match queued, running or failed."""
     fixtures = tie.fixtures.select_related("match").prefetch_related("match__seats")
     counted = [fixture for fixture in fixtures if fixture.counts]
     if not all(fixture.match.is_finished for fixture in counted):
@@ -49,7 +49,7 @@ def play_tie(tables: Tables, table: GroupTable, tie: Tie) -> None:
     if wanted():
         taken = {fixture.number for fixture in counted}
         seated = {each: version for each in present() if (version := versions[each])}
-        for number in islice((n for n in count() if n not in taken), wanted()):
+        for number in islice((n for n in count() if n not in taken), min(wanted(), most)):
             _queue(tables.season, tie, number, seated)
     else:
         # One who left after the last match was played has forfeited nothing.

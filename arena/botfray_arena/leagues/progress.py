@@ -14,11 +14,14 @@ from botfray_arena.leagues.audit import record
 from botfray_arena.leagues.fixtures import play_tie
 from botfray_arena.leagues.seasons import draw_season, draw_stage, end_season, follow_trials
 from botfray_arena.leagues.tables import GroupTable, Tables
-from botfray_arena.matches.waking import wake_after_commit
+from botfray_arena.matches.waking import wake_after_commit, worker_slots
 from botfray_arena.models import Match, Season, Tie
 
 # Enough to keep a cluster busy, while one tick of a large round robin stays short.
 TIES_AT_ONCE = 64
+# Long series are queued a part at a time for the same reason. The ties share this many matches.
+MATCHES_AT_ONCE = 64
+_LEAST_MATCHES_A_TIE = 4
 
 logger = logging.getLogger(__name__)
 
@@ -67,10 +70,11 @@ def _idle_ties(season: Season) -> set[int]:
 def _step(tables: Tables) -> bool:
     """Whether it made or decided anything, so that there may be more to do."""
     idle, moved = _idle_ties(tables.season), False
+    share = max(MATCHES_AT_ONCE, 2 * worker_slots()) // max(1, _open_ties(tables.season).count())
     for table in tables.groups:
         for tie in table.stored:
             if tie.pk in idle:
-                play_tie(tables, table, tie)
+                play_tie(tables, table, tie, max(share, _LEAST_MATCHES_A_TIE))
                 moved |= tie.is_decided
     for division in tables.divisions:
         moved |= _extend(tables, division)

@@ -186,3 +186,12 @@ def test_a_rated_league_rates_no_match_between_one_owners_bots(alice, staff):
     found(staff, [*field_of(alice, 2), "house/greedy"], rated=True)
     rated = {tuple(sorted(names(match))) for match in play_out() if match.ledger_entries.exists()}
     assert rated == {("b01", "greedy"), ("b02", "greedy")}
+
+
+def test_a_long_series_is_queued_a_part_at_a_time(staff, monkeypatch):
+    monkeypatch.setattr("botfray_arena.leagues.progress.MATCHES_AT_ONCE", 6)
+    league = found(staff, 2, best_of=14)
+    assert len(queued()) == 6
+    play_out()
+    assert latest(league).status == "finished"
+    assert sorted(latest(league).fixtures.values_list("number", flat=True)) == list(range(14))
