@@ -52,7 +52,8 @@ class Sceptic(Judge):
         lead = sum(card.number * (-1 if card.seat == seat else 1) for card in position.infirmary)
         self._draw_cost = DRAW_COST_WHEN_LEVEL + DRAW_COST_OF_LEAD * lead
         for card, odds in self._odds.items():
-            if len(odds) > 1:
+            # Not one that is known, or can only be the General.
+            if any(chance for _, chance in odds[1:]):
                 (_, general), *others = odds
                 weights = [(number, chance * FIELDED[number]) for number, chance in others]
                 scale = (1 - general) / sum(weight for _, weight in weights)
