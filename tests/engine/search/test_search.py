@@ -131,4 +131,4 @@ def test_it_plays_on_when_a_hidden_card_can_only_be_the_general():
     game = games.get("tactigonium")
     setup = game.setup(options=game.variant().ladder_options)
     seed = 21530416420243227495763868472454743285
-    assert simulate(setup, ["search", "random"], seed).state.outcome.winners == (0,)
+    assert simulate(setup, ["search", "random"], seed).state.outcome.reason == "general_defeated"
