@@ -23,7 +23,7 @@ NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 def play_tie(tables: Tables, table: GroupTable, tie: Tie, most: int) -> None:
-    """Queues up to `most` more matches, or decides it. The tie has no match queued, running or failed."""
+    """For a tie with no match queued, running or failed. Queues up to `most`, or decides it."""
     fixtures = tie.fixtures.select_related("match").prefetch_related("match__seats")
     counted = [fixture for fixture in fixtures if fixture.counts]
     if not all(fixture.match.is_finished for fixture in counted):
