@@ -1,6 +1,11 @@
 """Refusals that the site answers with a status of their own."""
 
+from django.db import InterfaceError, OperationalError
+
 from botfray.errors import BotfrayError
+
+# What a database that is down or full raises, as against a query that is wrong.
+DATABASE_OUTAGES = (OperationalError, InterfaceError)
 
 
 class NotAllowedError(BotfrayError):

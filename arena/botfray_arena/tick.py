@@ -2,10 +2,10 @@
 
 import logging
 
-from django.db import InterfaceError, OperationalError, close_old_connections
+from django.db import close_old_connections
 
 from botfray_arena.bots.remote import cancel_filler_of_absent_bots
-from botfray_arena.errors import StorageDownError
+from botfray_arena.errors import DATABASE_OUTAGES, StorageDownError
 from botfray_arena.ladders.feeding import feed_ladders
 from botfray_arena.ladders.fitting import refit_stale_ladders
 from botfray_arena.leagues.progress import advance_seasons
@@ -39,7 +39,7 @@ def tick() -> None:
     for duty in DUTIES:
         try:
             duty()
-        except (OperationalError, InterfaceError) as error:
+        except DATABASE_OUTAGES as error:
             logger.warning("%s could not use the database: %s", duty.__name__, error)
             close_old_connections()
         except StorageDownError:

@@ -1,6 +1,5 @@
 """What probes and scrapers ask for."""
 
-from collections.abc import Callable
 from functools import cache
 
 from django.db import Error as DatabaseError
@@ -11,8 +10,7 @@ from django.http import HttpRequest, HttpResponse
 
 from botfray_arena.models import Ladder
 from botfray_webui.metrics import metrics
-
-Handler = Callable[[HttpRequest], HttpResponse]
+from botfray_webui.middleware import Handler
 
 
 def alive(request: HttpRequest) -> HttpResponse:

@@ -2,11 +2,10 @@
 
 import logging
 
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from botfray_arena.errors import MissingFileError, StorageDownError
+from botfray_arena.errors import DATABASE_OUTAGES, MissingFileError, StorageDownError
 
 logger = logging.getLogger(__name__)
 
@@ -17,7 +16,7 @@ class OutageMiddleware(MiddlewareMixin):
             return _answer(request, 404, str(error))
         if isinstance(error, StorageDownError):
             return _answer(request, 503, str(error))
-        if isinstance(error, OperationalError | InterfaceError):
+        if isinstance(error, DATABASE_OUTAGES):
             logger.warning("Could not use the database: %s", error)
             return _answer(request, 503, "The site's database is down. Try again in a while.")
         return None

@@ -8,15 +8,14 @@ from contextlib import ExitStack, contextmanager
 from time import monotonic, sleep
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, close_old_connections, connection
+from django.db import close_old_connections, connection
 
 from botfray import games
-from botfray.bundles.runtimes import HOUSE
 from botfray.referee.faults import FaultKind, MatchAbortedError
 from botfray.referee.match import MatchResult, play_match
 from botfray.referee.players import DistantPlayer, Player, house_player
 from botfray.rules.setup import Setup
-from botfray_arena.errors import StorageDownError
+from botfray_arena.errors import DATABASE_OUTAGES, StorageDownError
 from botfray_arena.matches.claims import abort_attempt, hand_back, renew_lease
 from botfray_arena.matches.results import record_result
 from botfray_arena.models import Match, Version
@@ -29,7 +28,7 @@ from botfray_workers.station import Station
 # A result waits this long for the database or the storage, before the match is played again.
 RECORDING_PATIENCE_SECONDS = 60
 OUTAGE_PAUSE_SECONDS = 5
-OUTAGES = (OperationalError, InterfaceError, StorageDownError)
+OUTAGES = (*DATABASE_OUTAGES, StorageDownError)
 
 logger = logging.getLogger(__name__)
 
@@ -86,7 +85,7 @@ def _require_sound_house_bots(match: Match, result: MatchResult) -> None:
     for fault in result.faults:
         version = match.seats.all()[fault.seat].version
         is_fair = fault.kind == FaultKind.TIMEOUT and match.kind == Match.Kind.LEAGUE
-        if version.runtime == HOUSE and not is_fair:
+        if version.runtime == Version.HOUSE_RUNTIME and not is_fair:
             last_words = result.journals[fault.seat].tail()
             raise MatchAbortedError(f"{version} failed. {fault.detail}\n{last_words}".strip())
 

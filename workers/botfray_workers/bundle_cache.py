@@ -12,6 +12,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from botfray.bundles.permissions import open_to_all
 from botfray.referee.faults import MatchAbortedError
 from botfray_arena.files import open_stored_bundle
 
@@ -43,8 +44,7 @@ def _fetch(digest: str, folder: Path) -> None:
         # The hash shows that this is the clean zip that the site itself wrote.
         with zipfile.ZipFile(copy) as archive:
             archive.extractall(unpacked)
-        for path in (unpacked, *unpacked.rglob("*")):
-            path.chmod(0o755)
+        open_to_all(unpacked)
         try:
             unpacked.rename(folder)
         except OSError:

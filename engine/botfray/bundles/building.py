@@ -14,6 +14,7 @@ from pathlib import Path
 
 from botfray.bundles import limits
 from botfray.bundles.hosts import Host
+from botfray.bundles.permissions import open_to_all
 from botfray.bundles.program import Program
 from botfray.bundles.unpacking import unpack
 from botfray.errors import BotfrayError
@@ -90,6 +91,5 @@ def _take_product(archive: Path, target: Path) -> str:
         unpack(archive, target, "It")
     except BotfrayError as error:
         return f"The build's product cannot be used. {error}"
-    for path in (target, *target.rglob("*")):
-        path.chmod(0o755)
+    open_to_all(target)
     return ""

@@ -25,6 +25,7 @@ def check(
     from botfray.bundles.building import build
     from botfray.bundles.bundle import open_bundle
     from botfray.bundles.hosts import TrustingHost, sandbox_host
+    from botfray.bundles.permissions import open_to_all
     from botfray.referee.limits import Limits
 
     with ExitStack() as cleanup:
@@ -47,8 +48,7 @@ def check(
                 + str(error).replace(", and restart the worker", "")
             )
         # As on a worker. In the sandbox the bot may run as another user.
-        for each in (bundle.folder, *bundle.folder.rglob("*")):
-            each.chmod(0o755)
+        open_to_all(bundle.folder)
         result = build(program, scratch / "built", host)
         print(result.log, end="", flush=True)
         if result.problem:
