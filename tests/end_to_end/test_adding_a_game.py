@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.rigs.commands import CHECKOUT, botfray, output_of, run
+from tests.rigs.stack import ONE_SLOT
 from tests.rigs.waiting import wait_for
 
 GAME = CHECKOUT / "tests/fifth_game"
@@ -32,17 +33,18 @@ def with_pebbles(tmp_path):
 def test_fifth_game_is_played_rated_and_drawn(with_pebbles, make_stack, page, tmp_path):
     here = {"environment": with_pebbles, "cwd": tmp_path}
     output_of(botfray("new", "mybot", "--game", "pebbles", **here))
-    result = json.loads(output_of(botfray("play", "pebbles", "mybot", "greedy", "--json", **here)))
+    play = ["play", "pebbles", "mybot", "greedy", "--seed", "1", "--json"]
+    result = json.loads(output_of(botfray(*play, **here)))
     assert (result["ranks"], result["reason"], result["faults"]) == ([1, 2], "last pebble", [])
-    with make_stack(environment=with_pebbles) as site:
+    with make_stack(*ONE_SLOT, environment=with_pebbles) as site:
         login = ["--server", site.url, "--token", site.token("alice")]
         assert "On the ladder" in output_of(botfray("submit", "mybot", "--wait", *login, **here))
 
         def row():
             return site.ladder_row("alice/mybot", "pebbles", "duel")
 
-        wait_for(lambda: row()["matches"] >= 4 and row()["low"] is not None, "a rating")
-        assert row()["live_elo"] > 1500
+        # It loses with some heaps, so its first few results prove nothing.
+        wait_for(lambda: row()["low"] is not None and row()["live_elo"] > 1500, "it to climb")
         match = site.get("matches", game="pebbles", status="finished")["items"][0]
         address = f"{site.url}/matches/{match['id']}/"
         assert "Verified" in output_of(botfray("replay", "verify", address, **here))

@@ -13,6 +13,8 @@ from tests.rigs.waiting import wait_for
 
 # Ladder matches would take the machine from a test that has no use for them.
 NO_LADDERS = {"BOTFRAY_LADDER_BACKLOG": "0"}
+# And a test that has a use for them needs only a few.
+ONE_SLOT = ("--slots", "1")
 
 
 class Site:
