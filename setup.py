@@ -26,6 +26,7 @@ compiled = SimpleNamespace(**runpy.run_path(str(PACKAGE / "compiled.py")))
 # In every game, what playing a move does not run. Compiling it would only slow the installation.
 COLD = (
     *("__init__.py", "game.py", "starter.py", "arrays.py", "search.py", "greedy*.py", "tactics/*"),
+    "foresight/*",
     *("odds.py", "descriptions.py", "text_board.py", "views/text.py", "views/choices.py"),
 )
 # The other modules of rules/ hold the plain values that bots and the site pass around.

@@ -10,12 +10,13 @@ from botfray.games.tag_raid.position.raid import Raid
 from botfray.games.tag_raid.position.units import lead_of
 from botfray.games.tag_raid.rules.movement import allowance
 from botfray.games.tag_raid.rules.sight import Scene, scenes_of_order
-from botfray.games.tag_raid.rules.volleys import evade_value
 from botfray.games.tag_raid.state import TagRaidState
-from botfray.games.tag_raid.tactics.fights import Fight, Style, best_blow
+from botfray.games.tag_raid.tactics.fights import Fight, Style
+from botfray.games.tag_raid.tactics.prices import Prices
+from botfray.games.tag_raid.tactics.reactions import reaction_worth
 from botfray.games.tag_raid.tactics.routes import Router, steps_to_touch
 from botfray.games.tag_raid.tactics.skills import skill_worth
-from botfray.games.tag_raid.tactics.worth import harm_worth, sheet_worth
+from botfray.games.tag_raid.tactics.worth import sheet_worth
 from botfray.sdk.bot import Bot
 from botfray.sdk.match import Match
 from botfray.sdk.turn import Turn
@@ -23,7 +24,7 @@ from botfray.sdk.turn import Turn
 Judge = Callable[[Choice], float]
 
 # Where the answer hardly depends on the position.
-HABITS = (Verb.ROLL, Verb.EXTRACT, Verb.LOOT, Verb.SEARCH, Verb.ACTIVATE)
+_HABITS = (Verb.ROLL, Verb.EXTRACT, Verb.LOOT, Verb.SEARCH, Verb.ACTIVATE)
 
 
 class Greedy(Bot):
@@ -37,21 +38,31 @@ class Greedy(Bot):
         self._plan = []
 
     def act(self, turn: Turn) -> int:
-        legal = turn.legal_actions
-        if self._plan and self._plan[0] in legal:
-            return self._plan.pop(0)
-        self._plan = []
-        for verb in HABITS:
-            habitual = [action for action in legal if unpack(action).verb == verb]
-            if habitual:
-                return legal[-1] if verb == Verb.EXTRACT and not self._style.mines else habitual[0]
-        state = turn.sample_state()
-        assert isinstance(state, TagRaidState)
-        if state.raid.agenda[-1].step == Step.MOVE:
-            self._plan = self._plan_move(state.raid)
-            return self._plan.pop(0)
-        judge = self.judge(state.raid, legal, turn.rng)
-        return max(legal, key=lambda action: judge(unpack(action)))
+        if not (self._plan and self._plan[0] in turn.legal_actions):
+            self._plan = self.habit(turn.legal_actions)
+        if not self._plan:
+            state = turn.sample_state()
+            assert isinstance(state, TagRaidState)
+            self._plan = self.choose(state.raid, turn.legal_actions, turn.rng)
+        return self._plan.pop(0)
+
+    def habit(self, legal: list[int]) -> list[int]:
+        """The action, if this is a decision that it does not think about."""
+        for verb in _HABITS:
+            if habitual := [action for action in legal if unpack(action).verb == verb]:
+                return (
+                    legal[-1:] if verb == Verb.EXTRACT and not self._style.mines else habitual[:1]
+                )
+        return []
+
+    def choose(self, raid: Raid, legal: list[int], rng: Random) -> list[int]:
+        """One action, or all those of a Move."""
+        if habit := self.habit(legal):
+            return habit
+        if raid.agenda[-1].step == Step.MOVE:
+            return self._plan_move(raid)
+        judge = self.judge(raid, legal, rng)
+        return [max(legal, key=lambda action: judge(unpack(action)))]
 
     def _plan_move(self, raid: Raid) -> list[int]:
         order, miner = raid.spent_order, raid.active
@@ -68,7 +79,7 @@ class Greedy(Bot):
             case Step.SKILL | Step.AIM:
                 return self._judge_second_skill(raid)
             case Step.REACT | Step.POINT:
-                return lambda choice: _reaction_worth(raid, choice)
+                return lambda choice: reaction_worth(raid, choice, Prices(raid))
             case Step.DEPLOY | Step.DODGE:
                 router = Router(raid, raid.unit(task.unit), self._style)
                 cells = {unpack(action).cell for action in legal}
@@ -85,7 +96,7 @@ class Greedy(Bot):
         return lambda choice: rng.random()
 
     def _judge_second_skill(self, raid: Raid) -> Judge:
-        miner, fight = raid.active, Fight(scenes_of_order(raid), self._style)
+        miner, fight = raid.active, Fight(scenes_of_order(raid), self._style, Prices(raid))
         router = Router(raid, miner, self._style)
 
         def judge(choice: Choice) -> float:
@@ -112,33 +123,6 @@ class Greedy(Bot):
             return 0
 
         return judge
-
-
-def _reaction_worth(raid: Raid, choice: Choice) -> float:
-    """What an ARO gains, and what it saves if the Active Miner attacks this unit."""
-    unit, active, scenes = raid.unit(raid.agenda[-1].unit), raid.active, scenes_of_order(raid)
-    if choice.verb == Verb.USE:
-        return 0.3 * skill_worth(raid, unit, raid.catalogue.pack.skills[choice.number], choice.cell)
-    if choice.verb == Verb.POINT:
-        weapon = raid.spent_order.declared_by(unit.id).means
-        point = best_blow([Scene(raid, active, choice.cell)], unit, active, weapon)
-        return 0 if point is None else point.worth
-    if choice.verb == Verb.IDLE:
-        return 0
-    own = None
-    if choice.verb == Verb.ATTACK:
-        own = best_blow(scenes, unit, active, raid.catalogue.pack.weapons[choice.number].id)
-        if own is None:
-            return 0.01  # in case the Active Miner comes closer
-    dice = (evade_value(scenes, unit, [active]), 1) if own is None else own.dice
-    incoming = best_blow(scenes, active, unit)
-    if incoming is None:
-        return 0.005 if own is None else own.worth
-    faced = incoming.worth - harm_worth(raid, incoming.strike, incoming.state, unit, dice)
-    if own is None:
-        return 0.7 * faced
-    faced += harm_worth(raid, own.strike, own.state, active, incoming.dice)
-    return 0.7 * faced + 0.3 * own.worth
 
 
 def _equipment_worth(raid: Raid, choice: Choice) -> float:

@@ -5,12 +5,14 @@ from typing import NamedTuple
 from botfray.games.tag_raid.actions import Verb
 from botfray.games.tag_raid.data.cards import Weapon
 from botfray.games.tag_raid.dice.damage import Strike, attack_damage
-from botfray.games.tag_raid.grid.cells import hexagon_distance, hexagon_of
+from botfray.games.tag_raid.grid.cells import hexagon_of
+from botfray.games.tag_raid.position.agenda import NOBODY
 from botfray.games.tag_raid.position.units import BEAST, EXTRACTION_POINT, Unit
 from botfray.games.tag_raid.rules import beast_combat
 from botfray.games.tag_raid.rules.attacks import Shot, burst_of, shot_at_unit, shots_of_mover
 from botfray.games.tag_raid.rules.sight import Scene
-from botfray.games.tag_raid.tactics.worth import digging_worth, harm_worth, hunt_worth, rivalry
+from botfray.games.tag_raid.tactics.prices import UNOPPOSED, Prices
+from botfray.games.tag_raid.tactics.worth import hunt_worth
 
 _CHARGE_LOSS = 2.0
 _SURE_HIT = 20
@@ -25,6 +27,7 @@ class Style(NamedTuple):
 
 class Blow(NamedTuple):
     worth: float  # if nothing opposes it
+    seat: int
     strike: Strike
     state: str | None
 
@@ -32,9 +35,12 @@ class Blow(NamedTuple):
     def dice(self) -> tuple[int, int]:
         return self.strike.value, self.strike.burst
 
+    def worth_against(self, opposed: tuple[int, int], victim: Unit, prices: Prices) -> float:
+        return prices.harm(self.seat, self.strike, self.state, victim, opposed)
+
 
 def best_blow(
-    scenes: list[Scene], attacker: Unit, victim: Unit, only: str | None = None
+    prices: Prices, scenes: list[Scene], attacker: Unit, victim: Unit, only: str | None = None
 ) -> Blow | None:
     """One of the two is the mover. `only` names the weapon, if that is settled."""
     best = None
@@ -47,19 +53,20 @@ def best_blow(
             if shot is not None:
                 burst = burst_of(attacker.sheet, weapon, reacting=reacting)
                 strike = Strike(shot.value, burst, shot.damage, weapon.ammunition)
-                worth = harm_worth(scene.raid, strike, weapon.state, victim)
+                worth = prices.harm(attacker.seat, strike, weapon.state, victim)
                 if best is None or worth > best.worth:
-                    best = Blow(worth, strike, weapon.state)
+                    best = Blow(worth, attacker.seat, strike, weapon.state)
     return best
 
 
 class Fight:
     """The AROs that the mover faces in these scenes: those declared, and the worst of the rest."""
 
-    def __init__(self, scenes: list[Scene], style: Style) -> None:
+    def __init__(self, scenes: list[Scene], style: Style, prices: Prices) -> None:
         self._raid = raid = scenes[0].raid
         self._me = me = scenes[0].mover
         self._style = style
+        self._prices = prices
         self._blows: dict[int, Blow] = {}
         self._evaders: list[int] = []
         self._charges = 0.0
@@ -67,7 +74,7 @@ class Fight:
             if unit.seat != me.seat and not unit.blocked:
                 self._expect_reaction(scenes, unit)
         self._beast_loss = self._loss_to_beast(scenes[0])
-        self._is_watched = scenes[0].is_seen_by_beast() or bool(
+        self._is_watched = prices.is_watched(scenes) or bool(
             raid.order and raid.order.beast_reacted
         )
 
@@ -90,27 +97,26 @@ class Fight:
         }
 
     def _attack_worth(self, weapon: Weapon, burst: int, target: int, shot: Shot) -> float:
-        raid, strike = self._raid, Strike(shot.value, burst, shot.damage, weapon.ammunition)
+        raid, prices, seat = self._raid, self._prices, self._me.seat
+        strike = Strike(shot.value, burst, shot.damage, weapon.ammunition)
         if target == EXTRACTION_POINT:
-            return digging_worth(strike) if self._style.mines else -1
+            return prices.digging(strike) if self._style.mines else -1
         if not self._style.fights:
             return -1
         if target == BEAST and raid.beast is not None:
-            bezoar, win = hunt_worth(strike, shot.threat, raid.beast.wounds)
+            win = hunt_worth(strike, shot.threat, raid.beast.wounds)[1]
+            bezoar = prices.hunt(strike, shot.threat, raid.beast.wounds)
             return bezoar + self._beast_loss * (win if self._is_watched else win - 1)
         victim, blow = raid.unit(target), self._blows.get(target)
         if blow is not None:
-            gained = harm_worth(raid, strike, weapon.state, victim, blow.dice)
-            return gained * rivalry(raid, self._me.seat, victim.seat) + self._saved(
-                blow, (strike.value, burst)
-            )
-        opposed = (victim.sheet.evade, 1) if target in self._evaders else (0, 0)
-        return harm_worth(raid, strike, weapon.state, victim, opposed) * rivalry(
-            raid, self._me.seat, victim.seat
-        )
+            opposed, saved = blow.dice, self._saved(blow, (strike.value, burst))
+        else:
+            opposed, saved = (victim.sheet.evade, 1) if target in self._evaders else UNOPPOSED, 0
+        gained = prices.harm(seat, strike, weapon.state, victim, opposed)
+        return gained * prices.rivalry(seat, victim.seat) + saved
 
     def _saved(self, blow: Blow, opposed: tuple[int, int]) -> float:
-        return blow.worth - harm_worth(self._raid, blow.strike, blow.state, self._me, opposed)
+        return blow.worth - blow.worth_against(opposed, self._me, self._prices)
 
     def _expect_reaction(self, scenes: list[Scene], unit: Unit) -> None:
         if unit.kind == "charge":
@@ -120,7 +126,8 @@ class Fight:
         declared = self._raid.order.declaration_of(unit.id) if self._raid.order else None
         blow = None
         if declared is None or declared.verb == Verb.ATTACK:
-            blow = best_blow(scenes, unit, self._me, declared.means if declared else None)
+            only = declared.means if declared else None
+            blow = best_blow(self._prices, scenes, unit, self._me, only)
         if blow is not None:
             self._blows[unit.id] = blow
         elif unit.is_miner and (declared is None or declared.verb == Verb.EVADE):
@@ -134,13 +141,10 @@ class Fight:
         card = order.attack_card if order else ""
         if order is not None and card:
             likelihood = float(beast_combat.is_threatening(raid))
-        elif hexagon_distance(beast.hole, scene.cell) == 1:
-            likelihood = 1
         else:
-            likelihood = 0.4
+            likelihood = self._prices.beast_reach(beast, scene)
         attack, boosts = beast_combat.attack_of(raid, beast, card)
         force = attack.damage + sum(boost.damage for boost in boosts)
         damage = attack_damage(force, attack.ammunition, self._me.sheet.armor)
         blow = Strike(_SURE_HIT, 1, damage, attack.ammunition)
-        # Nobody is paid for these wounds, so they cost less than a rival's.
-        return 0.6 * likelihood * harm_worth(raid, blow, attack.state, self._me)
+        return likelihood * self._prices.harm(NOBODY, blow, attack.state, self._me)

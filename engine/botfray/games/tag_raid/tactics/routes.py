@@ -12,6 +12,7 @@ from botfray.games.tag_raid.rules.extraction import can_handle_tokens
 from botfray.games.tag_raid.rules.movement import Footing, allowance
 from botfray.games.tag_raid.rules.sight import Scene
 from botfray.games.tag_raid.tactics.fights import Fight, Style
+from botfray.games.tag_raid.tactics.prices import Prices
 from botfray.games.tag_raid.tactics.worth import STATE_PRICES, rivalry
 
 _FADING = 0.87  # of a goal's pull, for each step that is still to go
@@ -52,15 +53,9 @@ class Router:
 
     def best_route(self, steps: int, *, is_first_move: bool) -> tuple[list[int], int]:
         """The directions of the steps to take, and the cell that they lead to."""
-        rated = self.rated_routes(steps, is_first_move=is_first_move)
-        return max(rated, key=lambda each: each[0])[1:]
-
-    def rated_routes(
-        self, steps: int, *, is_first_move: bool
-    ) -> list[tuple[float, list[int], int]]:
-        """A worth and a route, for each cell within reach."""
-        routes = self._routes(steps).items()
-        return [(self._judge(cell, route, is_first_move), route, cell) for cell, route in routes]
+        routes = self._routes(steps)
+        best = max(routes, key=lambda cell: self._judge(cell, routes[cell], is_first_move))
+        return routes[best], best
 
     def second_move_worth(self, cell: int, steps: int) -> float:
         """A rough guess: the ground that it gains, and the best thing that it could pick up."""
@@ -109,7 +104,7 @@ class Router:
 
     def _judge(self, cell: int, route: list[int], is_first_move: bool) -> float:
         miner, scene = self._miner, Scene(self._raid, self._miner, cell)
-        fight, pull = Fight([scene], self._style), self.pull(cell)
+        fight, pull = Fight([scene], self._style, Prices(self._raid)), self.pull(cell)
         worth = self._takings(scene) - fight.unopposed_loss() - self._exposure(scene) + pull
         if is_first_move:
             skills = [fight.evade_worth(), self.second_move_worth(cell, allowance(miner, 1))]

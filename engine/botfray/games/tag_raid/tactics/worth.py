@@ -24,7 +24,8 @@ def _mean(distribution: chances.Distribution, cap: int) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=50_000)
-def _outlook(strike: Strike, opposed: tuple[int, int], wounds: int) -> tuple[float, float, float]:
+def outlook(strike: Strike, opposed: tuple[int, int], wounds: int) -> tuple[float, float, float]:
+    """The chance to hit, the Wounds to expect, and the chance to kill."""
     hit = float(chances.hit_chance(strike.value, strike.burst, *opposed))
     return hit, *_mean(chances.wound_chances(strike, *opposed), wounds)
 
@@ -33,7 +34,7 @@ def harm_worth(
     raid: Raid, strike: Strike, state: str | None, victim: Unit, opposed: tuple[int, int] = (0, 0)
 ) -> float:
     """What the attacker gains on the victim's seat. `opposed` is a Success Value and a Burst."""
-    hit, wounds, death = _outlook(strike, opposed, victim.wounds)
+    hit, wounds, death = outlook(strike, opposed, victim.wounds)
     if not victim.is_miner:
         return death * (0.1 if victim.kind == "cover" else 0.7)
     spilled = raid.cargo[victim.seat].total // 2 if victim.is_tag else victim.carried.total
@@ -61,21 +62,23 @@ def digging_worth(strike: Strike) -> float:
     return _mean(chances.saving_roll_chances(strike), MOST_FROM_AN_ATTACK)[0]
 
 
+def digging_power(sheet: Sheet) -> float:
+    """The Teseum to expect from its best Attack on an Extraction Point."""
+    close = [weapon for weapon in sheet.weapons if weapon.kind == "close"]
+    strikes = [Strike(sheet.close, weapon.burst, 0, weapon.ammunition) for weapon in close]
+    return max(map(digging_worth, strikes), default=0)
+
+
 @lru_cache(maxsize=4_096)
 def sheet_worth(sheet: Sheet) -> float:
     """Roughly what a Miner so equipped earns or saves in a round."""
-    digging = [
-        digging_worth(Strike(sheet.close, weapon.burst, 0, weapon.ammunition))
-        for weapon in sheet.weapons
-        if weapon.kind == "close"
-    ]
     guns = [weapon for weapon in sheet.weapons if weapon.kind == "ranged"]
     shooting = [
         max([_gun_worth(sheet, gun, band) for gun in guns if band < len(gun.ranges)], default=0)
         for band in range(3)
     ]
     return (
-        max(digging, default=0)
+        digging_power(sheet)
         + sheet.extraction
         + 0.5 * sum(shooting)
         + 0.1 * sheet.armor
@@ -91,5 +94,5 @@ def _gun_worth(sheet: Sheet, gun: Weapon, band: int) -> float:
     damage = attack_damage(gun.damage + sheet.ranged_damage, gun.ammunition, armor)
     burst = burst_of(sheet, gun, reacting=False)
     strike = Strike(sheet.ranged + gun.ranges[band], burst, damage, gun.ammunition)
-    hit, wounds, _ = _outlook(strike, (sheet.ranged, 1), 3)
+    hit, wounds, _ = outlook(strike, (sheet.ranged, 1), 3)
     return wounds + hit * STATE_PRICES[gun.state]

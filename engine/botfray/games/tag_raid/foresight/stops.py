@@ -1,0 +1,108 @@
+"""What it is worth to end a Move on a cell, with all that the Miner picks up there."""
+
+from functools import cached_property, partial
+
+from botfray.games.tag_raid.foresight.forecast import Change, Forecast
+from botfray.games.tag_raid.foresight.network import Network
+from botfray.games.tag_raid.position.neomaterial import Load
+from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.units import Unit
+from botfray.games.tag_raid.rules.cargo import gain, receive
+from botfray.games.tag_raid.rules.death import remove_loot
+from botfray.games.tag_raid.rules.effects import apply_effects
+from botfray.games.tag_raid.rules.extraction import can_handle_tokens
+from botfray.games.tag_raid.rules.harm import Harm
+from botfray.games.tag_raid.rules.sight import Scene
+from botfray.games.tag_raid.rules.states import clear_states
+from botfray.games.tag_raid.tactics.fights import Style
+from botfray.games.tag_raid.tactics.routes import Router
+from botfray.games.tag_raid.tactics.worth import sheet_worth
+
+
+class Stops:
+    """For the Active Miner. A Move of no steps is a rest, which cancels its States."""
+
+    def __init__(self, network: Network, raid: Raid) -> None:
+        self._network, self._raid, self._miner = network, raid, raid.active
+        self._router = Router(raid, self._miner, Style())
+        self._tokens = frozenset(raid.tokens())
+        self._stops: dict[tuple[int, bool], tuple[Forecast, float]] = {}
+        self._facings: dict[int, int] = {}
+        self.here = Forecast(network, raid, self._miner.seat)
+
+    def forecast(self, cell: int, *, is_rest: bool = False) -> Forecast:
+        return self._stop(cell, is_rest)[0]
+
+    def worth(self, cell: int, *, is_rest: bool = False) -> float:
+        forecast, extra = self._stop(cell, is_rest)
+        return forecast.worth + extra
+
+    def carried_on(self, first: int, second: int) -> float:
+        """What a stop on `first` picks up, which a later one on `second` would not."""
+        beside = self._raid.board.contacts
+        if self._tokens & beside[first] <= beside[second]:
+            return 0
+        return self.worth(first) - self.here.worth - self.here.gain_from(*self._step_to(first))
+
+    def _step_to(self, cell: int) -> tuple[Change, int, int, int]:
+        return stand, self._miner.id, cell, self.facing(cell)
+
+    def facing(self, cell: int) -> int:
+        if cell not in self._facings:
+            self._facings[cell] = max(range(6), key=partial(self._router.facing_worth, cell))
+        return self._facings[cell]
+
+    def _stop(self, cell: int, is_rest: bool) -> tuple[Forecast, float]:
+        is_rest = (is_rest or self._raid.spent_order.rested) and self._miner.has_a_state
+        if (cell, is_rest) not in self._stops:
+            raid = self._raid.clone()
+            miner = raid.active
+            miner.cell, miner.facing = cell, self.facing(cell)
+            extra = self._card_worth if _pick_up(raid, miner) else 0
+            if is_rest:
+                clear_states(miner)
+            if not miner.is_tag:  # the network sees little of where the crew stands
+                extra += self._router.pull(cell)
+            self._stops[cell, is_rest] = Forecast(self._network, raid, miner.seat), extra
+        return self._stops[cell, is_rest]
+
+    @cached_property
+    def _card_worth(self) -> float:
+        deck = sorted(self._raid.tools.hidden or self._raid.tools.discards)
+        return sum([self.here.gain_from(_find, card) for card in deck]) / max(1, len(deck))
+
+
+def stand(raid: Raid, unit: int, cell: int, facing: int) -> None:
+    miner = raid.unit(unit)
+    miner.cell, miner.facing = cell, facing
+
+
+def _pick_up(raid: Raid, miner: Unit) -> bool:
+    """Returns whether it also draws a card."""
+    beside = raid.board.contacts[miner.cell]
+    if beside.isdisjoint(raid.tokens()) or not can_handle_tokens(Scene(raid, miner, miner.cell)):
+        return False
+    if not miner.has_extracted and not beside.isdisjoint(raid.extraction_points):
+        miner.has_extracted = True
+        gain(raid, miner.seat, Load(1 + miner.sheet.extraction))
+    for loot in raid.loot:
+        if loot.cell in beside:
+            remove_loot(raid, loot)
+            receive(raid, miner.seat, loot.load)
+            for tool in loot.tools:
+                _find(raid, tool)
+            return False
+    boxes = [cell for cell in raid.board.containers if cell in beside - set(miner.searched)]
+    miner.searched += tuple(boxes[:1])
+    return bool(boxes)
+
+
+def _find(raid: Raid, card: str) -> None:
+    miner, effects = raid.active, raid.catalogue.tools[card].effects
+    if effects:
+        apply_effects(raid, effects, Harm(raid), miner)
+        return
+    tools = miner.tools
+    choices = [tools, *[(*tools[:slot], card, *tools[slot + 1 :]) for slot in range(len(tools))]]
+    miner.tools = max(choices, key=lambda each: sheet_worth(raid.sheet_with(miner, each)))
+    raid.refit(miner)
