@@ -3,6 +3,8 @@ import pytest
 from tests.rigs.commands import PROGRAMS, output_of, refusal_of, run
 from tests.rigs.waiting import free_port
 
+NO_DATABASE = {"DATABASE_URL": "sqlite:////no/such/folder/site"}
+
 
 def test_doctor_passes_on_a_sound_machine(tmp_path):
     report = output_of(run("botfray-server", "doctor", "--data", tmp_path))
@@ -36,6 +38,8 @@ def test_doctor_says_how_to_mend_each_missing_service(tmp_path):
         (["web", "--port", "0"], {"BOTFRAY_PRODUCTION": "true"}, 1, "BOTFRAY_SECRET_KEY must be"),
         (["worker"], {"BOTFRAY_S3_BUCKET": "b", "BOTFRAY_SECRET_KEY": "short"}, 1, "_KEY must be"),
         (["manage", "rebuild_ratings"], {}, 1, "Check DATABASE_URL and --data"),
+        (["user", "a"], NO_DATABASE, 1, "Check DATABASE_URL and --data"),
+        (["backup", "/tmp/unwritten"], NO_DATABASE, 1, "Check DATABASE_URL and --data"),
         (["alive", "worker"], {}, 1, "The worker is silent."),
     ],
 )

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from botfray.rules.chance import fresh_seed
+from botfray_arena.errors import DATABASE_OUTAGES
 from botfray_arena.formats.progression import qualifiers
 from botfray_arena.formats.stage import due_ties
 from botfray_arena.leagues.audit import record
@@ -33,6 +34,8 @@ def advance_seasons() -> None:
             # Most ticks find nothing to do, and then take no lock.
             if _idle_ties(season) or not _open_ties(season).exists():
                 advance_season(season)
+        except DATABASE_OUTAGES:
+            raise  # for the tick to report, once
         except Exception:
             logger.exception("Season %s could not go on", season.pk)
 

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from botfray_arena.errors import DATABASE_OUTAGES
 from botfray_arena.formats.progression import (
     draw_groups,
     fewest_entrants,
@@ -44,6 +45,8 @@ def open_due_seasons() -> None:
                     start = schedule.last_start(league.next_start, now)
                     plan_next_start(league, schedule.next_start(start))
                     open_season(league, None, start)
+        except DATABASE_OUTAGES:
+            raise  # for the tick to report, once
         except Exception:
             logger.exception("League %s could not open a season", league.pk)
 

@@ -3,7 +3,10 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.db import OperationalError
 
+from botfray_arena import tick
+from botfray_arena.leagues import progress, seasons
 from botfray_arena.leagues.actions import pause_league, resume_league
 from botfray_arena.leagues.entrants import enter_bot
 from botfray_arena.leagues.founding import amend_league, start_season
@@ -132,3 +135,23 @@ def test_an_edit_leaves_the_season_under_way_alone(alice, clock):
     clock.wait(days=1)
     assert len(play_out()) == 3
     assert league.audit.get(action="edit").text == "Changed: stages, entry closes minutes."
+
+
+@pytest.mark.parametrize(
+    ("module", "verb"), [(seasons, "open_season"), (progress, "advance_season")]
+)
+def test_an_outage_in_mid_tick_is_one_line_and_the_next_tick_goes_on(
+    alice, clock, monkeypatch, caplog, module, verb
+):
+    def fail(*_):
+        raise OperationalError("the server closed the connection")
+
+    found(alice, 2, schedule=DAILY)
+    clock.wait(days=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(module, verb, fail)
+        patch.setattr(tick, "close_old_connections", lambda: None)  # the test's is in a transaction
+        tick.tick()
+    assert [(line.levelname, line.exc_info) for line in caplog.records] == [("WARNING", None)]
+    beat()
+    assert queued()

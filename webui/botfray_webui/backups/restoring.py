@@ -14,7 +14,6 @@ from typing import IO
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management.color import no_style
-from django.db import Error as DatabaseError
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
@@ -22,6 +21,7 @@ from botfray.errors import BotfrayError
 from botfray_arena.files import reaching_storage
 from botfray_webui.backups import layout
 from botfray_webui.bucket import ensure_bucket
+from botfray_webui.database_errors import using_the_database
 
 _ROWS_AT_ONCE = 2_000
 
@@ -31,14 +31,12 @@ def restore_backup(source: Path, *, replace: bool) -> layout.Contents:
     migrations = _examine(source)
     tables = layout.models_after(migrations)
     ensure_bucket()
-    try:
+    with using_the_database():
         if connection.introspection.table_names() and not replace:
             raise BotfrayError("This database already holds a site. --replace erases it first.")
         _drop_tables()
         _migrate_to(migrations)
         return _load(source, tables)
-    except DatabaseError as error:
-        raise BotfrayError(f"Cannot use the database: {str(error).splitlines()[0]}") from None
 
 
 def _members(source: Path) -> Iterator[tuple[str, IO[bytes]]]:

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import IO
 
 from django.core.files.storage import default_storage
-from django.db import Error as DatabaseError
 from django.db import connection, models, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
@@ -23,6 +22,7 @@ from botfray.errors import BotfrayError
 from botfray_arena.errors import MissingFileError
 from botfray_arena.files import open_stored, reaching_storage
 from botfray_webui.backups import layout
+from botfray_webui.database_errors import using_the_database
 
 
 def write_backup(target: Path) -> layout.Contents:
@@ -45,19 +45,16 @@ def write_backup(target: Path) -> layout.Contents:
 
 
 def _add_rows(archive: tarfile.TarFile, scratch: Path, contents: layout.Contents) -> None:
-    try:
-        with _snapshot(scratch):
-            migrations = sorted(MigrationRecorder(connection).applied_migrations())
-            if not migrations:
-                raise BotfrayError("There is no site here. Check --data and DATABASE_URL.")
-            manifest = {"format": layout.FORMAT_VERSION, "migrations": migrations}
-            _add(archive, layout.MANIFEST, BytesIO(json.dumps(manifest).encode()))
-            for table, model in layout.models_after(migrations).items():
-                with tempfile.TemporaryFile(dir=scratch) as rows:
-                    contents.rows += _dump(model, rows)
-                    _add(archive, f"{layout.TABLES}{table}.jsonl", rows)
-    except (DatabaseError, sqlite3.Error) as error:
-        raise BotfrayError(f"Cannot read the database: {str(error).splitlines()[0]}") from None
+    with using_the_database(), _snapshot(scratch):
+        migrations = sorted(MigrationRecorder(connection).applied_migrations())
+        if not migrations:
+            raise BotfrayError("There is no site here. Check --data and DATABASE_URL.")
+        manifest = {"format": layout.FORMAT_VERSION, "migrations": migrations}
+        _add(archive, layout.MANIFEST, BytesIO(json.dumps(manifest).encode()))
+        for table, model in layout.models_after(migrations).items():
+            with tempfile.TemporaryFile(dir=scratch) as rows:
+                contents.rows += _dump(model, rows)
+                _add(archive, f"{layout.TABLES}{table}.jsonl", rows)
 
 
 @contextmanager

@@ -35,14 +35,13 @@ def start_django(data: Path | None, role: str) -> Path:
 
 def prepare_database(folder: Path) -> None:
     from django.core.management import call_command
-    from django.db import Error as DatabaseError
+
+    from botfray_webui.database_errors import using_the_database
 
     with (folder / "prepare.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        try:
+        with using_the_database():
             call_command("prepare")
-        except DatabaseError as error:
-            raise BotfrayError(f"Cannot use the database: {str(error).splitlines()[0]}") from None
 
 
 def first_admin_password(folder: Path) -> str | None:

@@ -198,17 +198,13 @@ def doctor(data: Data = None) -> None:
 )
 def manage(context: typer.Context, data: Data = None) -> None:
     """Run one of Django's management commands, such as changepassword."""
-    folder = start_django(data, "manage")
+    start_django(data, "manage")
     from django.core.management import execute_from_command_line
-    from django.db import OperationalError, ProgrammingError
 
-    try:
+    from botfray_webui.database_errors import using_the_database
+
+    with using_the_database("A new site needs `manage prepare` first."):
         execute_from_command_line(["botfray-server manage", *context.args])
-    except (OperationalError, ProgrammingError) as error:
-        raise BotfrayError(
-            f"Cannot use the database ({str(error).splitlines()[0]}). Check DATABASE_URL and "
-            f"--data, which is now {folder}. A new site needs `manage prepare` first."
-        ) from None
 
 
 def _export(**flags: bool | str) -> None:
