@@ -40,8 +40,6 @@ unpack_nginx() {
 # Gets what it can. The tests that need the rest are left out, unless BOTFRAY_TEST_EVERYTHING is set.
 ensure_test_programs() {
   local missing
-  PATH="$PATH:/usr/sbin:$PWD/.tools/bin"
-  install_conda_programs || true
   command -v nginx >/dev/null || unpack_nginx || ensure_programs nginx:nginx || true
   ensure_programs systemd-analyze:systemd || true
 

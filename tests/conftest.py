@@ -9,9 +9,10 @@ from botfray_arena.accounts.users import ensure_user
 from botfray_arena.bots.house import enter_house_bots
 from botfray_arena.ladders.epochs import open_ladders
 from botfray_workers.sandbox.probe import find_sandbox
+from tests.rigs.commands import output_of
 from tests.rigs.object_store import ObjectStore
 from tests.rigs.postgres import Postgres
-from tests.rigs.stack import Stack
+from tests.rigs.stack import Site, Stack
 
 pytest_plugins = ["tests.rigs.needed_programs"]
 
@@ -71,13 +72,25 @@ def sandbox():
 
 @pytest.fixture(scope="session")
 def make_stack(request, tmp_path_factory):
-    """Makes a whole site, on this run's kind of database. Use it in a `with` block."""
+    """Makes a whole site, on this run's kind of database. Use it in a `with` block.
 
-    def make(*arguments, environment=None, **options):
-        environment = dict(environment or {})
-        if django_settings.ON_POSTGRES:
-            environment["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
-        return Stack(tmp_path_factory.mktemp("site"), arguments, environment, **options)
+    Migrating takes seconds, so unless `is_empty`, its database is a copy of one that is migrated.
+    """
+    postgres = request.getfixturevalue("postgres") if django_settings.ON_POSTGRES else None
+    model = Site(tmp_path_factory.mktemp("model"))
+    if postgres:
+        model.environment["DATABASE_URL"] = postgres.new_database()
+    output_of(model.server_command("manage", "migrate"))
+
+    def make(*arguments, environment=None, is_empty=False):
+        site = Stack(tmp_path_factory.mktemp("site"), arguments, environment)
+        if postgres:
+            template = [] if is_empty else [model.environment["DATABASE_URL"]]
+            site.environment["DATABASE_URL"] = postgres.new_database(*template)
+        elif not is_empty:
+            site.data.mkdir(mode=0o700)
+            shutil.copy(model.data / "botfray.sqlite3", site.data)
+        return site
 
     return make
 

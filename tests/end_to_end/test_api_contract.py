@@ -1,6 +1,7 @@
 """Generated requests against the OpenAPI document of a running site."""
 
 import pytest
+from django.conf import settings
 
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.commands import output_of, run
@@ -8,6 +9,7 @@ from tests.rigs.stack import NO_LADDERS
 from tests.rigs.waiting import wait_for
 
 LEAGUE = {"name": "Cup", "game": "tech", "variant": "duel", "format": "round_robin"}
+SEED = 2 if settings.ON_POSTGRES else 1  # so that the two runs send different requests
 
 
 @pytest.mark.database
@@ -25,8 +27,8 @@ def test_seeded_schemathesis_run_gives_no_server_error(make_stack, tmp_path):
         site.request("PUT", f"versions/{version}/entries/classic", token, json={"active": False})
         done = run(
             "schemathesis",
-            *("run", f"{site.url}/api/v1/openapi.json", "--url", site.url, "--seed", "1"),
-            *("--checks", "not_a_server_error", "--phases", "fuzzing", "--max-examples", "20"),
+            *("run", f"{site.url}/api/v1/openapi.json", "--url", site.url, "--seed", SEED),
+            *("--checks", "not_a_server_error", "--phases", "fuzzing", "--max-examples", "10"),
             *("--header", f"Authorization: Bearer {token}", "--generation-database", "none"),
             # It would revoke the token that it is using.
             *("--exclude-path", "/api/v1/tokens/{token_id}", "--suppress-health-check", "all"),

@@ -10,7 +10,7 @@ import pytest
 from tests.engine.bundles.archives import tar_of
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.commands import output_of, refusal_of
-from tests.rigs.stack import Site, Stack
+from tests.rigs.stack import ONE_SLOT, Site, Stack
 from tests.rigs.waiting import wait_for
 
 pytestmark = pytest.mark.xdist_group("storage")
@@ -21,7 +21,7 @@ def saved(tmp_path_factory):
     """A backup of a site on SQLite, taken while it played."""
     folder = tmp_path_factory.mktemp("saved")
     bot = write_bot(folder / "mybot", bot_source(before="print('Grüß dich')"))
-    with Stack(folder) as site:
+    with Stack(folder, ONE_SLOT) as site:
         site.alice, site.backup = site.token("alice"), folder / "site.tar.gz"
         output_of(site.botfray(site.alice, "submit", bot, "--game", "tactigonium", "--wait"))
         wait_for(lambda: site.ladder_row("alice/mybot")["matches"], "a rated match")
@@ -41,7 +41,7 @@ def test_site_moves_to_postgres_and_s3_unchanged_and_plays_on(
     saved, postgres, object_store, tmp_path
 ):
     services = object_store.new_bucket() | {"DATABASE_URL": postgres.new_database()}
-    moved, again = Stack(tmp_path, environment=services), tmp_path / "again.tar.gz"
+    moved, again = Stack(tmp_path, ONE_SLOT, services), tmp_path / "again.tar.gz"
     output_of(moved.server_command("restore", saved.backup))
     output_of(moved.server_command("backup", again))
     assert saved.backup.stat().st_mode & 0o077 == 0

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from botfray.replays.reader import Replay
 from botfray.replays.verification import verify
 from tests.rigs.bots import bot_source, write_bot
+from tests.rigs.stack import ONE_SLOT
 
 expect.set_options(timeout=90_000)
 
@@ -16,7 +17,7 @@ def test_sign_up_upload_see_the_rating_and_watch_a_match(make_stack, page, tmp_p
     talk = "print('thinking', self.decisions); turn.note(f'<b>plan</b> {self.decisions}')"
     write_bot(tmp_path / "mybot", bot_source(act=talk))
     archive = shutil.make_archive(tmp_path / "mybot", "zip", tmp_path, "mybot")
-    with make_stack() as site:
+    with make_stack(*ONE_SLOT) as site:
         page.goto(site.url)
         page.get_by_role("link", name="Sign up").click()
         page.get_by_label("Username").fill("alice")

@@ -10,7 +10,7 @@ import pytest
 
 from botfray import compiled, games
 from tests.rigs.commands import CHECKOUT, botfray, output_of, run
-from tests.rigs.stack import Stack
+from tests.rigs.stack import ONE_SLOT, Stack
 from tests.rigs.waiting import wait_for
 
 pytestmark = pytest.mark.xdist_group("installation")
@@ -53,7 +53,7 @@ def test_wheel_plays_and_serves_the_demo(repository, tmp_path):
     programs = install(next(tmp_path.glob("*.whl")), tmp_path / "environment")
     assert compiled.summary() in output_of(botfray("--version", programs=programs))
     play_a_new_bot(programs, tmp_path)
-    with Stack(tmp_path, ["--demo"], programs=programs) as site:
+    with Stack(tmp_path, ["--demo", *ONE_SLOT], programs=programs) as site:
         match = wait_for(lambda: site.get("matches", status="finished")["items"], "a result")[0]
         assert match["faults"] == []
         boards = [f"static/viewer/boards/{game}.js" for game in games.IDS]

@@ -23,6 +23,7 @@ AWKWARD = "=1+1 <script>alert(1)</script> \"é' 漢字"
 @pytest.fixture(scope="module")
 def site(make_stack):
     with make_stack(environment=NO_LADDERS) as running:
+        running.alice = running.token("alice", "--staff")
         yield running
 
 
@@ -78,7 +79,7 @@ def test_create_a_league_and_follow_its_bracket_to_a_replay(site, page):
 def test_replay_of_each_game_can_be_scrubbed_and_linked_to(game, site, page):
     cup = {"name": "Cup", "game": game.id, "format": "round_robin"}
     cup["entrants"] = ["house/greedy", "house/random"]
-    league = site.request("POST", "leagues", site.token(f"fan-of-{game.id}"), json=cup).json()["id"]
+    league = site.request("POST", "leagues", site.alice, json=cup).json()["id"]
     played = wait_for(
         lambda: site.get("matches", league=league, status="finished")["items"], "a match"
     )
@@ -101,7 +102,7 @@ def test_replay_of_each_game_can_be_scrubbed_and_linked_to(game, site, page):
 def test_live_match_shows_only_what_is_public_and_turns_into_its_replay(site, page, tmp_path):
     slow = "time.sleep(0.5 * (16 < self.decisions < 60))\nif self.decisions == 60: 1 / 0"
     bot = write_bot(tmp_path / "slow", bot_source(act=slow))
-    output_of(site.botfray(site.token("alice"), "submit", bot, "--game", "tactigonium"))
+    output_of(site.botfray(site.alice, "submit", bot, "--game", "tactigonium"))
     match = site.get("matches", bot="alice/slow")["items"][0]["id"]
     page.goto(f"{site.url}/matches/{match}/")
     expect(page.locator("#viewer")).to_have_attribute("data-live", "true")

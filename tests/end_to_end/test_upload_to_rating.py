@@ -8,7 +8,7 @@ import pytest
 
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.commands import PROGRAMS, botfray, output_of, refusal_of, run
-from tests.rigs.stack import NO_LADDERS
+from tests.rigs.stack import NO_LADDERS, ONE_SLOT
 from tests.rigs.waiting import wait_for
 
 
@@ -28,7 +28,7 @@ def test_upload_is_tried_in_the_sandbox_rated_and_kept_over_a_restart(make_stack
     output_of(botfray("new", folder, "--game", "tactigonium"))
     source = (folder / "bot.py").read_text()
     write_bot(folder, f"import socket\nprint('I run on', socket.gethostname())\n{source}")
-    with make_stack("--broker", broker) as site:
+    with make_stack(*ONE_SLOT, "--broker", broker) as site:
         assert (site.role("redis-server") is not None) == (broker == "redis")
         token = site.token("alice")
         assert "On the ladder" in output_of(site.botfray(token, "submit", folder, "--wait"))
@@ -75,7 +75,7 @@ def test_with_no_sandbox_house_bots_play_and_uploads_wait_until_trusted(make_sta
         assert re.search("Install bubblewrap.*--trust-uploads", waiting.stderr)
         assert waiting.returncode == 1
         assert site.get("matches", bot="alice/mybot")["items"][0]["status"] == "queued"
-    site.arguments = ["--trust-uploads"]
+    site.arguments = [*ONE_SLOT, "--trust-uploads"]
     with site:
         rated_row(site, "alice/mybot")
 

@@ -14,6 +14,7 @@ from botfray.replays.reader import Replay
 from botfray.replays.verification import verify
 from tests.rigs.bots import RANDOM, local_player, play
 from tests.rigs.commands import CHECKOUT, botfray, output_of, run
+from tests.rigs.stack import ONE_SLOT
 from tests.rigs.waiting import wait_for
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
@@ -71,7 +72,7 @@ def test_data_pack_plays(release):
 @pytest.mark.database
 def test_site_opens_whole_and_its_bot_plays_on(release, make_stack):
     """On SQLite from the data folder as it was left, and on PostgreSQL from its backup."""
-    site = make_stack()
+    site = make_stack(*ONE_SLOT, is_empty=True)
     if settings.ON_POSTGRES:
         output_of(site.server_command("restore", release / "backup.tar.gz"))
     else:
