@@ -60,7 +60,7 @@ def test_last_order_of_a_match_takes_the_likeliest_way_to_win(own, weapon):
 
 
 def test_planned_move_leaves_out_a_step_that_is_forced():
-    table = Table("T0 . C . X")
+    table = Table("T0 . C . X # # # # T1")
     table.raid.board.exits[cell_at(2, 0)] = ((EAST, cell_at(3, 0)),)
     table.activate("T0")
     for idea in ideas_at(table):

@@ -90,11 +90,11 @@ class Planner:
 
     def _rough_worth(self, walk: Walk) -> float:
         """Each cell's fight is judged apart, at the prices of where the Miner stands now."""
-        losses, gains = zip(*map(self._fight_at, walk), strict=True)
-        loss = max(losses)
+        fights = [self._fight_at(cell) for cell in walk]
+        loss, gain = max([each[0] for each in fights]), max([each[1] for each in fights])
         worth = self._stops.worth(walk[-1], is_rest=len(walk) == 1)
         if self._is_first_move:
-            worth = max(worth + max(gains), self._second_move(walk[-1], loss))
+            worth = max(worth + gain, self._second_move(walk[-1], loss))
         return worth - loss - _STEP_COST * len(walk)
 
     def _careful_worth(self, walk: Walk) -> float:
