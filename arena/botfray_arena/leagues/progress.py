@@ -15,7 +15,7 @@ from botfray_arena.leagues.audit import record
 from botfray_arena.leagues.fixtures import play_tie
 from botfray_arena.leagues.seasons import draw_season, draw_stage, end_season, follow_trials
 from botfray_arena.leagues.tables import GroupTable, Tables
-from botfray_arena.matches.waking import wake_after_commit, worker_slots
+from botfray_arena.matches.waking import wake_all_after_commit, worker_slots
 from botfray_arena.models import Match, Season, Tie
 
 # Enough to keep a cluster busy, while one tick of a large round robin stays short.
@@ -54,7 +54,7 @@ def advance_season(season: Season) -> None:
         draw_season(season)
     while season.status == Season.Status.RUNNING and _step(Tables(season)):
         pass
-    wake_after_commit()
+    wake_all_after_commit()
 
 
 def _open_ties(season: Season) -> QuerySet[Tie]:

@@ -15,7 +15,7 @@ from botfray_arena.bots.house import house_version
 from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_arena.matches.challenges import require_opponents
 from botfray_arena.matches.queueing import Terms, cancel_matches, queue_match
-from botfray_arena.matches.waking import wake_after_commit, worker_slots
+from botfray_arena.matches.waking import wake_all_after_commit, worker_slots
 from botfray_arena.models import Comparison, Match, User, Version
 
 # Pairs in play beyond the workers' slots, so that a slow match does not leave them idle.
@@ -57,7 +57,7 @@ def start_comparison(
         max_pairs=test.max_pairs,
     )
     _queue_pairs(comparison)
-    wake_after_commit()
+    wake_all_after_commit()
     return comparison
 
 

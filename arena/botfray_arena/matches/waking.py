@@ -30,6 +30,11 @@ def wake_after_commit() -> None:
     transaction.on_commit(wake_workers)
 
 
+def wake_all_after_commit() -> None:
+    """For many matches at once, so that the other slots do not wait for the tick."""
+    transaction.on_commit(wake_idle_workers, robust=True)
+
+
 def worker_slots() -> int:
     return Worker.objects.online().aggregate(slots=Sum("slots"))["slots"] or 0
 

@@ -8,6 +8,7 @@ from botfray_arena.bots.remote import Streams, open_gateway, report_presences
 from botfray_arena.ladders.epochs import current_ladder
 from botfray_arena.leagues import fixtures
 from botfray_arena.leagues.founding import start_season
+from botfray_arena.matches import waking
 from botfray_arena.matches.claims import hand_back
 from botfray_arena.models import Match, Rating, Tie, Version
 from tests.rigs.arena import at_once, claim, finish, record
@@ -195,3 +196,12 @@ def test_a_long_series_is_queued_a_part_at_a_time(staff, monkeypatch):
     play_out()
     assert latest(league).status == "finished"
     assert sorted(latest(league).fixtures.values_list("number", flat=True)) == list(range(14))
+
+
+def test_its_start_wakes_every_idle_slot(alice, monkeypatch, django_capture_on_commit_callbacks):
+    woken = []
+    monkeypatch.setattr(waking, "wake_workers", woken.append)
+    waking.report_worker("only", 3, "")
+    with django_capture_on_commit_callbacks(execute=True):
+        found(alice, 4)
+    assert woken == [3]
