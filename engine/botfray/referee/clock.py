@@ -14,6 +14,9 @@ WAIT_GRACE_SECONDS = 2.0
 # Time in which the bot was ready but had no core is excused, up to this many allowances. Without
 # a bound, a thread of the lowest priority would excuse any amount of sleep.
 QUEUE_FACTOR = 10
+# The kernel charges interrupts, and some of a hypervisor's work, to whichever process is running.
+# On a busy machine that comes in lumps of over 10 ms, so a bot may overdraw its time by this much.
+OVERDRAFT_SECONDS = 0.05
 
 
 class Clock:
@@ -51,7 +54,7 @@ class Clock:
 
     def overrun(self) -> str | None:
         """How the bot has gone over its time, if it has."""
-        if self.time_left() < 0:
+        if self.time_left() < -OVERDRAFT_SECONDS:
             return f"used up its {self._allowance:.3g} s of CPU time"
         patience = self._allowance * WAIT_FACTOR + WAIT_GRACE_SECONDS
         if self._waited - min(self._queued, self._allowance * QUEUE_FACTOR) > patience:

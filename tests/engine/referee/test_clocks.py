@@ -46,7 +46,9 @@ def test_increment_is_for_game_turns_and_start_up_is_apart():
         clock.credit(turns=1)
     cpu[0] = 10
     assert (clock.time_left(), clock.charge(), clock.charge()) == (1.5, 1, 0)
-    cpu[0] = 11.6
+    cpu[0] = 11.54
+    assert clock.overrun() is None
+    cpu[0] = 11.56
     assert clock.overrun() == "used up its 2.5 s of CPU time"
 
 
