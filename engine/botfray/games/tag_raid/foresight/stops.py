@@ -2,7 +2,7 @@
 
 from functools import cached_property, partial
 
-from botfray.games.tag_raid.foresight.forecast import Change, Forecast
+from botfray.games.tag_raid.foresight.forecast import Forecast
 from botfray.games.tag_raid.foresight.network import Network
 from botfray.games.tag_raid.position.neomaterial import Load
 from botfray.games.tag_raid.position.raid import Raid
@@ -42,10 +42,8 @@ class Stops:
         beside = self._raid.board.contacts
         if self._tokens & beside[first] <= beside[second]:
             return 0
-        return self.worth(first) - self.here.worth - self.here.gain_from(*self._step_to(first))
-
-    def _step_to(self, cell: int) -> tuple[Change, int, int, int]:
-        return stand, self._miner.id, cell, self.facing(cell)
+        for_the_place = self.here.gain_from(_stand, first, self.facing(first))
+        return self.worth(first) - self.here.worth - for_the_place
 
     def facing(self, cell: int) -> int:
         if cell not in self._facings:
@@ -57,7 +55,7 @@ class Stops:
         if (cell, is_rest) not in self._stops:
             raid = self._raid.clone()
             miner = raid.active
-            miner.cell, miner.facing = cell, self.facing(cell)
+            _stand(raid, cell, self.facing(cell))
             extra = self._card_worth if _pick_up(raid, miner) else 0
             if is_rest:
                 clear_states(miner)
@@ -72,9 +70,8 @@ class Stops:
         return sum([self.here.gain_from(_find, card) for card in deck]) / max(1, len(deck))
 
 
-def stand(raid: Raid, unit: int, cell: int, facing: int) -> None:
-    miner = raid.unit(unit)
-    miner.cell, miner.facing = cell, facing
+def _stand(raid: Raid, cell: int, facing: int) -> None:
+    raid.active.cell, raid.active.facing = cell, facing
 
 
 def _pick_up(raid: Raid, miner: Unit) -> bool:
