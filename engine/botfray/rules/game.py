@@ -75,6 +75,8 @@ class Game:
     pack_model: "type[PackModel] | None" = None
     # Raises UsageError if options, seats and pack are each valid but do not fit together.
     check: Callable[[Setup], None] | None = None
+    # The most that `State.turns` can reach for one seat, which a match's time limit allows for.
+    most_turns: Callable[[Setup], int] = lambda setup: 200
 
     def variant(self, name: str | None = None) -> Variant:
         for variant in self.variants:
