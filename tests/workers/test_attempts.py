@@ -5,9 +5,13 @@ import sys
 
 import pytest
 
+from botfray.referee.clock import longest_match
 from botfray.referee.faults import MatchAbortedError
+from botfray.referee.limits import Limits
 from botfray.referee.players import LocalPlayer
+from botfray.replays.reader import Replay
 from botfray_arena.bots.house import house_version
+from botfray_arena.files import read_replay
 from botfray_arena.matches.claims import claim_match
 from botfray_arena.models import Match
 from botfray_workers import attempts
@@ -43,6 +47,15 @@ def test_match_whose_engine_always_raises_fails_where_staff_see_it(
     client.force_login(staff)
     assert b"ZeroDivisionError" in client.get(Match.objects.get().get_absolute_url()).content
     assert not Match.objects.get().seats.exclude(fault="").exists()
+
+
+def test_match_queued_with_a_fixed_limit_plays_under_the_one_that_its_clock_needs(attempt):
+    stored = {"startup": 10.0, "bank": 60.0, "increment": 2.0, "memory_mb": 512, "match": 1800}
+    Match.objects.update(limits=stored)
+    match = attempt()
+    assert match.status == "finished"
+    limit = longest_match(match.setup(), Limits(bank=60, increment=2))
+    assert Replay(read_replay(match)).header.limits.match_ms == limit * 1000 > 1_800_000
 
 
 def test_house_bot_that_crashes_gives_nobody_a_win(attempt, monkeypatch):

@@ -130,7 +130,8 @@ class Match(models.Model):
         return game.setup(self.variant, seats=seats, options=self.options, pack=pack)
 
     def time_control(self) -> Limits:
-        return Limits(**self.limits)
+        # Rows from 0.1.0 also hold a fixed limit on the match, which the referee now works out.
+        return Limits(**{name: value for name, value in self.limits.items() if name != "match"})
 
     @property
     def is_finished(self) -> bool:

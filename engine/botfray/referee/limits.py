@@ -10,6 +10,11 @@ from botfray.v1 import match_pb2
 _MOST = 86_400
 
 
+def milliseconds(seconds: float) -> int:
+    """Returns a time as the protocol carries it, which stops at about 49 days."""
+    return min(max(0, round(seconds * 1000)), 2**32 - 1)
+
+
 @dataclass(frozen=True)
 class Limits:
     """Times are in seconds."""
@@ -18,7 +23,6 @@ class Limits:
     bank: float = 10.0
     increment: float = 0.5
     memory_mb: int = 512
-    match: float = 30 * 60
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -34,11 +38,12 @@ class Limits:
         """With those of the values that are not None."""
         return replace(self, **{name: value for name, value in values.items() if value is not None})
 
-    def message(self) -> match_pb2.Limits:
+    def message(self, match_seconds: float = 0.0) -> match_pb2.Limits:
+        """`match_seconds` is the limit on the whole match, which also depends on the game."""
         return match_pb2.Limits(
-            startup_ms=round(self.startup * 1000),
-            bank_ms=round(self.bank * 1000),
-            increment_ms=round(self.increment * 1000),
+            startup_ms=milliseconds(self.startup),
+            bank_ms=milliseconds(self.bank),
+            increment_ms=milliseconds(self.increment),
             memory_mb=self.memory_mb,
-            match_ms=round(self.match * 1000),
+            match_ms=milliseconds(match_seconds),
         )

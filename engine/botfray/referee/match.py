@@ -6,9 +6,11 @@ from collections.abc import Callable, Collection, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import count
 
 import uvloop
 
+from botfray.referee.clock import longest_match, match_seconds
 from botfray.referee.faults import Fault, MatchAbortedError
 from botfray.referee.hall import Hall
 from botfray.referee.journal import Journal
@@ -16,6 +18,7 @@ from botfray.referee.limits import Limits
 from botfray.referee.players import DistantPlayer, Player
 from botfray.referee.seat import Seat
 from botfray.referee.table import Table
+from botfray.replays.reader import MAX_STEPS
 from botfray.replays.step import Step
 from botfray.replays.writer import ReplayWriter
 from botfray.rules.outcome import FORFEIT, RESIGNATION, Outcome
@@ -24,6 +27,8 @@ from botfray.rules.setup import Setup
 # A sweep of one bot's processes takes up to 2 ms, during which the referee does nothing else.
 CHECK_SECONDS = 0.1
 FAREWELL_SECONDS = 1.0
+# What a match's limit allows at each decision, for the referee's own work and a hosted bot's lag.
+DECISION_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,9 @@ class Referee:
         self._called_off = called_off
         self._on_step = on_step
         self._table = Table(setup, seed)
-        self._replay = ReplayWriter(setup, [player.name for player in players], limits.message())
+        self._longest = longest_match(setup, limits)
+        names = [player.name for player in players]
+        self._replay = ReplayWriter(setup, names, limits.message(self._longest))
         self._unrecorded = [self._table.step]
         self.seats: list[Seat] = []
         self._faults: list[Fault] = []
@@ -152,6 +159,9 @@ class Referee:
         if absent := [seat for seat in seats if not seat.connected]:
             self._advance({}, {}, absent)
         while table.state.outcome is None:
+            # Each turn earns more time, so only this stops rules that never end.
+            if self._replay.steps + len(self._unrecorded) >= MAX_STEPS:
+                raise MatchAbortedError(f"The match passed its limit of {MAX_STEPS:,} steps.")
             await self._decide([seats[number] for number in table.state.to_act()])
         self._record()
         self._seconds = time.monotonic() - began
@@ -203,13 +213,21 @@ class Referee:
         await wait_for_leave(self.seats)
 
     async def _watch(self) -> None:
-        deadline = time.monotonic() + self._limits.match
-        while True:
+        # The nominal interval, not the real one: a referee's stall is not the bot's. The match is
+        # timed in the same way, or it could run out while every clock still had time.
+        for checks in count(1):
             await asyncio.sleep(CHECK_SECONDS)
             if self._called_off():
                 raise MatchAbortedError("The match was called off.")
-            if time.monotonic() > deadline:
-                raise MatchAbortedError(f"The match passed its limit of {self._limits.match:g} s.")
             for seat in self.seats:
-                # The nominal interval, not the real one: a referee's stall is not the bot's.
                 seat.check(CHECK_SECONDS)
+            if checks * CHECK_SECONDS > (limit := self._time_limit()):
+                raise MatchAbortedError(f"The match passed its limit of {limit:,.0f} s.")
+
+    def _time_limit(self) -> float:
+        """Returns the limit that the bots were told, or more if their clocks have earned more."""
+        waits = [
+            seat.clock.longest_wait(made + 1) + made * DECISION_SECONDS
+            for seat, made in zip(self.seats, self._decisions, strict=True)
+        ]
+        return max(self._longest, match_seconds(self._limits, waits))

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from botfray import games, wire
-from botfray.referee.limits import Limits
+from botfray.referee.clock import longest_match
+from botfray.referee.limits import Limits, milliseconds
 from botfray.replays.step import Step
 from botfray.rules.chance import bot_seed
 from botfray.rules.outcome import FORFEIT
@@ -49,7 +50,7 @@ class Table:
             start=bot_pb2.Start(
                 setup=wire.setup_message(self.setup),
                 seat=seat,
-                limits=limits.message(),
+                limits=limits.message(longest_match(self.setup, limits)),
                 bot_seed=bot_seed(self.seed, seat),
             )
         )
@@ -61,7 +62,7 @@ class Table:
         response = bot_pb2.PlayResponse()
         turn = response.turn
         turn.id = self._turn_ids[seat]
-        turn.time_left_ms = max(0, int(time_left * 1000))
+        turn.time_left_ms = milliseconds(time_left)
         turn.legal_actions.extend(self.state.legal_actions(seat))
         self._tell(seat, turn)
         if described:

@@ -39,6 +39,10 @@ class WallClock(Clock):
         since = self._away_since
         return self._earlier_absences + (0 if since is None else self._now() - since)
 
+    def longest_wait(self, decisions: int) -> float:
+        # The seat ends an absence that outlasts its grace.
+        return self._allowance + decisions * self._lag + self.seconds_away()
+
     def overrun(self) -> str | None:
         return f"used up its {self._allowance:.3g} s" if self.time_left() < 0 else None
 

@@ -78,9 +78,9 @@ def script_of(replay: Replay, seat: int, *, described: bool = False) -> Script:
         table.advance(step.actions, step.leavers, step.reason)
     if not decisions:
         raise BotfrayError(f"Seat {seat} had no decision to make in that match.")
-    return Script(
-        limits, table.start_message(seat, limits), decisions, table.end_message(seat, faults)
-    )
+    start = table.start_message(seat, limits)
+    start.start.limits.match_ms = replay.header.limits.match_ms
+    return Script(limits, start, decisions, table.end_message(seat, faults))
 
 
 def _limits_of(replay: Replay) -> Limits:
@@ -90,5 +90,4 @@ def _limits_of(replay: Replay) -> Limits:
         bank=max(1, limits.bank_ms) / 1000,
         increment=limits.increment_ms / 1000,
         memory_mb=limits.memory_mb,
-        match=max(1, limits.match_ms) / 1000,
     )

@@ -162,7 +162,9 @@ class Limits(_message.Message):
     memory_mb: _builtins.int
     """For all of the bot's processes together."""
     match_ms: _builtins.int
-    """A match that lasts longer is abandoned, and nobody is blamed."""
+    """The longest that the clocks and the rules let the match last. After that it is abandoned, and
+    nobody is blamed, unless free lag or extra turns have earned the bots more time.
+    """
     def __init__(
         self,
         *,

@@ -67,6 +67,18 @@ def test_match_ends_with_a_rank_for_each_seat(setup):
     assert str(state)
 
 
+def test_no_seat_has_more_turns_than_the_game_says(setup):
+    most = games.get(setup.game).most_turns(setup)
+    # Bots that always take the first or the last action tend to stall, and so reach the limit.
+    for pick in (random.Random(12).choice, min, max):
+        state = games.start(setup, 12)
+        while not state.outcome:
+            seat = state.to_act()[0]
+            state.apply(seat, pick(state.legal_actions(seat)))
+            assert state.turns(seat) <= most
+        assert max(state.turns(seat) for seat in range(setup.seats)) <= most
+
+
 def test_same_seed_and_actions_give_the_same_match(setup):
     first, second = (play_out(games.start(setup, 2), random.Random(2)) for _ in range(2))
     assert snapshot(first) == snapshot(second)

@@ -8,7 +8,6 @@ from contextlib import closing
 import psutil
 import pytest
 
-from botfray.referee.faults import MatchAbortedError
 from botfray.referee.limits import Limits
 from botfray.referee.process import BotProcess
 from botfray.referee.seat import HostedSeat
@@ -120,11 +119,6 @@ def test_child_that_leaves_its_group_and_its_parent_is_still_ended(tmp_path):
     result = play(local_player(tmp_path, bot_source(act=escape)), RANDOM)
     pid = int(result.journals[0].text)
     wait_for(lambda: not any(p.pid == pid and is_alive(p) for p in psutil.process_iter()), "it", 5)
-
-
-def test_match_past_its_limit_is_aborted_and_blames_nobody(tmp_path):
-    with pytest.raises(MatchAbortedError, match=r"limit of 0\.5 s"):
-        play(local_player(tmp_path, bot_source(act="time.sleep(0.1)")), RANDOM, match=0.5)
 
 
 def test_any_bytes_from_a_bot_give_an_answer_or_a_fault():
