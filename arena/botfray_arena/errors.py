@@ -16,6 +16,10 @@ class QuotaError(BotfrayError):
     """This user has done that as often as the operator allows."""
 
 
+class StaleEditError(BotfrayError):
+    """What the user edited has been changed since they read it."""
+
+
 class StorageDownError(BotfrayError):
     """It may well work later."""
 

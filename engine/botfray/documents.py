@@ -77,4 +77,8 @@ def validate(model: type[Model], values: object, source: str) -> Model:
         elif problem["type"].endswith(("_type", "_parsing")):
             reason += f", not {reprlib.repr(problem['input'])}"
         place = f"{source}: {key}" if key else source
-        raise BotfrayError(f"{place}: {reason.rstrip('.')}.") from None
+        reason = f"{reason.rstrip('.')}."
+        # A check of a whole model can name the key that it finds fault with.
+        inner = getattr(problem.get("ctx", {}).get("error"), "key", ())
+        path = (*problem["loc"], *inner)
+        raise BotfrayError(f"{place}: {reason}", key=path, reason=reason) from None

@@ -1,10 +1,22 @@
 """Errors that are meant for a person: each says what is wrong, and where, in one line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+# The way to a value in a document: ("stages", 0, "best_of").
+Key = tuple[str | int, ...]
 
 
 class BotfrayError(Exception):
-    """Something was refused or failed. Commands print it without a traceback, and exit with 1."""
+    """Something was refused or failed. Commands print it without a traceback, and exit with 1.
+
+    If one value is at fault, `key` leads to it, so that a form can put `reason` beside its field.
+    `reason` is the message without the file and the key.
+    """
+
+    def __init__(self, message: str = "", *, key: Key = (), reason: str = "") -> None:
+        super().__init__(message)
+        self.key, self.reason = key, reason or message
 
 
 class UsageError(BotfrayError, ValueError):
@@ -13,6 +25,16 @@ class UsageError(BotfrayError, ValueError):
 
 class IllegalActionError(BotfrayError, ValueError):
     """An action that is not in the seat's list. The state is unchanged."""
+
+
+@contextmanager
+def concerning(*key: str | int) -> Iterator[None]:
+    """Says that an error raised inside concerns this key, or a value beneath it."""
+    try:
+        yield
+    except BotfrayError as error:
+        error.key = (*key, *error.key)
+        raise
 
 
 def unknown(kind: str, given: object, known: Iterable[str]) -> UsageError:

@@ -23,11 +23,14 @@ def field_of(owner, count, **game):
 
 
 def found(organiser, entrants, **values):
+    """A tie is one match unless the test says otherwise. `best_of=None` is the real default."""
     if isinstance(entrants, int):
         entrants = field_of(organiser, entrants)
     usual = {"name": "Cup", "game": "tactigonium", "entrants": entrants, "seeding": "manual"}
-    if "stages" not in values:
-        usual["format"] = "round_robin"
+    if "stages" in values:
+        values["stages"] = [{"best_of": 1} | stage for stage in values["stages"]]
+    else:
+        usual |= {"format": "round_robin", "best_of": 1}
     return create_league(organiser, usual | values)
 
 

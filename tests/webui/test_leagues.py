@@ -28,6 +28,11 @@ def send(client, route="", body=None, method="post"):
     return getattr(client, method)(API + route, json.dumps(body or {}), "application/json")
 
 
+def as_opened(league):
+    form = LeagueForm(league=league, is_staff=False)
+    return {f.name: f.value() for f in form if f.value() is not None and f.value() is not False}
+
+
 def test_the_short_form_starts_at_once_and_ends_with_standings(visitor, alice):
     assert send(visitor(), body=SHORT).status_code == 401
     created = send(visitor(alice), body=SHORT | {"variant": "classic", "best_of": 2})
@@ -58,9 +63,9 @@ def test_every_action_is_in_the_api_and_in_the_log(visitor, alice, bob):
     assert (league["status"], len(league["next_starts"])) == ("scheduled", 5)
     assert send(his, f"{route}/enter", {"bot": "bob/b01"}).json()["status"] == "entered"
     assert send(his, f"{route}/start").status_code == 403
-    assert send(hers, route, {"best_of": 2}, "patch").json()["stages"][0]["best_of"] == 2
+    assert send(hers, route, {"best_of": 3}, "patch").json()["stages"][0]["best_of"] == 3
     assert (
-        send(hers, route, SHORT | {"schedule": WEEKLY}, "put").json()["stages"][0]["best_of"] == 1
+        send(hers, route, SHORT | {"schedule": WEEKLY}, "put").json()["stages"][0]["best_of"] == 2
     )
     assert hers.post(f"{API}{route}/start", "", "application/json").json()["status"] == "running"
     for action, body, status in [
@@ -69,15 +74,16 @@ def test_every_action_is_in_the_api_and_in_the_log(visitor, alice, bob):
         ("void", {"match": queued()[0].pk}, "running"),
         ("withdraw", {"bot": "house/random"}, "running"),
         ("disqualify", {"bot": "bob/b01", "reason": "Read the seed"}, "finished"),
+        ("reinstate", {"bot": "bob/b01"}, "running"),
         ("cancel", {}, "cancelled"),
     ]:
         assert send(hers, f"{route}/{action}", body).json()["status"] == status
     log = visitor().get(f"{API}{route}/audit").json()["items"][::-1]
     assert [entry["action"] for entry in log[4:]] == [
         *("enter", "edit", "edit", "start", "pause", "resume", "void", "withdraw"),
-        *("disqualify", "finish", "cancel"),
+        *("disqualify", "finish", "reinstate", "cancel", "cancel"),
     ]
-    assert (log[-3]["user"], log[-3]["reason"]) == ("alice", "Read the seed")
+    assert (log[-5]["user"], log[-5]["reason"]) == ("alice", "Read the seed")
 
 
 @pytest.mark.parametrize("odd", [None, -1, 10**30, "", "\0", "\ud800", "x" * 3000, [[]], {"\0": 1}])
@@ -90,7 +96,7 @@ def test_no_odd_value_is_a_server_error(visitor, alice, settings, odd):
     bodies += [{"entrants": [odd]}, {"options": {"random_opening": odd}}, {str(odd): 1}]
     answers = [send(client, "/preview", SHORT | body) for body in bodies]
     answers.append(client.post(API, json.dumps(odd), "application/json"))
-    for action in ("enter", "withdraw", "void", "pause"):
+    for action in ("enter", "withdraw", "void", "reinstate/preview", "pause"):
         usual = {"bot": HOUSE[0], "match": 1, "reason": ""}
         answers += [send(client, f"{route}/{action}", usual | {key: odd}) for key in usual]
     assert {answer.status_code for answer in answers} <= {200, 400}
@@ -167,11 +173,62 @@ def test_saving_the_form_as_it_came_changes_nothing(visitor, alice, bob, schedul
     first = {"format": "round_robin", "groups": 2, "advance": 1, "tie_breaks": ["wins"]}
     stages = [first, {"format": "single_elimination", "best_of": 3}]
     league = found(alice, 4, stages=stages, schedule=schedule, options={"random_opening": False})
-    form, edit = LeagueForm(league=league, is_staff=False), f"/leagues/{league.pk}/edit/"
-    shown = {f.name: f.value() for f in form if f.value() is not None and f.value() is not False}
+    shown, edit = as_opened(league), f"/leagues/{league.pk}/edit/"
     assert visitor(bob).post(edit, shown).status_code == 403
     assert visitor(alice).post(edit, shown).status_code == 302
     assert not league.audit.filter(action="edit").exists()
+
+
+def test_a_form_that_was_opened_earlier_brings_back_no_bot_and_no_old_rule(visitor, alice, bob):
+    league, client = found(alice, [*HOUSE, *field_of(bob, 1)], schedule=WEEKLY), visitor(alice)
+    stale, edit = as_opened(league) | {"name": "Shield"}, f"/leagues/{league.pk}/edit/"
+    send(visitor(bob), f"/{league.pk}/withdraw", {"bot": "bob/b01"})
+    send(client, f"/{league.pk}", {"best_of": 4}, "patch")
+    refused = client.post(edit, stale)
+    assert (refused.status_code, "differs from the form in: name, stages" in refused.text) == (
+        400,
+        1,
+    )
+    stale["revision"] = re.search(r'name="revision" value="(\w+)"', refused.text)[1]
+    for _ in range(2):
+        assert "bob/b01 stays withdrawn" in client.post(edit, stale, follow=True).text
+    assert (League.objects.get().name, bob.notices.count()) == ("Shield", 1)
+    assert league.entrants.get(bot__owner=bob).status == "withdrawn"
+
+
+@pytest.mark.parametrize(
+    ("typed", "field", "said"),
+    [
+        ({"s0-best_of": "0"}, "s0-best_of", "It must be greater than or equal to 1."),
+        ({"s1-format": "swiss", "s0-advance": "1"}, "s0-advance", "the next needs 2"),
+        ({"s1-format": "swiss", "s0-advance": "2", "s1-rounds": "0"}, "s1-rounds", "It must be"),
+        ({"s0-tie_breaks": "wins, luck"}, "s0-tie_breaks", "Choose from: head to head, Buchholz"),
+        ({"s0-format": "heats"}, "s0-format", "heats are for three or more"),
+        ({"bank": "61"}, "bank", "to 60 s"),
+        ({"increment": "-1"}, "increment", "It must be"),
+        ({"entrants": "house/nobody"}, "entrants", "There is no bot"),
+        ({"max_entrants": "500"}, "max_entrants", "At most 128 would fit"),
+        ({"when": "cron", "cron": "fridays"}, "cron", "five fields"),
+        ({"when": "once", "day": "2020-01-01", "time": "10:00"}, "day", "still to come"),
+        ({"when": "daily"}, "time", "Give the time"),
+        ({"variant": "tech:duel", "tech:duel:rounds": "99"}, "tech:duel:rounds", "from 1 to 50"),
+        ({"variant": "tech:duel", "pack": "lines = 3"}, "pack", "lines: unknown key"),
+    ],
+)
+def test_a_refusal_stands_beside_its_field(visitor, alice, typed, field, said):
+    page = visitor(alice).post("/leagues/new/", FORM | typed)
+    assert list(page.context["form"].errors) == [field]
+    assert said in page.context["form"].errors[field][0]
+    assert (f'href="#id_{field}"' in page.text, "stages." in page.text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "typed", ["head to head, Buchholz cut 1; wins", "head_to_head buchholz_cut_1 WINS"]
+)
+def test_tie_breaks_are_taken_as_the_pages_spell_them(visitor, alice, typed):
+    visitor(alice).post("/leagues/new/", FORM | {"s0-tie_breaks": typed})
+    chosen = League.objects.get().charter.stages[0].tie_breaks
+    assert chosen == ("head_to_head", "buchholz_cut_1", "wins")
 
 
 def test_an_own_data_pack_outlives_a_refused_form_and_reaches_the_matches(visitor, alice):

@@ -11,6 +11,7 @@ from botfray_arena.accounts.invitations import invite
 from botfray_arena.accounts.tokens import issue_token
 from botfray_arena.accounts.users import ensure_user
 from botfray_arena.bots.remote import open_gateway
+from botfray_arena.leagues.actions import disqualify_entrant
 from botfray_arena.matches.comparisons import cancel_comparison, start_comparison
 from botfray_arena.models import Notice
 from botfray_webui import urls
@@ -28,6 +29,7 @@ STAFF = {"staff"}
 LEAGUE = {"name": "Cup", "game": "tactigonium", "format": "round_robin"}
 LEAGUE["entrants"] = ["house/greedy", "house/random"]
 MINE = {"bot": "alice/mybot"}
+STRUCK = {"bot": "house/search"}
 
 # (method, path, who may, body). The owner has a bot in the organiser's league.
 PAGES = [
@@ -67,12 +69,14 @@ PAGES = [
     ("POST", "/leagues/{league}/act", ORGANISER, {"action": "pause"}),
     ("POST", "/leagues/{league}/act", ORGANISER, {"action": "disqualify", **MINE}),
     ("POST", "/leagues/{league}/act", ORGANISER | OWNER, {"action": "withdraw", **MINE}),
+    ("POST", "/leagues/{league}/act", ORGANISER, {"action": "reinstate", "seen": "", **STRUCK}),
     ("GET", "/leagues/{league}/entrants/", ALL),
     ("GET", "/leagues/{league}/rules/", ALL),
     ("GET", "/leagues/{league}/log/", ALL),
     ("GET", "/leagues/{league}/seasons/", ALL),
     ("GET", "/leagues/{league}/seasons/1/", ALL),
     ("GET", "/leagues/{league}/seasons/1/rounds/", ALL),
+    ("GET", "/leagues/{league}/seasons/1/rules/", ALL),
 ]
 CHALLENGE = {"game": "tactigonium", "opponent": "house/greedy", **MINE}
 COMPARISON = {"game": "tactigonium", "new": "alice/mybot", "old": "house/greedy"}
@@ -131,6 +135,9 @@ API = [
     ("POST", "leagues/{league}/withdraw", ORGANISER | OWNER, MINE),
     ("POST", "leagues/{league}/disqualify", ORGANISER, MINE),
     ("POST", "leagues/{league}/void", ORGANISER, {"match": "{league_match}"}),
+    ("POST", "leagues/{league}/void/preview", ORGANISER, {"match": "{league_match}"}),
+    ("POST", "leagues/{league}/reinstate", ORGANISER, STRUCK),
+    ("POST", "leagues/{league}/reinstate/preview", ORGANISER, STRUCK),
     ("POST", "leagues/{league}/pause", ORGANISER, {}),
 ]
 ROUTES = PAGES + [(method, f"/api/v1/{path}", *rest) for method, path, *rest in API]
@@ -139,7 +146,8 @@ ROUTES = PAGES + [(method, f"/api/v1/{path}", *rest) for method, path, *rest in 
 @pytest.fixture
 def ids(alice, staff, greedy):
     version, _ = enter(alice), enter(alice, "other")
-    league = found(staff, ["alice/mybot", "house/greedy", "house/random"])
+    league = found(staff, ["alice/mybot", "house/greedy", "house/random", "house/search"])
+    disqualify_entrant(staff, league, "house/search")
     league.organiser = ensure_user("olga")
     league.save()
     beat()

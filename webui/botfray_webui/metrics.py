@@ -47,8 +47,7 @@ class _Site(Collector):
 
 def _queue() -> Iterator[Family]:
     now = timezone.now()
-    ready = Match.objects.filter(status=Match.Status.QUEUED, not_before__lte=now)
-    lines = ready.values_list("kind").annotate(Count("pk"), Min("created_at"))
+    lines = Match.objects.ready().values_list("kind").annotate(Count("pk"), Min("created_at"))
     found = {kind: (count, oldest) for kind, count, oldest in lines}
     backlog = GaugeMetricFamily("botfray_backlog", "Matches ready to play.", labels=["kind"])
     age = GaugeMetricFamily("botfray_backlog_age_seconds", "Of the oldest.", labels=["kind"])

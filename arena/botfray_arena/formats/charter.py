@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from botfray import games
+from botfray.errors import UsageError
 from botfray.referee.limits import Limits
 from botfray_arena.formats.rules import Stage
 from botfray_arena.formats.schedules import Schedule
@@ -65,16 +66,21 @@ class Charter(BaseModel):
     @model_validator(mode="after")
     def _stages_follow_on(self) -> Self:
         for number, stage in enumerate(self.stages, 1):
+            groups, advance = (("stages", number - 1, key) for key in ("groups", "advance"))
             if number == len(self.stages):
                 if stage.groups > 1:
-                    raise ValueError("the last stage needs one group, to have one champion")
+                    why = "the last stage needs one group, to have one champion"
+                    raise UsageError(why, key=groups)
                 if stage.advance:
-                    raise ValueError("the last stage takes no advance, since no stage follows it")
+                    why = "the last stage takes no advance, since no stage follows it"
+                    raise UsageError(why, key=advance)
             elif not stage.advance:
-                raise ValueError(f"stage {number} needs advance: how many go on from each group")
+                why = f"stage {number} needs advance: how many go on from each group"
+                raise UsageError(why, key=advance)
             elif stage.advance * stage.groups < (needed := 2 * self.stages[number].groups):
                 sent = stage.advance * stage.groups
-                raise ValueError(f"stage {number} sends on {sent}, and the next needs {needed}")
+                why = f"stage {number} sends on {sent}, and the next needs {needed}"
+                raise UsageError(why, key=advance)
         return self
 
     @property

@@ -1,9 +1,9 @@
-"""How entrants move between groups, from stage to stage, and between divisions."""
+"""How entrants move between groups, and from stage to stage."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from botfray_arena.formats import brackets
+from botfray_arena.formats.divisions import division_sizes
 from botfray_arena.formats.heats import snake
 from botfray_arena.formats.rules import BRACKETS, Stage
 from botfray_arena.formats.series import seating
@@ -38,31 +38,9 @@ def qualifiers(stage: Stage, tables: Sequence[Field], following: Stage) -> list[
     )
 
 
-def fewest_entrants(stages: Sequence[Stage]) -> int:
-    return 2 * max(stage.groups for stage in stages)
-
-
-def split_divisions(field: Field, count: int, stages: Sequence[Stage]) -> list[list[int]]:
-    """From the top. Fewer than asked for, if the field cannot fill them."""
-    count = max(1, min(count, len(field) // fewest_entrants(stages)))
-    size, spare = divmod(len(field), count)
-    edges = [number * size + min(number, spare) for number in range(count + 1)]
-    return [list(field[start:end]) for start, end in pairwise(edges)]
-
-
-def promote_and_relegate(divisions: Sequence[Field], moves: int) -> list[int]:
-    """Last season's final tables as one order, with the ends of neighbours exchanged."""
-    tables = [list(table) for table in divisions]
-    for upper, lower in pairwise(tables):
-        if count := min(moves, len(upper) // 2, len(lower) // 2):
-            upper[-count:], lower[:count] = lower[:count], upper[-count:]
-    return [entrant for table in tables for entrant in table]
-
-
 def most_season_matches(stages: Sequence[Stage], entrants: int, divisions: int = 1) -> int:
     total = 0
-    for field in split_divisions(range(entrants), divisions, stages):
-        size = len(field)
+    for size in division_sizes(entrants, divisions, stages):
         for stage in stages:
             groups = draw_groups(stage, range(size))
             total += sum(most_matches(stage, len(group)) for group in groups)

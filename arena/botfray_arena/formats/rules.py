@@ -5,6 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from botfray.errors import UsageError
+
 
 class Format(StrEnum):
     ROUND_ROBIN = "round_robin"
@@ -58,8 +60,12 @@ class Stage(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     format: FormatName
-    best_of: int = Field(1, ge=1, le=1_000, description="Matches in a tie.")
-    extra_matches: int = Field(2, ge=0, le=20, description="At most, for a level knockout tie.")
+    best_of: int | None = Field(
+        None, ge=1, le=1_000, description="Matches in a tie. Null is one rotation of the seats."
+    )
+    extra_matches: int | None = Field(
+        None, ge=0, le=20, description="At most, for a level knockout tie. Null is one rotation."
+    )
     groups: int = Field(1, ge=1, le=26)
     advance: int | None = Field(None, ge=1, le=512, description="From each group, to go on.")
     minutes_a_round: float = Field(0, ge=0, le=50_000, description="0 plays without a pause.")
@@ -74,14 +80,25 @@ class Stage(BaseModel):
     def _keys_fit_the_format(self) -> Self:
         for key, formats in FORMATS_OF_KEY.items():
             if getattr(self, key) and self.format not in formats:
-                raise ValueError(f"{key} is for {' and '.join(formats)}, not {self.format}")
+                why = f"{key} is for {' and '.join(formats)}, not {self.format}"
+                raise UsageError(why, key=(key,))
         if self.through and self.rounds:
-            raise ValueError("heats take either through (a knockout) or rounds (on points)")
+            why = "heats are either a knockout, with a number through, or rounds on points"
+            raise UsageError(why, key=("through",))
         if self.through and self.table_size and self.through >= self.table_size:
-            raise ValueError("through must be less than table_size, or nobody would go out")
+            why = f"fewer than the {self.table_size} at a table must go through"
+            raise UsageError(why, key=("through",))
         if self.tie_breaks and len(set(self.tie_breaks)) < len(self.tie_breaks):
-            raise ValueError("tie_breaks names one of them twice")
+            raise UsageError("one of the tie-breaks is listed twice", key=("tie_breaks",))
         return self
+
+    def series_length(self, sides: int) -> int:
+        """The matches in a tie of this many sides."""
+        return self.best_of or sides
+
+    def extra_length(self, sides: int) -> int:
+        """The most matches that a level knockout tie of this many sides gets on top."""
+        return sides if self.extra_matches is None else self.extra_matches
 
     @property
     def is_knockout(self) -> bool:

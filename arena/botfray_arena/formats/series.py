@@ -17,14 +17,20 @@ def seating(table: Sequence[Item], number: int) -> list[Item]:
     return [*table[shift:], *table[:shift]]
 
 
+def is_contested(tie: Tie, absent: Collection[int]) -> bool:
+    """Whether enough entrants are there for a match to settle anything."""
+    return sum(entrant not in absent for entrant in tie.entrants) > max(1, tie.through)
+
+
 def matches_wanted(
     stage: Stage, tie: Tie, played: Sequence[Points], absent: Collection[int] = ()
 ) -> int:
     """How many more are sure to be needed. 0 when the tie can be decided."""
-    present = [entrant for entrant in tie.entrants if entrant not in absent]
-    if len(present) <= max(1, tie.through):
+    if not is_contested(tie, absent):
         return 0
-    left = max(0, stage.best_of - len(played))
+    present = [entrant for entrant in tie.entrants if entrant not in absent]
+    length = stage.series_length(len(present))
+    left = max(0, length - len(played))
     if not tie.through:
         return left
     scores = sorted((_score(entrant, played) for entrant in present), reverse=True)
@@ -36,7 +42,7 @@ def matches_wanted(
     if lead:
         return 0
     # To the end of a turn of the table, so that a better seat does not settle it.
-    extra_left = stage.best_of + stage.extra_matches - len(played)
+    extra_left = length + stage.extra_length(len(present)) - len(played)
     return max(0, min(extra_left, len(present) - len(played) % len(present)))
 
 
@@ -59,6 +65,14 @@ def decide(
         # They all forfeited every match, which is not a draw.
         absent = frozenset(tie.entrants)
     return Result(scores, ranks, absent)
+
+
+def went_by_seed(tie: Tie) -> bool:
+    """Whether the last who went through, and the first who did not, were there and level."""
+    if not (tie.through and tie.result):
+        return False
+    last, first = tie.order[tie.through - 1 : tie.through + 1]
+    return first not in tie.result.absent and tie.score(last) == tie.score(first)
 
 
 def _score(entrant: int, played: Sequence[Points]) -> float:

@@ -38,6 +38,16 @@ def built_on(stage: Stage, field: Field, ties: Sequence[Tie], tie: Tie) -> set[s
     return {later.key for later in ties if stage.is_knockout and later.round > tie.round}
 
 
+def drawn_without(stage: Stage, ties: Sequence[Tie], entrant: int) -> set[str]:
+    """The keys of the ties in rounds that would have had this entrant, had it not left."""
+    if stage.format in (*BRACKETS, Format.ROUND_ROBIN):
+        return set()
+    own = [tie for tie in ties if entrant in tie.entrants]
+    if stage.is_knockout and any(entrant in tie.order[tie.through :] for tie in own):
+        return set()
+    return {tie.key for tie in ties if tie.round > last_round(own)}
+
+
 def most_matches(stage: Stage, entrants: int) -> int:
     """What one group can come to, with every extra match and the reset final."""
     if entrants < 2:
@@ -55,4 +65,5 @@ def most_matches(stage: Stage, entrants: int) -> int:
         while heat_round := heats.knockout_round(stage, range(entrants), [], ()):
             ties += len(heat_round)
             entrants = sum(heat.through for heat in heat_round)
-    return ties * (stage.best_of + stage.extra_matches * stage.is_knockout)
+    extra = stage.extra_length(stage.sides) if stage.is_knockout else 0
+    return ties * (stage.series_length(stage.sides) + extra)

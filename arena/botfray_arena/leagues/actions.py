@@ -1,24 +1,24 @@
-"""What an organiser can do to a league under way. Each is in the audit log."""
+"""What an organiser can do to a league under way. Each is in the audit log.
+
+`corrections.py` has the actions that take something back.
+"""
 
 from collections.abc import Callable
 
 from django.db import transaction
-from django.db.models import QuerySet
-from django.utils import timezone
 
 from botfray.errors import BotfrayError
 from botfray_arena.errors import NotAllowedError
-from botfray_arena.formats.stage import built_on
-from botfray_arena.ladders.ledger import append_voiding
 from botfray_arena.leagues.audit import record, require_not_cancelled, take_charge
-from botfray_arena.leagues.caps import require_room_for_replay
-from botfray_arena.leagues.entrants import find_bot
-from botfray_arena.leagues.fixtures import NEVER, stop_matches_of
+from botfray_arena.leagues.endings import end_season, revise_ending
+from botfray_arena.leagues.entrants import find_entrant, tell_owner
+from botfray_arena.leagues.fixtures import stop_matches_of
 from botfray_arena.leagues.founding import start_season
 from botfray_arena.leagues.progress import advance_season
-from botfray_arena.leagues.seasons import end_season, plan_next_start
+from botfray_arena.leagues.seasons import plan_next_start
 from botfray_arena.matches.queueing import cancel_matches
-from botfray_arena.models import Entrant, Fixture, League, Match, Notice, Season, Tie, User
+from botfray_arena.matches.waking import wake_all_after_commit
+from botfray_arena.models import Entrant, League, Match, Participant, Season, Tie, User
 from botfray_arena.models.matches import MatchQuerySet
 
 
@@ -26,12 +26,17 @@ from botfray_arena.models.matches import MatchQuerySet
 def pause_league(user: User, league: League, reason: str = "") -> None:
     """Running matches finish. Nothing else starts."""
     take_charge(user, league)
-    if not (league.next_start or _live_season(league)):
+    if not (league.next_start or league.live_season()):
         raise BotfrayError(f"{league} is over, so there is nothing to pause.")
     if not league.is_paused:
         league.is_paused = True
         league.save(update_fields=["is_paused"])
-        _matches(league).unfinished().update(not_before=NEVER)
+        # A running match may be handed back, and a failed one retried.
+        over = [Match.Status.FINISHED, Match.Status.CANCELLED]
+        _matches(league).exclude(status__in=over).update(is_paused=True)
+        # Nobody is a no-show for the time that the league stands still.
+        open_ties = Tie.objects.filter(group__season__league=league, is_decided=False)
+        open_ties.update(waiting_since=None)
         record(league, user, "pause", "Paused the league.", reason)
 
 
@@ -41,11 +46,8 @@ def resume_league(user: User, league: League, reason: str = "") -> None:
     if league.is_paused:
         league.is_paused = False
         league.save(update_fields=["is_paused"])
-        _matches(league).filter(not_before=NEVER).update(not_before=timezone.now())
-        # Nobody is a no-show for the time that the league stood still.
-        Tie.objects.filter(group__season__league=league, is_decided=False).update(
-            waiting_since=None
-        )
+        _matches(league).filter(is_paused=True).update(is_paused=False)
+        wake_all_after_commit()
         record(league, user, "resume", "Resumed the league.", reason)
 
 
@@ -53,7 +55,7 @@ def resume_league(user: User, league: League, reason: str = "") -> None:
 def cancel_season(user: User, league: League, reason: str = "") -> None:
     """The schedule goes on."""
     take_charge(user, league)
-    season = _live_season(league)
+    season = league.live_season()
     if season is None:
         raise BotfrayError(f"No season of {league} is under way.")
     cancel_matches(_matches(league))
@@ -67,7 +69,7 @@ def cancel_season(user: User, league: League, reason: str = "") -> None:
 def cancel_league(user: User, league: League, reason: str = "") -> None:
     """For good. Its archive stays."""
     take_charge(user, league)
-    if _live_season(league):
+    if league.live_season():
         cancel_season(user, league)
     elif league.next_start is None and league.seasons.exists():
         raise BotfrayError(f"{league} is over, so there is nothing to cancel.")
@@ -78,51 +80,43 @@ def cancel_league(user: User, league: League, reason: str = "") -> None:
 
 
 @transaction.atomic
-def withdraw_entrant(user: User, league: League, name: str, reason: str = "") -> None:
-    """For the organiser or the bot's owner. It also declines an invitation."""
+def withdraw_entrant(user: User, league: League, name: str, reason: str = "") -> list[str]:
+    """For the organiser or the bot's owner. It also declines an invitation. Returns what it did."""
     league.lock()
     require_not_cancelled(league)
-    entrant = _entrant(league, name)
+    entrant = find_entrant(league, name)
     if not (league.is_run_by(user) or entrant.bot.is_open_to(user)):
         raise NotAllowedError(f"Only its owner or the organiser can withdraw {entrant.bot}.")
-    if entrant.status in Entrant.LISTED:
-        record(league, user, "withdraw", f"Withdrew {entrant.bot}.", reason)
-        _remove(user, entrant, Entrant.Status.WITHDRAWN, _live_season(league))
+    if entrant.status not in Entrant.LISTED:
+        # Reinstating it must not enter a bot that its owner has taken out meanwhile.
+        league.entrants.filter(pk=entrant.pk).exclude(former_status="").update(
+            former_status=Entrant.Status.WITHDRAWN
+        )
+        return [f"{entrant.bot} is {entrant.status} already."]
+    record(league, user, "withdraw", f"Withdrew {entrant.bot}.", reason)
+    participant = _remove(user, entrant, Entrant.Status.WITHDRAWN, league.live_season())
+    notes = [f"{entrant.bot} is withdrawn."]
+    if participant:
+        open_ties = Tie.objects.filter(group__season=participant.season, is_decided=False)
+        if any(participant.pk in each for each in open_ties.values_list("committed", flat=True)):
+            notes.append("It still plays the rated ties that have been drawn for it.")
+    return notes
 
 
 @transaction.atomic
-def disqualify_entrant(user: User, league: League, name: str, reason: str = "") -> None:
+def disqualify_entrant(user: User, league: League, name: str, reason: str = "") -> list[str]:
     """Between seasons it is struck from the last one, whose title may then pass on."""
     take_charge(user, league)
-    entrant = _entrant(league, name)
-    if entrant.status != Entrant.Status.DISQUALIFIED:
-        record(league, user, "disqualify", f"Disqualified {entrant.bot}.", reason)
-        _remove(
-            user, entrant, Entrant.Status.DISQUALIFIED, league.seasons.order_by("number").last()
-        )
-
-
-@transaction.atomic
-def void_match(user: User, league: League, match_id: int, reason: str = "") -> None:
-    """Takes the result back and plays it again. What was built on it is undone too."""
-    take_charge(user, league)
-    fixture = Fixture.objects.filter(season__league=league, match=match_id).first()
-    if fixture is None:
-        raise BotfrayError(f"Match {match_id} is not a match of {league}.")
-    season, tie = fixture.season, fixture.tie
-    if tie is None or not fixture.counts:
-        raise BotfrayError(f"Match {match_id} counts for nothing already.")
-    if season.status == Season.Status.CANCELLED:
-        raise BotfrayError(f"Season {season.number} was cancelled.")
-    if league.seasons.filter(number__gt=season.number).exists():
-        raise BotfrayError(f"Season {season.number} is in the archive: a later one has begun.")
-    require_room_for_replay(user, season)
-    _void(Match.objects.filter(pk=match_id))
-    undone = _undo_what_follows(season, tie) if tie.is_decided else 0
-    Tie.objects.filter(pk=tie.pk).update(is_decided=False, scores=[], ranks=[])
-    also = f" Later matches that fell with it: {undone}." if undone else ""
-    record(league, user, "void", f"Voided match {match_id}, to be played again.{also}", reason)
-    _reconsider(season)
+    entrant = find_entrant(league, name)
+    if entrant.status == Entrant.Status.DISQUALIFIED:
+        return [f"{entrant.bot} is disqualified already."]
+    record(league, user, "disqualify", f"Disqualified {entrant.bot}.", reason)
+    # Only a bot's latest disqualification can be undone.
+    latest = league.seasons.order_by("number").last()
+    earlier = Participant.objects.filter(season__league=league, bot=entrant.bot)
+    earlier.exclude(season=latest).update(former_status="")
+    _remove(user, entrant, Entrant.Status.DISQUALIFIED, latest)
+    return [f"{entrant.bot} is disqualified."]
 
 
 ON_A_LEAGUE: dict[str, Callable[[User, League, str], None]] = {
@@ -134,59 +128,26 @@ ON_A_LEAGUE: dict[str, Callable[[User, League, str], None]] = {
 }
 
 
-def _undo_what_follows(season: Season, tie: Tie) -> int:
-    group = tie.group
-    stage = season.charter.stages[group.stage - 1]
-    keys = built_on(stage, group.field, [each.plain() for each in group.ties.all()], tie.plain())
-    later_groups = season.groups.filter(division=group.division, stage__gt=group.stage)
-    fallen = group.ties.filter(key__in=keys) | Tie.objects.filter(group__in=later_groups)
-    undone = _void(Match.objects.filter(fixture__tie__in=fallen))
-    fallen.delete()
-    later_groups.delete()
-    return undone
-
-
-def _void(matches: QuerySet[Match]) -> int:
-    # Cancelling comes first, so that no result can arrive after the finished ones are read.
-    cancelled = cancel_matches(matches)
-    finished = list(matches.filter(status=Match.Status.FINISHED, is_void=False))
-    for match in finished:
-        Match.objects.filter(pk=match.pk).update(is_void=True)
-        append_voiding(match)
-    return cancelled + len(finished)
-
-
-def _remove(user: User, entrant: Entrant, status: Entrant.Status, season: Season | None) -> None:
-    league, bot = entrant.league, entrant.bot
-    entrant.status = status
-    entrant.save(update_fields=["status"])
-    if user != bot.owner and not bot.is_house:
-        text = f"{bot} was {status} from the league {league}."
-        Notice.objects.create(user=bot.owner, text=text, link=league.get_absolute_url())
-    if season and (participant := season.participants.filter(bot=bot).first()):
-        participant.status = status
-        participant.save(update_fields=["status"])
-        stop_matches_of(season, participant.pk)
-        _reconsider(season)
-
-
-def _reconsider(season: Season) -> None:
-    if season.status == Season.Status.FINISHED:
-        season.status, season.finished_at, season.champion = Season.Status.RUNNING, None, None
-        season.save()
-    advance_season(season)
-
-
-def _entrant(league: League, name: str) -> Entrant:
-    bot = find_bot(name, league.game)
-    entrant = league.entrants.filter(bot=bot).first()
-    if entrant is None:
-        raise BotfrayError(f"{bot} is not in {league}.")
-    return entrant
-
-
-def _live_season(league: League) -> Season | None:
-    return league.seasons.filter(status__in=Season.LIVE).first()
+def _remove(
+    user: User, entrant: Entrant, status: Entrant.Status, season: Season | None
+) -> Participant | None:
+    """Takes the entrant out of the league, and out of this season if it plays there."""
+    participant = season.participants.filter(bot=entrant.bot).first() if season else None
+    # One that was disqualified from this season, and entered again for the next, stays so.
+    if participant and participant.status == Participant.Status.DISQUALIFIED:
+        participant = None
+    rows: list[Entrant | Participant] = [entrant, participant] if participant else [entrant]
+    for each in rows:
+        each.former_status = each.status if status == Entrant.Status.DISQUALIFIED else ""
+        each.status = status
+        each.save(update_fields=["status", "former_status"])
+    tell_owner(user, entrant, f"was {status} from")
+    if season and participant:
+        stop_matches_of(participant)
+        if season.status == Season.Status.FINISHED:
+            revise_ending(season, f"The title passed on when {entrant.bot} was disqualified.")
+        advance_season(season)
+    return participant
 
 
 def _matches(league: League) -> MatchQuerySet:

@@ -1,11 +1,16 @@
 """The operator's limits on organisers. A league that staff organise is free of them."""
 
+from bisect import bisect_left
 from itertools import pairwise
+from math import ceil
 
 from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
+from botfray import games
+from botfray.referee.clock import longest_match
+from botfray.rules.setup import Pack
 from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_arena.formats.charter import MOST_ENTRANTS, Charter
 from botfray_arena.formats.progression import most_season_matches
@@ -15,7 +20,7 @@ from botfray_arena.models import League, Season, User
 _STARTS_CHECKED = 100
 
 
-def require_charter_within_caps(user: User, charter: Charter) -> None:
+def require_charter_within_caps(user: User, charter: Charter, pack: Pack | None) -> None:
     if user.is_staff:
         return
     for name, seconds, most in (
@@ -23,12 +28,26 @@ def require_charter_within_caps(user: User, charter: Charter) -> None:
         ("increment", charter.clock.increment, settings.BOTFRAY_LEAGUE_INCREMENT_SECONDS),
     ):
         if seconds is not None and seconds > most:
-            raise NotAllowedError(f"This site limits a league's {name} to {most:g} s.")
+            raise NotAllowedError(
+                f"This site limits a league's {name} to {most:g} s.", key=("clock", name)
+            )
     starts = charter.schedule.starts(timezone.now(), _STARTS_CHECKED)
     gap = settings.BOTFRAY_LEAGUE_GAP_MINUTES
     if any((later - start).total_seconds() < 60 * gap for start, later in pairwise(starts)):
         raise NotAllowedError(
-            f"This site wants at least {gap:g} minutes between a league's starts."
+            f"This site wants at least {gap:g} minutes between a league's starts.",
+            key=("schedule", "cron"),
+        )
+    game, most = games.get(charter.game), settings.BOTFRAY_LEAGUE_MATCH_MINUTES
+    variant, sides = game.variant(charter.variant), max(stage.sides for stage in charter.stages)
+    setup = game.setup(
+        variant.id, seats=variant.seats_for(sides), options=charter.options, pack=pack
+    )
+    if (minutes := longest_match(setup, charter.limits) / 60) > most:
+        raise NotAllowedError(
+            f"With this clock and these options a match could take {ceil(minutes):,} minutes, and "
+            f"this site's limit is {most:g}. Shorten the clock, or the game.",
+            key=("clock", "increment"),
         )
 
 
@@ -42,6 +61,28 @@ def require_room_for_league(league: League) -> None:
         raise QuotaError(
             f"You have {most} leagues scheduled or running, which is the limit. Cancel one first."
         )
+
+
+def most_entrants(league: League) -> int:
+    """The largest field that the league's own limit and the site's caps allow."""
+    most = league.charter.max_entrants or MOST_ENTRANTS
+    if league.organiser.is_staff:
+        return most
+    charter, cap = league.charter, settings.BOTFRAY_LEAGUE_MATCHES
+    sizes = range(1, min(most, settings.BOTFRAY_LEAGUE_ENTRANTS) + 1)
+    return bisect_left(
+        sizes, True, key=lambda n: most_season_matches(charter.stages, n, charter.divisions) > cap
+    )
+
+
+def require_room_for_max_entrants(league: League) -> None:
+    """Otherwise entry would stop short of what the league offers, at some later entrant's cost."""
+    if wanted := league.charter.max_entrants:
+        try:
+            require_field_within_caps(league, wanted)
+        except NotAllowedError as error:
+            why = f"{error} At most {most_entrants(league)} would fit."
+            raise NotAllowedError(why, key=("max_entrants",)) from None
 
 
 def require_field_within_caps(league: League, entrants: int) -> None:

@@ -20,7 +20,7 @@ def found_demo_leagues() -> None:
     if house.leagues.exists():
         return
     copies = [_copy(house, name, original) for name, original in _COPIES.items()]
-    shared = {"game": _GAME, "entrants": ["house/greedy", *copies, "house/random"]}
+    shared = {"game": _GAME, "entrants": ["house/greedy", *copies, "house/random"], "best_of": 1}
     copied = "Badger, heron and otter are copies of greedy, and wren is a copy of random."
     cup = {"name": "House Cup", "format": "single_elimination", "third_place": True}
     create_league(house, shared | cup | {"seeding": "manual", "description": copied})

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from botfray import games
 from botfray.documents import MAX_DOCUMENT_BYTES, validate
-from botfray.errors import BotfrayError
+from botfray.errors import BotfrayError, concerning
 from botfray.rules.game import Variant
 from botfray.rules.setup import Pack
 from botfray_arena.formats.charter import MOST_ENTRANTS, Charter
@@ -43,17 +43,25 @@ def read_draft(values: Mapping[str, Any], present_pack: DataPack | None = None) 
         pack = game.restore_pack(present_pack.json) if present_pack else None
     else:
         text = proposal.pack.encode(errors="replace")
-        pack = game.parse_pack(text, "The data pack") if text else None
-    stages = [_fitted(stage, game.id, variant) for stage in proposal.stages]
+        with concerning("pack"):
+            pack = game.parse_pack(text, "The data pack") if text else None
+    stages = []
+    for number, stage in enumerate(proposal.stages):
+        with concerning("stages", number):
+            stages.append(_with_rotations(_fitted(stage, game.id, variant), variant))
     # A short table is played with fewer seats, where the variant allows that.
     counts = [n for n in variant.side_counts if n <= max(stage.sides for stage in stages)]
     options = variant.ladder_options | proposal.options
     for sides in counts:
-        setup = game.setup(variant.id, seats=variant.seats_for(sides), options=options, pack=pack)
+        with concerning("options"):
+            seats = variant.seats_for(sides)
+            setup = game.setup(variant.id, seats=seats, options=options, pack=pack)
     if proposal.rated:
         usual = game.setup(variant.id, seats=setup.seats, options=variant.ladder_options)
         if setup != usual:
-            raise BotfrayError("A rated league must use the ladder's own options and data pack.")
+            raise BotfrayError(
+                "A rated league must use the ladder's own options and data pack.", key=("rated",)
+            )
     settled = {"game": game.id, "variant": variant.id, "options": setup.options, "stages": stages}
     kept = proposal.model_dump(exclude={"entrants", "pack"})
     return Draft(Charter.model_validate(kept | settled), proposal.entrants, pack)
@@ -76,11 +84,20 @@ def _fitted(stage: Stage, game: str, variant: Variant) -> Stage:
     has = f"{game}:{variant.id} has {' or '.join(map(str, sorted(counts)))} sides"
     if stage.format != Format.HEATS:
         if 2 not in counts:
-            raise BotfrayError(f"{has}, and {stage.format} is for two. Use heats.")
+            raise BotfrayError(f"{has}, and {stage.format} is for two. Use heats.", key=("format",))
         return stage
     if max(counts) == 2:
-        raise BotfrayError(f"{has}, and heats are for three or more. Use another format.")
+        why = f"{has}, and heats are for three or more. Use another format."
+        raise BotfrayError(why, key=("format",))
     size = stage.table_size or max(counts)
     if size not in counts:
-        raise BotfrayError(f"{has}, so table_size cannot be {size}.")
+        raise BotfrayError(f"{has}, so a table's size cannot be {size}.", key=("table_size",))
     return validate(Stage, stage.model_dump() | {"table_size": size}, "League")
+
+
+def _with_rotations(stage: Stage, variant: Variant) -> Stage:
+    """Writes out the default lengths of a tie, unless they vary with the size of its table."""
+    if any(sides < stage.sides for sides in variant.side_counts):
+        return stage
+    best_of, extra = stage.series_length(stage.sides), stage.extra_length(stage.sides)
+    return stage.model_copy(update={"best_of": best_of, "extra_matches": extra})

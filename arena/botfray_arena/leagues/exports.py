@@ -10,11 +10,12 @@ from typing import Any
 from django.utils import timezone
 from icalendar import Calendar, Event
 
+from botfray.errors import BotfrayError
 from botfray_arena.formats.rules import TieBreak
 from botfray_arena.formats.ties import exact
 from botfray_arena.leagues.faults import faulty_seats
-from botfray_arena.leagues.founding import upcoming_starts
-from botfray_arena.leagues.tables import Tables
+from botfray_arena.leagues.starts import planned_starts
+from botfray_arena.leagues.tables import Placing, Tables
 from botfray_arena.models import League, Season
 
 _COLUMNS = [
@@ -23,15 +24,18 @@ _COLUMNS = [
 ]
 _RESULT_COLUMNS = [
     *("division", "stage", "group", "round", "bot", "opponents"),
-    *("points", "score", "absent", "faults"),
+    *("points", "score", "absent", "faults", "status", "decided_by"),
 ]
 _CALENDAR_STARTS = 52
 _CALENDAR_SEASONS = 100
 _USUAL_LENGTH = timedelta(hours=1)
 
 
-def standing_rows(season: Season | None) -> list[dict[str, Any]]:
-    """Each from the last stage that the entrant reached. Empty until the season is drawn."""
+def standing_rows(season: Season | None, stage: int | None = None) -> list[dict[str, Any]]:
+    """The tables of one stage, or else each entrant from the last stage that it reached.
+
+    Empty until the season, or that stage, is drawn.
+    """
     return [
         {
             "division": placing.group.division,
@@ -44,15 +48,26 @@ def standing_rows(season: Season | None) -> list[dict[str, Any]]:
             "group": placing.group.number,
             **{column: getattr(placing.row, column) for column in _COLUMNS[8:]},
             "tie_breaks": placing.row.tie_breaks,
+            "move": placing.move,
         }
-        for placing in (Tables(season).all_placings() if season else [])
+        for placing in (_placings(season, stage) if season else [])
     ]
 
 
-def standings_csv(season: Season | None) -> str:
-    rows = standing_rows(season)
+def _placings(season: Season, stage: int | None) -> list[Placing]:
+    tables, stages = Tables(season), len(season.charter.stages)
+    if stage is None:
+        return tables.all_placings()
+    if not 1 <= stage <= stages:
+        raise BotfrayError(f"Season {season.number} has no stage {stage}. It has {stages}.")
+    groups = [table for table in tables.groups if table.group.stage == stage]
+    return [placing for table in groups for placing in tables.group_placings(table)]
+
+
+def standings_csv(season: Season | None, stage: int | None = None) -> str:
+    rows = standing_rows(season, stage)
     used = [n for n in TieBreak if n not in _COLUMNS and any(n in r["tie_breaks"] for r in rows)]
-    return _csv([*_COLUMNS, *used], (row["tie_breaks"] | row for row in rows))
+    return _csv([*_COLUMNS, *used, "move"], (row["tie_breaks"] | row for row in rows))
 
 
 def results_csv(season: Season | None) -> str:
@@ -81,6 +96,8 @@ def _result_rows(season: Season) -> Iterator[dict[str, Any]]:
                     "score": exact(float(tie.score(entrant))),
                     "absent": int(tie.result is not None and entrant in tie.result.absent),
                     "faults": " ".join(faults[stored.pk, bots[entrant].pk]),
+                    "status": tables.participants[entrant].status,
+                    "decided_by": table.decided_by(stored),
                 }
 
 
@@ -101,14 +118,15 @@ def schedule_calendar(league: League, site: str) -> bytes:
     calendar.add("x-wr-calname", league.name)
     seasons = league.seasons.order_by("-number")[:_CALENDAR_SEASONS]
     starts = [(season.starts_at, season) for season in seasons][::-1]
-    for start, season in [*starts, *((s, None) for s in upcoming_starts(league, _CALENDAR_STARTS))]:
+    for start, season in [*starts, *((s, None) for s in planned_starts(league, _CALENDAR_STARTS))]:
         event = Event()
         event.add("uid", f"league-{league.pk}-{start:%Y%m%dT%H%M%S%f}@{site.partition('://')[2]}")
         event.add("dtstamp", timezone.now())
         event.add("dtstart", start)
         event.add("dtend", start + _USUAL_LENGTH)
         event.add("summary", str(season or league))
-        event.add("description", f"{league.charter.summary}. {league.charter.description}".strip())
+        charter = (season or league).charter
+        event.add("description", f"{charter.summary}. {charter.description}".strip())
         event.add("url", site + (season or league).get_absolute_url())
         if season and season.status == Season.Status.CANCELLED:
             event.add("status", "CANCELLED")

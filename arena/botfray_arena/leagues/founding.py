@@ -8,20 +8,25 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from botfray.errors import BotfrayError
-from botfray_arena.errors import NotAllowedError
+from botfray.errors import BotfrayError, concerning
+from botfray_arena.errors import NotAllowedError, StaleEditError
 from botfray_arena.formats.charter import Charter
-from botfray_arena.formats.progression import fewest_entrants, most_season_matches
+from botfray_arena.formats.divisions import fewest_entrants
+from botfray_arena.formats.progression import most_season_matches
 from botfray_arena.formats.rules import Stage
 from botfray_arena.leagues.audit import record, take_charge
-from botfray_arena.leagues.caps import require_charter_within_caps, require_room_for_league
+from botfray_arena.leagues.caps import (
+    most_entrants,
+    require_charter_within_caps,
+    require_room_for_league,
+    require_room_for_max_entrants,
+)
 from botfray_arena.leagues.drafts import Draft, read_draft
 from botfray_arena.leagues.entrants import list_entrants, require_eligible, require_workable_field
 from botfray_arena.leagues.progress import advance_season
 from botfray_arena.leagues.seasons import open_season, plan_next_start
-from botfray_arena.models import DataPack, Entrant, League, Season, User
-
-STARTS_SHOWN = 5
+from botfray_arena.leagues.starts import reschedule, upcoming_starts
+from botfray_arena.models import DataPack, Entrant, League, User
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,9 @@ class Preview:
     charter: Charter
     starts: list[datetime]  # empty for a league that starts at once
     entrants: int
+    most_entrants: int  # as many as can enter by themselves, or else `entrants`
     most_matches: int
+    notes: list[str]
 
 
 @transaction.atomic
@@ -41,26 +48,39 @@ def create_league(user: User, values: Mapping[str, Any]) -> League:
 
 
 @transaction.atomic
-def edit_league(user: User, league: League, values: Mapping[str, Any]) -> None:
-    """Replaces the charter, for the seasons whose entry has not closed."""
+def edit_league(
+    user: User, league: League, values: Mapping[str, Any], revision: str = ""
+) -> list[str]:
+    """Replaces the charter, for the seasons whose entry has not closed. Returns notes on that.
+
+    `revision` is that of the league from which the values began, if they came from a form.
+    """
     take_charge(user, league)
-    before, pack = league.charter, league.pack_id
+    before, pack, is_stale = league.charter, league.pack_id, revision not in ("", league.revision)
     order = list(league.entrants.values_list("pk", flat=True))
     draft = read_draft(values, league.pack)
     if draft.charter.game != before.game:
         raise BotfrayError(f"{league} is a {before.game} league. Make a new one for another game.")
-    _adopt(user, league, draft, before)
     changed = [key for key, value in draft.charter if value != getattr(before, key)]
-    if league.pack_id != pack:
+    if (draft.pack.digest if draft.pack else None) != pack:
         changed.append("data pack")
+    if is_stale and changed:
+        raise StaleEditError(
+            f"{league} was changed after you opened this form. It now differs from the form in: "
+            f"{_listed(changed)}. Save again to replace that, or reload the page to see it."
+        )
+    notes = _adopt(user, league, draft, before)
     if list(league.entrants.filter(pk__in=order).values_list("pk", flat=True)) != order:
         changed.append("order of entrants")
     if changed:
-        record(league, user, "edit", f"Changed: {', '.join(changed).replace('_', ' ')}.")
+        record(league, user, "edit", f"Changed: {_listed(changed)}.")
+    if (season := league.live_season()) and set(changed) - {"name", "description", "schedule"}:
+        notes.append(f"Season {season.number} keeps the rules that it had when its entry closed.")
+    return notes
 
 
 @transaction.atomic
-def amend_league(user: User, league: League, changes: Mapping[str, Any]) -> None:
+def amend_league(user: User, league: League, changes: Mapping[str, Any]) -> list[str]:
     """As `edit_league`, but what is not given stays as it is."""
     take_charge(user, league)
     values = dict(league.rules)
@@ -68,40 +88,43 @@ def amend_league(user: User, league: League, changes: Mapping[str, Any]) -> None
         stages = values.pop("stages")
         if "format" not in changes:
             values |= stages[0] if len(stages) == 1 else {"stages": stages}
-    edit_league(user, league, values | dict(changes))
+    return edit_league(user, league, values | dict(changes))
 
 
 @transaction.atomic
 def preview_league(user: User, values: Mapping[str, Any], league: League | None = None) -> Preview:
     """Goes through with it, to find every refusal, and then takes it all back."""
+    notes = []
     if league is None:
         league = _found(user, values)
     else:
         league = League.objects.get(pk=league.pk)
-        edit_league(user, league, values)
+        notes = edit_league(user, league, values)
     charter = league.charter
     count = league.entrants.filter(status__in=Entrant.LISTED).count()
-    most = most_season_matches(charter.stages, count, charter.divisions)
-    preview = Preview(charter, upcoming_starts(league), count, most)
+    can_fill = charter.entry == "open" and league.next_start is not None
+    size = max(count, most_entrants(league)) if can_fill else count
+    matches = most_season_matches(charter.stages, size, charter.divisions)
+    preview = Preview(charter, upcoming_starts(league), count, size, matches, notes)
     transaction.set_rollback(True)
     return preview
-
-
-def upcoming_starts(league: League, count: int = STARTS_SHOWN) -> list[datetime]:
-    if league.next_start is None:
-        return []
-    later = league.charter.schedule.starts(max(league.next_start, timezone.now()), count - 1)
-    return [league.next_start, *later]
 
 
 @transaction.atomic
 def start_season(user: User, league: League, reason: str = "") -> None:
     """Now. A league that was to start once starts early, and a recurring one keeps its schedule."""
     take_charge(user, league)
-    if live := league.seasons.filter(status__in=Season.LIVE).first():
+    live = league.live_season()
+    if live and live.starts_at <= timezone.now():
         raise BotfrayError(f"Season {live.number} of {league} is not over yet.")
     if league.is_paused:
         raise BotfrayError(f"{league} is paused. Resume it first.")
+    if live:
+        live.starts_at = timezone.now()
+        live.save(update_fields=["starts_at"])
+        record(league, user, "start", f"Started season {live.number} early.", reason)
+        advance_season(live)
+        return
     require_room_for_league(league)
     _require_enough(league, [Entrant.Status.ENTERED])
     if league.charter.schedule.at:
@@ -119,7 +142,8 @@ def _found(user: User, values: Mapping[str, Any]) -> League:
         if invited := league.entrants.filter(status=Entrant.Status.INVITED).first():
             raise NotAllowedError(
                 f"Entering {invited.bot} needs its owner's consent. "
-                "Give the league a schedule, and the owner is invited."
+                "Give the league a schedule, and the owner is invited.",
+                key=("entrants",),
             )
         _require_enough(league, [Entrant.Status.ENTERED])
     elif draft.charter.entry == "invited" and draft.entrants:
@@ -127,44 +151,36 @@ def _found(user: User, values: Mapping[str, Any]) -> League:
     return league
 
 
-def _adopt(user: User, league: League, draft: Draft, before: Charter | None) -> None:
+def _adopt(user: User, league: League, draft: Draft, before: Charter | None) -> list[str]:
     charter = draft.charter
     if charter.rated and not user.is_staff:
-        raise NotAllowedError("Only staff can make a league rated, or change one that stays rated.")
-    require_charter_within_caps(user, charter)
+        why = "Only staff can make a league rated, or change one that stays rated."
+        raise NotAllowedError(why, key=("rated",))
+    require_charter_within_caps(user, charter, draft.pack)
     league.charter, league.rules = charter, charter.model_dump(mode="json")
     league.name, league.game, league.pack = charter.name, charter.game, None
     if pack := draft.pack:
         league.pack, _ = DataPack.objects.get_or_create(digest=pack.digest, json=pack.json)
     league.save()
-    if before is None or _timing(before) != _timing(charter):
-        _reschedule(league)
+    require_room_for_max_entrants(league)
+    with concerning("schedule"):
+        notes = reschedule(user, league, before)
     if before and (before.variant, before.allow_remote) != (charter.variant, charter.allow_remote):
         for entrant in league.entrants.filter(status__in=Entrant.LISTED):
             require_eligible(entrant.bot, charter)
-    list_entrants(user, league, draft.entrants)
-    require_workable_field(league)
+    with concerning("entrants"):
+        notes += list_entrants(user, league, draft.entrants)
+        require_workable_field(league)
+    return notes
 
 
-def _timing(charter: Charter) -> tuple[object, ...]:
-    return charter.schedule, charter.entry_closes_minutes
-
-
-def _reschedule(league: League) -> None:
-    charter = league.charter
-    # A start whose entry has closed is a season already, and must not come round again.
-    taken = league.seasons.filter(status__in=Season.LIVE).values_list("starts_at", flat=True)
-    start = charter.schedule.next_start(max([timezone.now() + charter.entry_lead, *taken]))
-    if start is not None:
-        require_room_for_league(league)
-    elif not charter.schedule.is_at_once:
-        which = "whose entry deadline is" if charter.entry_lead else "that is"
-        raise BotfrayError(f"The schedule has no start {which} still to come.")
-    plan_next_start(league, start)
+def _listed(keys: list[str]) -> str:
+    return ", ".join(keys).replace("_", " ")
 
 
 def _require_enough(league: League, statuses: list[Entrant.Status]) -> None:
     charter = league.charter
     needed = fewest_entrants(charter.stages) * charter.divisions
     if (count := league.entrants.filter(status__in=statuses).count()) < needed:
-        raise BotfrayError(f"Too few entrants: {league} needs at least {needed}, and has {count}.")
+        why = f"Too few entrants: {league} needs at least {needed}, and has {count}."
+        raise BotfrayError(why, key=("entrants",))

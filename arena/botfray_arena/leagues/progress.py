@@ -9,12 +9,11 @@ from django.utils import timezone
 
 from botfray.rules.chance import fresh_seed
 from botfray_arena.errors import DATABASE_OUTAGES
-from botfray_arena.formats.progression import qualifiers
-from botfray_arena.formats.stage import due_ties
-from botfray_arena.leagues.audit import record
-from botfray_arena.leagues.fixtures import play_tie
-from botfray_arena.leagues.seasons import draw_season, draw_stage, end_season, follow_trials
+from botfray_arena.leagues.endings import finish_season
+from botfray_arena.leagues.fixtures import Series, committed_at_draw
+from botfray_arena.leagues.seasons import draw_season, draw_stage, follow_trials
 from botfray_arena.leagues.tables import GroupTable, Tables
+from botfray_arena.leagues.versions import is_available
 from botfray_arena.matches.waking import wake_all_after_commit, worker_slots
 from botfray_arena.models import Match, Season, Tie
 
@@ -28,11 +27,11 @@ logger = logging.getLogger(__name__)
 
 
 def advance_seasons() -> None:
-    live = Season.objects.filter(status__in=Season.LIVE, league__is_paused=False)
+    live = Season.objects.filter(status__in=Season.LIVE).select_related("league")
     for season in live.filter(starts_at__lte=timezone.now()):
         try:
             # Most ticks find nothing to do, and then take no lock.
-            if _idle_ties(season) or not _open_ties(season).exists():
+            if _idle_ties(season) or not (season.league.is_paused or _open_ties(season).exists()):
                 advance_season(season)
         except DATABASE_OUTAGES:
             raise  # for the tick to report, once
@@ -42,14 +41,18 @@ def advance_seasons() -> None:
 
 @transaction.atomic
 def advance_season(season: Season) -> None:
+    """In a pause, results still count, but nothing is drawn and no match starts."""
     league = season.league
     league.lock()
-    season.refresh_from_db(fields=["status"])
-    if league.is_paused or not season.is_live or timezone.now() < season.starts_at:
+    # An edit may have moved the season, or opened its entry again, since it was read.
+    current = league.seasons.filter(pk=season.pk).first()
+    if current is None or not current.is_live or timezone.now() < current.starts_at:
         return
+    season = current
     awaits_trials = follow_trials(season)
     if season.status == Season.Status.STARTING:
-        if awaits_trials and timezone.now() < season.starts_at + season.charter.no_show_wait:
+        waits = awaits_trials and timezone.now() < season.starts_at + season.charter.no_show_wait
+        if waits or league.is_paused:
             return
         draw_season(season)
     while season.status == Season.Status.RUNNING and _step(Tables(season)):
@@ -77,31 +80,36 @@ def _step(tables: Tables) -> bool:
     for table in tables.groups:
         for tie in table.stored:
             if tie.pk in idle:
-                play_tie(tables, table, tie, max(share, _LEAST_MATCHES_A_TIE))
+                Series(tables, table, tie).play(max(share, _LEAST_MATCHES_A_TIE))
                 moved |= tie.is_decided
+    if tables.season.league.is_paused:
+        return moved
     for division in tables.divisions:
         moved |= _extend(tables, division)
     if not moved and not _open_ties(tables.season).exists():
-        _close(tables)
+        finish_season(tables)
     return moved
 
 
 def _extend(tables: Tables, division: int) -> bool:
     """Adds the ties or the stage that are due, if any are."""
     groups = tables.latest_groups(division)
-    if sum(_add_due_ties(table) for table in groups):
+    if sum(_add_due_ties(tables, table) for table in groups):
         return True
-    stages, number = tables.season.charter.stages, groups[0].group.stage
-    if number == len(stages) or not all(tie.is_decided for t in groups for tie in t.stored):
-        return False
-    orders = [[row.entrant for row in t.rows if row.entrant not in tables.gone] for t in groups]
-    if field := qualifiers(stages[number - 1], orders, stages[number]):
-        draw_stage(tables.season, division, number + 1, field)
+    if field := tables.qualifiers(groups):
+        for table in groups:
+            table.group.withdrawn = sorted(table.withdrawn)
+            table.group.disqualified = sorted(table.disqualified)
+            table.group.save(update_fields=["withdrawn", "disqualified"])
+        draw_stage(tables.season, division, groups[0].group.stage + 1, field)
     return bool(field)
 
 
-def _add_due_ties(table: GroupTable) -> int:
+def _add_due_ties(tables: Tables, table: GroupTable) -> int:
     group, pace = table.group, timedelta(minutes=table.stage.minutes_a_round)
+    due = table.due_ties
+    drawn = {entrant for tie in due for entrant in tie.entrants} - table.gone
+    available = {each for each in drawn if is_available(tables.participants[each].version)}
     made = Tie.objects.bulk_create(
         Tie(
             group=group,
@@ -109,18 +117,10 @@ def _add_due_ties(table: GroupTable) -> int:
             round=tie.round,
             entrants=list(tie.entrants),
             through=tie.through,
+            committed=committed_at_draw(tables, tie.entrants, available),
             seed=str(fresh_seed()),
             due_at=group.started_at + (tie.round - 1) * pace,
         )
-        for tie in due_ties(table.stage, group.field, table.ties, table.gone)
+        for tie in due
     )
     return len(made)
-
-
-def _close(tables: Tables) -> None:
-    season = tables.season
-    first = tables.placings(1)[0].participant
-    season.champion = None if first.is_gone else first.version
-    end_season(season, Season.Status.FINISHED)
-    verdict = f"{season.champion} won" if season.champion else "Nobody was left to win"
-    record(season.league, None, "finish", f"{verdict} season {season.number}.")

@@ -5,19 +5,15 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from botfray_arena.errors import DATABASE_OUTAGES
-from botfray_arena.formats.progression import (
-    draw_groups,
-    fewest_entrants,
-    promote_and_relegate,
-    split_divisions,
-)
+from botfray_arena.formats.divisions import fewest_entrants
+from botfray_arena.formats.progression import draw_groups
 from botfray_arena.leagues.audit import record
-from botfray_arena.leagues.tables import Tables
-from botfray_arena.leagues.versions import choose_version
+from botfray_arena.leagues.endings import draw_divisions, end_season
+from botfray_arena.leagues.versions import Choice, choose_version
 from botfray_arena.models import Entrant, Group, League, Notice, Participant, Rating, Season, User
 from botfray_arena.ratings.live import START_ELO
 
@@ -64,9 +60,10 @@ def open_season(
         closed_at=closing,
         starts_at=start or now,
     )
-    entered = league.entrants.filter(status=Entrant.Status.ENTERED, entered_at__lte=closing)
+    in_time = Q(entered_at__lte=closing) | Q(is_late=True)
+    entered = league.entrants.filter(in_time, status=Entrant.Status.ENTERED)
     for seed, entrant in enumerate(entered.select_related("bot"), 1):
-        _freeze(Participant(season=season, bot=entrant.bot, seed=seed), season)
+        _freeze(Participant(season=season, bot=entrant.bot, seed=seed), season, entrant.is_late)
     count = season.participants.count()
     record(
         league,
@@ -78,8 +75,23 @@ def open_season(
     return season
 
 
-def _freeze(participant: Participant, season: Season) -> None:
+def admit_late(season: Season, entrant: Entrant) -> None:
+    """Adds an entrant to a season whose entry has closed, and which has not been drawn."""
+    participant = season.participants.filter(bot=entrant.bot).first()
+    if participant is None:
+        last = season.participants.aggregate(last=Max("seed"))["last"] or 0
+        participant = Participant(season=season, bot=entrant.bot, seed=last + 1)
+    participant.status, participant.former_status = Participant.Status.PLAYING, ""
+    _freeze(participant, season, is_late=True)
+
+
+def _freeze(participant: Participant, season: Season, is_late: bool = False) -> None:
     choice = choose_version(participant.bot, season.charter, season.closed_at)
+    if is_late and choice.version is None:
+        # It had no version at the deadline, so it plays with the one that it has now.
+        choice = Choice(
+            choose_version(participant.bot, season.charter, timezone.now()).version, False
+        )
     participant.version, participant.awaits_trial = choice.version, choice.awaits_trial
     participant.save()
 
@@ -97,6 +109,7 @@ def follow_trials(season: Season) -> bool:
 def draw_season(season: Season) -> None:
     """Seeds the field, splits it into divisions, and draws the first stage."""
     charter = season.charter
+    season.league.entrants.filter(is_late=True).update(is_late=False)
     playing = list(season.participants.filter(status=Participant.Status.PLAYING))
     if len(playing) < (needed := fewest_entrants(charter.stages)):
         why = f"It needs at least {needed} entrants, and had {len(playing)}."
@@ -112,10 +125,8 @@ def draw_season(season: Season) -> None:
         )
         return
     season.participants.exclude(status=Participant.Status.PLAYING).delete()
-    by_id = {each.pk: each for each in _seeded(season, playing)}
-    for division, field in enumerate(
-        split_divisions(list(by_id), charter.divisions, charter.stages), 1
-    ):
+    by_id = {each.pk: each for each in playing}
+    for division, field in enumerate(draw_divisions(season, _seeded(season, playing)), 1):
         for seed, participant in enumerate(field, 1):
             by_id[participant].division, by_id[participant].seed = division, seed
         draw_stage(season, division, 1, field)
@@ -132,13 +143,7 @@ def draw_stage(season: Season, division: int, stage: int, field: Sequence[int]) 
     )
 
 
-def end_season(season: Season, status: Season.Status, note: str = "") -> None:
-    season.status, season.note, season.finished_at = status, note, timezone.now()
-    season.save()
-
-
 def _seeded(season: Season, field: list[Participant]) -> list[Participant]:
-    """With divisions, last season's order comes first, and newcomers start at the bottom."""
     charter = season.charter
     if charter.seeding == "ladder":
         ratings = Rating.objects.filter(
@@ -152,10 +157,4 @@ def _seeded(season: Season, field: list[Participant]) -> list[Participant]:
         field = sorted(
             field, key=lambda p: -of_version.get(p.version_id, of_bot.get(p.bot_id, START_ELO))
         )
-    finished = season.league.seasons.filter(status=Season.Status.FINISHED).order_by("number")
-    if charter.divisions > 1 and (previous := finished.last()):
-        tables = Tables(previous)
-        finals = [[p.participant.bot_id for p in tables.placings(d)] for d in tables.divisions]
-        order = {bot: n for n, bot in enumerate(promote_and_relegate(finals, charter.promote))}
-        field = sorted(field, key=lambda each: order.get(each.bot_id, len(order)))
     return field

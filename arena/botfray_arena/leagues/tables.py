@@ -1,40 +1,73 @@
 """A season as it stands: its groups, their tables, and the order of each division."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from botfray_arena.formats import standings, ties
+from botfray_arena.formats import standings
+from botfray_arena.formats.progression import qualifiers
 from botfray_arena.formats.rules import Stage
+from botfray_arena.formats.stage import due_ties
+from botfray_arena.formats.ties import Tie as PlainTie
 from botfray_arena.models import Group, Participant, Season, Tie
+
+ADVANCED = "advanced"
+DISQUALIFICATION = "disqualification"
 
 
 @dataclass
 class GroupTable:
+    """Pages, the API and exports all read results from `ties`, so that they agree."""
+
     group: Group
     stage: Stage
     stored: list[Tie]
-    gone: set[int]
+    withdrawn: set[int]
     disqualified: set[int]
 
     @property
-    def ties(self) -> list[ties.Tie]:
-        plain = [tie.plain() for tie in self.stored]
-        return standings.strike_out(plain, self.group.field, self.disqualified)
+    def gone(self) -> set[int]:
+        return self.withdrawn | self.disqualified
+
+    @property
+    def ties(self) -> list[PlainTie]:
+        return [self.counted(tie) for tie in self.stored]
+
+    @property
+    def due_ties(self) -> list[PlainTie]:
+        return due_ties(self.stage, self.group.field, self.ties, self.gone)
+
+    @property
+    def is_played_out(self) -> bool:
+        return all(tie.is_decided for tie in self.stored) and not self.due_ties
+
+    def counted(self, tie: Tie) -> PlainTie:
+        """The tie as it counts, which after a disqualification may not be as it was played."""
+        return standings.strike_out([tie.plain()], self.group.field, self.disqualified)[0]
+
+    def decided_by(self, tie: Tie) -> str:
+        """One of `Tie.Decider`, or DISQUALIFICATION if that has changed the tie's result."""
+        return tie.decided_by if self.counted(tie) == tie.plain() else DISQUALIFICATION
 
     @cached_property
     def rows(self) -> list[standings.Row]:
         return standings.table(self.stage, self.group.field, self.ties, self.gone)
 
+    def at_next_draw(self) -> "GroupTable":
+        """The table as it was when the next stage was drawn from it."""
+        group = self.group
+        return replace(self, withdrawn=set(group.withdrawn), disqualified=set(group.disqualified))
+
 
 @dataclass(frozen=True)
 class Placing:
-    """`row` is from the last stage that the participant reached."""
+    """A line of standings. `row` has the participant's figures in `group`."""
 
     rank: int | None
     participant: Participant
     group: Group
     row: standings.Row
+    move: str  # ADVANCED, a change of division, or empty
 
 
 class Tables:
@@ -49,16 +82,50 @@ class Tables:
         stored = defaultdict(list)
         for tie in Tie.objects.filter(group__season=season).order_by("pk"):
             stored[tie.group_id].append(tie)
-        stages = season.charter.stages
-        self.groups = [
-            GroupTable(group, stages[group.stage - 1], stored[group.pk], self.gone, struck)
-            for group in season.groups.all()
-        ]
-        self.divisions = sorted({table.group.division for table in self.groups})
+        groups = list(season.groups.all())
+        # Groups come in order of stage, so the furthest is the one that is kept.
+        self._reached = {entrant: group.stage for group in groups for entrant in group.field}
+        self._latest = {group.division: group.stage for group in groups}
+        self.divisions = sorted(self._latest)
+        self.groups = []
+        for group in groups:
+            # One who withdraws after a stage is over keeps its place in that stage's table.
+            withdrawn = set(group.withdrawn) if self.has_next_stage(group) else self.gone
+            stage = season.charter.stages[group.stage - 1]
+            self.groups.append(
+                GroupTable(group, stage, stored[group.pk], withdrawn - struck, struck)
+            )
+
+    def has_next_stage(self, group: Group) -> bool:
+        """Whether the stage after this group's has been drawn."""
+        return group.stage < self._latest[group.division]
+
+    def table_of(self, tie: Tie) -> GroupTable:
+        return next(table for table in self.groups if table.group.pk == tie.group_id)
+
+    def stage(self, division: int, number: int) -> list[GroupTable]:
+        return [t for t in self.groups if (t.group.division, t.group.stage) == (division, number)]
 
     def latest_groups(self, division: int) -> list[GroupTable]:
-        groups = [table for table in self.groups if table.group.division == division]
-        return [table for table in groups if table.group.stage == groups[-1].group.stage]
+        return self.stage(division, self._latest[division])
+
+    def qualifiers(self, groups: list[GroupTable]) -> list[int]:
+        """The field that one stage's groups send on. Empty for the last stage, or one under way."""
+        stages, number = self.season.charter.stages, groups[0].group.stage
+        if number == len(stages) or not all(table.is_played_out for table in groups):
+            return []
+        orders = [[row.entrant for row in t.rows if row.entrant not in t.gone] for t in groups]
+        return qualifiers(stages[number - 1], orders, stages[number])
+
+    def is_played_out(self) -> bool:
+        """Whether no tie is open, and no tie or stage is still to be drawn."""
+        return all(
+            all(table.is_played_out for table in groups) and not self.qualifiers(groups)
+            for groups in map(self.latest_groups, self.divisions)
+        )
+
+    def group_placings(self, table: GroupTable) -> list[Placing]:
+        return [self._placing(row.rank, table.group, row) for row in table.rows]
 
     def placings(self, division: int) -> list[Placing]:
         """Who reached a later stage is ahead. Groups are merged by rank, and then by points."""
@@ -75,12 +142,19 @@ class Tables:
         placings: list[Placing] = []
         for group, row in sorted(furthest.values(), key=lambda at: (*merit(*at), -at[1].points)):
             rank: int | None = len(placings) + 1
-            if row.rank is None:
+            if row.rank is None or row.entrant in self.gone:
                 rank = None
             elif placings and (placings[-1].group, placings[-1].row.rank) == (group, row.rank):
                 rank = placings[-1].rank
-            placings.append(Placing(rank, self.participants[row.entrant], group, row))
+            placings.append(self._placing(rank, group, row))
         return placings
 
     def all_placings(self) -> list[Placing]:
         return [placing for division in self.divisions for placing in self.placings(division)]
+
+    def _placing(self, rank: int | None, group: Group, row: standings.Row) -> Placing:
+        participant = self.participants[row.entrant]
+        move = "" if participant.move == Participant.Move.STAYS else participant.move
+        if self._reached[row.entrant] > group.stage:
+            move = ADVANCED
+        return Placing(rank, participant, group, row, move)

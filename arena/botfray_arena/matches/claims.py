@@ -42,7 +42,7 @@ def claim_match(
     """The next match to play, now held by this worker. None if there is nothing for it."""
     rng = rng or random.Random()
     start = rng.randrange(1, len(Match.Kind)) if rng.random() < SHARED_CLAIMS else 0
-    ready = Match.objects.filter(status=Match.Status.QUEUED, not_before__lte=timezone.now())
+    ready = Match.objects.ready()
     if not runs_uploads:
         ready = ready.filter(has_uploads=False)
     if missing_runtimes:

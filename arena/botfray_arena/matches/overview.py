@@ -22,7 +22,7 @@ class Overview:
 
 def queue_overview(user: User | AnonymousUser) -> Overview:
     """Places follow priority. They are close, not exact: each kind keeps a share of the workers."""
-    queued = Match.objects.filter(status=Match.Status.QUEUED)
+    queued = Match.objects.waiting()
     counts = dict(queued.values_list("kind").annotate(Count("pk")))
     waiting = {kind.value: counts.get(kind, 0) for kind in Match.Kind}
     own_seats = Seat.objects.filter(match=OuterRef("pk"), owner=user.pk or 0)

@@ -41,7 +41,7 @@ def worker_slots() -> int:
 
 def wake_idle_workers() -> None:
     idle = worker_slots() - Match.objects.filter(status=Match.Status.RUNNING).count()
-    ready = Match.objects.filter(status=Match.Status.QUEUED, not_before__lte=timezone.now())
+    ready = Match.objects.ready()
     # At least one, since a dead worker's matches count as running until their leases end.
     wake_workers(ready[: max(1, idle)].count() if idle != 0 else 0)
 

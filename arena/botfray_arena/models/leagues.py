@@ -1,4 +1,7 @@
+import json
 from functools import cached_property
+from hashlib import sha256
+from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
@@ -9,6 +12,9 @@ from botfray_arena.formats.charter import Charter
 from botfray_arena.models.accounts import User
 from botfray_arena.models.bots import Bot
 from botfray_arena.models.matches import DataPack
+
+if TYPE_CHECKING:
+    from botfray_arena.models.seasons import Season
 
 
 class Chartered(models.Model):
@@ -21,6 +27,11 @@ class Chartered(models.Model):
     @cached_property
     def charter(self) -> Charter:
         return Charter.model_validate(self.rules)
+
+    @property
+    def revision(self) -> str:
+        """Changes whenever the charter or the data pack does."""
+        return sha256(json.dumps([self.rules, self.pack_id], sort_keys=True).encode()).hexdigest()
 
 
 class League(Chartered):
@@ -46,6 +57,9 @@ class League(Chartered):
     def is_run_by(self, user: User | AnonymousUser) -> bool:
         return user.is_staff or user.pk == self.organiser_id
 
+    def live_season(self) -> "Season | None":
+        return self.seasons.filter(status__in=self.seasons.model.LIVE).first()
+
     def lock(self) -> None:
         """Makes changes to this league take turns, for the rest of the transaction."""
         self.refresh_from_db(from_queryset=League.objects.select_for_update(no_key=True))
@@ -59,7 +73,7 @@ class Entrant(models.Model):
         INVITED = "invited"  # its owner has not agreed yet
         ENTERED = "entered"
         WITHDRAWN = "withdrawn"  # it may enter again
-        DISQUALIFIED = "disqualified"  # only the organiser can let it back
+        DISQUALIFIED = "disqualified"  # only the organiser can reinstate it, or enter it again
 
     LISTED = (Status.INVITED, Status.ENTERED)
 
@@ -68,6 +82,12 @@ class Entrant(models.Model):
     status = models.CharField(max_length=12, choices=Status)
     position = models.PositiveIntegerField(help_text="Its seed, where seeding is by hand.")
     entered_at = models.DateTimeField(default=timezone.now)
+    is_late = models.BooleanField(
+        default=False, help_text="The organiser let it into a season whose entry had closed."
+    )
+    former_status = models.CharField(
+        max_length=12, choices=Status, blank=True, help_text="Before it was disqualified."
+    )
 
     class Meta:
         ordering = ["position", "pk"]

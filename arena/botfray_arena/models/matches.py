@@ -33,6 +33,14 @@ class MatchQuerySet(models.QuerySet["Match"]):
     def unfinished(self) -> "MatchQuerySet":
         return self.filter(status__in=[Match.Status.QUEUED, Match.Status.RUNNING])
 
+    def waiting(self) -> "MatchQuerySet":
+        """Those that are queued, apart from a paused league's."""
+        return self.filter(status=Match.Status.QUEUED, is_paused=False)
+
+    def ready(self) -> "MatchQuerySet":
+        """Those that a worker may take now."""
+        return self.waiting().filter(not_before__lte=timezone.now())
+
     def with_players(self) -> "MatchQuerySet":
         return self.prefetch_related(players_prefetch())
 
@@ -75,6 +83,9 @@ class Match(models.Model):
     has_remote_bots = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     not_before = models.DateTimeField(default=timezone.now)
+    is_paused = models.BooleanField(
+        default=False, db_default=False, help_text="Its league is paused, so it waits."
+    )
 
     # The current attempt.
     attempt = models.PositiveIntegerField(default=0, help_text="Fences off earlier attempts.")

@@ -25,7 +25,7 @@ class Season(Chartered):
     starts_at = models.DateTimeField()
     finished_at = models.DateTimeField(null=True, blank=True)
     champion = models.ForeignKey(Version, models.PROTECT, null=True, blank=True, related_name="+")
-    note = models.TextField(blank=True, help_text="Why it was cancelled.")
+    note = models.TextField(blank=True, help_text="Why it was cancelled, or its title passed on.")
 
     class Meta:
         constraints = [
@@ -56,6 +56,12 @@ class Participant(models.Model):
         WITHDRAWN = "withdrawn"  # its results stand, and it forfeits the rest
         DISQUALIFIED = "disqualified"  # in a table, its results become forfeits too
 
+    class Move(models.TextChoices):
+        STAYS = "stays"
+        PROMOTED = "promoted"
+        RELEGATED = "relegated"
+        REPRIEVED = "reprieved"  # relegated, but the next season had too few for a lower division
+
     season = models.ForeignKey(Season, models.CASCADE, related_name="participants")
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="+")
     version = models.ForeignKey(Version, models.PROTECT, null=True, blank=True, related_name="+")
@@ -63,6 +69,12 @@ class Participant(models.Model):
     status = models.CharField(max_length=12, choices=Status, default=Status.PLAYING)
     division = models.PositiveSmallIntegerField(default=1)
     seed = models.PositiveIntegerField()
+    move = models.CharField(
+        max_length=10, choices=Move, blank=True, help_text="Empty until the season has finished."
+    )
+    former_status = models.CharField(
+        max_length=12, choices=Status, blank=True, help_text="While it can be reinstated."
+    )
 
     class Meta:
         ordering = ["division", "seed"]
@@ -85,6 +97,9 @@ class Group(models.Model):
     number = models.PositiveSmallIntegerField()
     field = models.JSONField(help_text="Participants' ids, from the first seed.")
     started_at = models.DateTimeField()
+    # The participants who had left when the next stage was drawn from this group's table.
+    withdrawn = models.JSONField(default=list, blank=True)
+    disqualified = models.JSONField(default=list, blank=True)
 
     class Meta:
         ordering = ["division", "stage", "number"]
@@ -99,7 +114,13 @@ class Group(models.Model):
 
 
 class Tie(models.Model):
-    """The stored form of `formats.ties.Tie`."""
+    """The stored form of `formats.ties.Tie`, with its result as it was played."""
+
+    class Decider(models.TextChoices):
+        PLAY = "play"
+        SEED = "seed"  # a knockout tie that stayed level
+        FORFEIT = "forfeit"  # too few entrants were there, or each had a fault in every match
+        BYE = "bye"
 
     group = models.ForeignKey(Group, models.CASCADE, related_name="ties")
     key = models.CharField(max_length=20)
@@ -110,7 +131,13 @@ class Tie(models.Model):
     due_at = models.DateTimeField()
     waiting_since = models.DateTimeField(null=True, blank=True, help_text="For an absent entrant.")
     absent = models.JSONField(default=list, blank=True)
+    left = models.JSONField(default=list, blank=True, help_text="The absent who had left by then.")
+    committed = models.JSONField(
+        default=list, blank=True, help_text="In a rated tie, those who can no longer avoid it."
+    )
     is_decided = models.BooleanField(default=False)
+    decided_by = models.CharField(max_length=10, choices=Decider, blank=True)
+    extra_matches = models.PositiveSmallIntegerField(default=0, help_text="That were played.")
     scores = models.JSONField(default=list, blank=True)
     ranks = models.JSONField(default=list, blank=True)
 

@@ -24,6 +24,7 @@ Bot = Annotated[str, typer.Argument(help="owner/name")]
 Reason = Annotated[str, typer.Option(help="For the league's public log.")]
 Season = Annotated[int | None, typer.Option(help="By default the latest.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Check it, and show its next starts.")]
+Preview = Annotated[bool, typer.Option("--dry-run", help="Only show what it would undo.")]
 Wait = Annotated[bool, typer.Option("--wait", help="Wait for the season to end.")]
 
 
@@ -134,6 +135,7 @@ def show(
 def standings(
     league: League,
     season: Season = None,
+    stage: Annotated[int | None, typer.Option(help="Only this stage's tables.", min=1)] = None,
     as_json: AsJson = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     server: Address = None,
@@ -143,11 +145,11 @@ def standings(
     from botfray.cli.league_report import print_standings
 
     site, route = _site(server, token, reading=True), f"leagues/{league}/standings"
+    which = {key: value for key, value in (("season", season), ("stage", stage)) if value}
     if as_csv:
-        which = {"season": season} if season else {}
         print(site.fetch("GET", f"{route}.csv", params=which).text, end="")
     else:
-        rows = _everything(site, route, season=season)
+        rows = _everything(site, route, **which)
         print(json.dumps(rows)) if as_json else print_standings(rows)
 
 
@@ -172,27 +174,53 @@ def log(
 @app.command()
 def enter(league: League, bot: Bot, server: Address = None, token: Token = None) -> None:
     """Enter your bot, or accept its invitation. As the organiser, invite another's."""
-    entrant = _site(server, token).call("POST", f"leagues/{league}/enter", json={"bot": bot})
-    print(f"{entrant['bot']} is {entrant['status']}.")
+    print(_site(server, token).call("POST", f"leagues/{league}/enter", json={"bot": bot})["note"])
+
+
+def _correct(site: "Server", route: str, body: dict[str, Any], dry_run: bool) -> None:
+    answer = site.call("POST", f"{route}/preview" if dry_run else route, json=body)
+    print(*answer["notes"], sep="\n")
+    if dry_run:
+        if answer["undone"]:
+            print("Those matches are:", *answer["undone"])
+        print("Nothing was changed.")
 
 
 @app.command()
 def void(
-    league: League, match: int, reason: Reason = "", server: Address = None, token: Token = None
+    league: League,
+    match: int,
+    reason: Reason = "",
+    dry_run: Preview = False,
+    server: Address = None,
+    token: Token = None,
 ) -> None:
     """Take a match's result back, and play it again."""
     body = {"match": match, "reason": reason}
-    _site(server, token).call("POST", f"leagues/{league}/void", json=body)
-    print(f"Match {match} is void, and will be played again.")
+    _correct(_site(server, token), f"leagues/{league}/void", body, dry_run)
 
 
-def _on_an_entrant(action: str, outcome: str) -> Callable[..., None]:
+@app.command()
+def reinstate(
+    league: League,
+    bot: Bot,
+    reason: Reason = "",
+    dry_run: Preview = False,
+    server: Address = None,
+    token: Token = None,
+) -> None:
+    """Undo a disqualification."""
+    body = {"bot": bot, "reason": reason}
+    _correct(_site(server, token), f"leagues/{league}/reinstate", body, dry_run)
+
+
+def _on_an_entrant(action: str) -> Callable[..., None]:
     def command(
         league: League, bot: Bot, reason: Reason = "", server: Address = None, token: Token = None
     ) -> None:
         body = {"bot": bot, "reason": reason}
-        _site(server, token).call("POST", f"leagues/{league}/{action}", json=body)
-        print(f"{bot} is {outcome}.")
+        answer = _site(server, token).call("POST", f"leagues/{league}/{action}", json=body)
+        print(*answer["notes"], sep="\n")
 
     return command
 
@@ -209,11 +237,11 @@ def _on_a_league(action: str) -> Callable[..., None]:
     return command
 
 
-for _action, _outcome, _help in (
-    ("withdraw", "withdrawn", "Take a bot out. Its results stand, and it forfeits the rest."),
-    ("disqualify", "disqualified", "Strike a bot from the season, and bar it from entering."),
+for _action, _help in (
+    ("withdraw", "Take a bot out. Its results stand, and it forfeits the rest."),
+    ("disqualify", "Strike a bot from the season, and bar it from entering."),
 ):
-    app.command(_action, help=_help)(_on_an_entrant(_action, _outcome))
+    app.command(_action, help=_help)(_on_an_entrant(_action))
 for _action, _help in (
     ("start", "Start a season now."),
     ("pause", "Start no more matches. Those that are running finish."),

@@ -23,7 +23,10 @@ def print_league(league: Item) -> None:
     """Takes a league, or the preview of one."""
     if "charter" in league:
         charter, starts = league["charter"], league["starts"]
-        size = f"{league['entrants']} entrants, and at most {league['most_matches']} matches"
+        size = f"{league['entrants']} entrants"
+        if league["most_entrants"] > league["entrants"]:
+            size += f" (and room for {league['most_entrants']})"
+        size += f", and at most {league['most_matches']} matches"
         print(f"{charter['name']} would have {size} a season. Nothing was saved.")
     else:
         charter, starts = league, league["next_starts"]
@@ -35,6 +38,8 @@ def print_league(league: Item) -> None:
         print(f"Entrants: {', '.join(listed) or 'none yet'}", flush=True)
         if league["champion"]:
             print(f"Champion of season {league['season']['number']}: {league['champion']}")
+    for note in league.get("notes", ()):
+        print(note)
     if starts:
         print(
             "Next starts:",
@@ -59,7 +64,8 @@ def print_standings(rows: Sequence[Item]) -> None:
     lines = []
     for row in rows:
         values = row["tie_breaks"] | row
-        bot = row["bot"] + ("" if row["status"] == "playing" else f" ({row['status']})")
+        marks = [mark for mark in (row["status"], row["move"]) if mark not in ("playing", "")]
+        bot = row["bot"] + (f" ({', '.join(marks)})" if marks else "")
         shown = (f"{round(values[key], 2):g}" if key in values else "" for key in figures)
         lines.append([row["rank"], bot, *shown])
     _print_table(["#", "Bot", *(key.replace("_", " ").capitalize() for key in figures)], lines)

@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from botfray.errors import UsageError, unknown
+from botfray.errors import UsageError, concerning, unknown
 from botfray.rules.options import RANDOM_OPENING, Option, OptionValue
 from botfray.rules.setup import Pack, Setup
 from botfray.rules.state import State
@@ -120,7 +120,8 @@ class Game:
             name = as_id(given).replace("-", "_")
             if name not in offered:
                 raise unknown(f"{self.id}:{chosen.id} option", given, values)
-            values[name] = offered[name].check(value)
+            with concerning(name):
+                values[name] = offered[name].check(value)
         if pack is None and self.pack_model is not None:
             pack = self.read_pack(self.folder / "pack.toml")
         setup = Setup(self.id, chosen.id, self.rules_version, chosen.sides(seats), values, pack)

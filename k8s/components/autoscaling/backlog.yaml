@@ -21,6 +21,7 @@ spec:
         query: >-
           SELECT count(*) FROM arena_match
           WHERE status IN ('queued', 'running') AND kind <> 'ladder'
+          AND (status = 'running' OR NOT is_paused)
         # For each worker: its slots.
         targetQueryValue: "2"
 ---

@@ -110,7 +110,7 @@ def test_round_robin_follows_the_berger_table(size):
 
 @pytest.mark.parametrize(("players", "rounds", "games"), ROUND_ROBINS)
 def test_round_robin_has_the_published_size(players, rounds, games):
-    run = Run(Stage(format="round_robin"), players)
+    run = Run(Stage(format="round_robin", best_of=1), players)
     assert (run.ties[-1].round, run.matches) == (rounds, games)
 
 
@@ -121,7 +121,7 @@ def test_seeds_stand_in_the_usual_order(size):
 
 @pytest.mark.parametrize("entrants", FIRST_ROUNDS)
 def test_byes_go_to_the_top_seeds(entrants):
-    nodes = brackets.plan(Stage(format="single_elimination"), entrants)
+    nodes = brackets.plan(Stage(format="single_elimination", best_of=1), entrants)
     assert [node.sources for node in nodes if node.round == 1] == FIRST_ROUNDS[entrants]
 
 
@@ -131,8 +131,8 @@ def test_brackets_take_the_known_number_of_matches(entrants, single, double, res
         winner = present[1] if tie.key == "F1.1" else min(present)
         return {entrant: float(entrant == winner) for entrant in present}
 
-    stage = Stage(format="double_elimination")
-    assert Run(Stage(format="single_elimination"), entrants).matches == single
+    stage = Stage(format="double_elimination", best_of=1)
+    assert Run(Stage(format="single_elimination", best_of=1), entrants).matches == single
     assert Run(stage, entrants).matches == double
     assert Run(stage, entrants, challenger_takes_the_final).matches == reset
 

@@ -95,8 +95,3 @@ def test_group_mates_do_not_meet_at_once_in_the_knockout(groups):
     for tie in Run(following, len(field)).ties:
         if tie.round == 1:
             assert not any({field[seed - 1] for seed in tie.entrants} <= set(t) for t in tables)
-
-
-def test_the_ends_of_neighbouring_divisions_change_places():
-    order = progression.promote_and_relegate([[1, 2, 3], [4, 5, 6], [7, 8, 9]], 1)
-    assert order == [1, 2, 4, 3, 5, 7, 6, 8, 9]

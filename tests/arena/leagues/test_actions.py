@@ -2,13 +2,14 @@
 
 import pytest
 
-from botfray.errors import BotfrayError
 from botfray_arena.errors import NotAllowedError
-from botfray_arena.leagues import actions
+from botfray_arena.leagues import actions, corrections
 from botfray_arena.leagues.founding import amend_league, start_season
 from botfray_arena.leagues.listing import league_status
-from botfray_arena.matches.claims import claim_match
-from botfray_arena.models import Match, Rating
+from botfray_arena.matches.claims import abort_attempt, claim_match, hand_back
+from botfray_arena.matches.overview import queue_overview
+from botfray_arena.matches.queueing import retry_matches
+from botfray_arena.models import Match
 from tests.rigs.arena import claim, finish, record
 from tests.rigs.leagues import (
     beat,
@@ -17,10 +18,8 @@ from tests.rigs.leagues import (
     names,
     order,
     play_out,
-    play_round,
     points,
     queued,
-    upset,
 )
 
 
@@ -29,7 +28,8 @@ def test_only_the_organiser_and_staff_can_act(alice, bob, staff):
     attempts = [(action, "") for action in actions.ON_A_LEAGUE.values()] + [
         (actions.withdraw_entrant, "alice/b01"),
         (actions.disqualify_entrant, "alice/b01"),
-        (actions.void_match, queued()[0].pk),
+        (corrections.reinstate_entrant, "alice/b01"),
+        (corrections.void_match, queued()[0].pk),
         (amend_league, {"name": "Mine"}),
     ]
     for action, argument in attempts:
@@ -50,6 +50,54 @@ def test_a_pause_lets_running_matches_end_and_starts_no_other(alice):
     actions.resume_league(alice, league)
     assert len(play_out()) == 2
     assert league_status(league) == "finished"
+
+
+def test_a_match_that_ends_in_a_pause_counts_and_nothing_is_drawn(alice):
+    league = found(alice, 2, format="swiss", rounds=2)
+    running = claim(queued()[0])
+    actions.pause_league(alice, league)
+    record(running)
+    beat()
+    assert (points(league), queued()) == ({"b01": 1, "b02": 0}, [])
+    actions.resume_league(alice, league)
+    assert len(play_out()) == 1
+
+
+@pytest.mark.parametrize("way", ["handed back", "aborted", "retried", "voided", "series goes on"])
+def test_no_match_finds_a_way_to_start_in_a_pause(alice, staff, settings, way):
+    settings.BOTFRAY_RETRY_SECONDS = 0
+    league = found(alice, 2, format="single_elimination")
+    running = claim(queued()[0])
+    if way == "retried":
+        Match.objects.update(status="failed")
+    actions.pause_league(alice, league)
+    {
+        "handed back": lambda: hand_back(running),
+        "aborted": lambda: abort_attempt(running, "The sandbox died."),
+        "retried": lambda: retry_matches(staff, Match.objects.all()),
+        "voided": lambda: corrections.void_match(alice, league, running.pk),
+        "series goes on": lambda: record(running, ranks=[1, 1]),
+    }[way]()
+    beat()
+    queue = queue_overview(alice)
+    assert (len(queued()), claim_match("test")) == (1, None)
+    assert (queue.next_up, queue.waiting["league"], queue.own_match) == ([], 0, None)
+    actions.resume_league(alice, league)
+    assert queue_overview(alice).next_up == [claim_match("test")]
+
+
+def test_a_disqualification_that_leaves_the_champion_alone_leaves_the_ending_alone(alice):
+    league = found(alice, 6, schedule={"cron": "0 0 * * *"})
+    start_season(alice, league)
+    play_out()
+    before = latest(league)
+    actions.disqualify_entrant(alice, league, "alice/b05")
+    actions.pause_league(alice, league)
+    actions.disqualify_entrant(alice, league, "alice/b06")
+    after = latest(league)
+    assert (after.status, after.finished_at) == ("finished", before.finished_at)
+    assert after.champion == before.champion is not None
+    assert league.audit.filter(action__in=["finish", "title"]).count() == 1
 
 
 def test_cancelling_stops_the_matches_and_the_schedule(alice):
@@ -93,56 +141,3 @@ def test_disqualifying_the_champion_passes_the_title_on(alice):
     play_out()
     actions.disqualify_entrant(alice, league, "alice/b01")
     assert (latest(league).status, str(latest(league).champion)) == ("finished", "alice/b02@1")
-
-
-def test_a_voided_match_is_played_again_in_the_same_seats_and_leaves_the_ratings(staff):
-    league = found(staff, ["house/greedy", "house/random"], best_of=2, rated=True)
-    first, _ = play_out()
-    actions.void_match(staff, league, first.pk)
-    (again,) = queued()
-    assert (names(again), again.seed, latest(league).status) == (
-        names(first),
-        first.seed,
-        "running",
-    )
-    assert set(Rating.objects.values_list("matches", flat=True)) == {1}
-    with pytest.raises(BotfrayError, match="counts for nothing already"):
-        actions.void_match(staff, league, first.pk)
-    play_out(upset)
-    assert points(league) == {"greedy": 0.5, "random": 0.5}
-
-
-def test_voiding_in_a_bracket_undoes_only_what_was_built_on_it(alice):
-    league = found(alice, 8, format="single_elimination")
-    opener = play_round()[0]  # b01 beats b08
-    play_round()
-    final = claim(queued()[0])
-    actions.void_match(alice, league, opener.pk)
-    assert not record(final)
-    assert league.audit.latest("pk").text.endswith("Later matches that fell with it: 2.")
-    assert [names(match) for match in play_out(upset)] == [
-        ["b01", "b08"],
-        ["b08", "b04"],
-        ["b08", "b02"],
-    ]
-    assert str(latest(league).champion) == "alice/b08@1"
-
-
-def test_voiding_a_group_match_draws_the_next_stage_again(alice):
-    first = {"format": "round_robin", "advance": 2}
-    league = found(alice, 3, stages=[first, {"format": "single_elimination"}])
-    decider = next(match for match in play_out() if "b01" not in names(match))
-    actions.void_match(alice, league, decider.pk)
-    play_round(upset)
-    assert [names(match) for match in queued()] == [["b01", "b03"]]
-
-
-def test_a_failed_match_can_be_replayed_but_not_one_from_the_archive(alice):
-    league = found(alice, 2)
-    failed = queued()[0]
-    Match.objects.update(status="failed")
-    actions.void_match(alice, league, failed.pk)
-    (played,) = play_out()
-    start_season(alice, league)
-    with pytest.raises(BotfrayError, match="in the archive"):
-        actions.void_match(alice, league, played.pk)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from botfray import games
 from botfray.errors import BotfrayError
 from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_arena.leagues.actions import cancel_league, disqualify_entrant, withdraw_entrant
@@ -61,6 +62,8 @@ def assert_nothing_was_made():
         ({"clock": {"bank": 61}}, "limits a league's bank to 60 s"),
         ({"clock": {"increment": float("nan")}}, "clock.increment"),
         ({"best_of": 1000, "double": True, "entrants": [*HOUSE, "alice/ok"]}, "6,000 matches"),
+        ({"max_entrants": 42, "best_of": 10}, "8,610 matches.* At most 20 would fit"),
+        ({"max_entrants": 200, "format": "swiss"}, "room for 128 entrants, not 200"),
         ({"rated": True}, "Only staff"),
     ],
 )
@@ -83,7 +86,35 @@ def test_a_preview_gives_five_starts_and_saves_nothing(alice, bob, clock):
     preview = preview_league(alice, values | {"schedule": schedule})
     days = ["01", "08", "15", "22", "29"]
     assert [f"{start:%d %H}" for start in preview.starts] == [f"{day} 18" for day in days]
-    assert preview.most_matches == 3
+    assert preview.most_matches == 6
+    assert_nothing_was_made()
+
+
+@pytest.mark.parametrize(("limit", "entrants", "matches"), [(None, 20, 1_900), (8, 8, 280)])
+def test_the_preview_of_an_open_league_is_of_a_full_one(alice, limit, entrants, matches):
+    values = {"name": "Cup", "game": "tech", "format": "round_robin", "best_of": 10}
+    values |= {"entry": "open", "schedule": WEEKLY, "max_entrants": limit}
+    preview = preview_league(alice, values)
+    assert (preview.entrants, preview.most_entrants, preview.most_matches) == (0, entrants, matches)
+
+
+@pytest.mark.parametrize("game", games.IDS)
+def test_the_longest_clock_fits_each_variant_with_its_usual_options(alice, game):
+    for variant in games.get(game).variants:
+        format = "heats" if max(variant.side_counts) > 2 else "swiss"
+        values = {"name": "Cup", "game": game, "variant": variant.id, "format": format}
+        values |= {"clock": {"bank": 60, "increment": 2}, "schedule": WEEKLY}
+        assert preview_league(alice, values).charter.limits.bank == 60
+
+
+def test_a_league_whose_matches_could_outlast_the_sites_limit_is_refused(alice):
+    four = {"game": "tactical-tech", "variant": "four", "format": "heats"}
+    with pytest.raises(
+        NotAllowedError, match=r"could take \d+ minutes, and this site's limit is 240"
+    ):
+        found(
+            alice, HOUSE, clock={"bank": 60, "increment": 2}, options={"round_limit": 500}, **four
+        )
     assert_nothing_was_made()
 
 

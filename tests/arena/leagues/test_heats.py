@@ -47,12 +47,16 @@ def test_a_short_table_is_filled_by_the_house_whose_place_does_not_count(alice):
     assert points(league) == {"b01": 1, "b02": 0.5, "b03": 0}
 
 
-def test_a_table_plays_on_without_one_who_withdraws(alice):
-    league = heats(alice, 4)
+@pytest.mark.parametrize("rounds", [None, 1])
+def test_a_table_plays_on_without_one_who_withdraws(alice, rounds):
+    league = heats(alice, 4, rounds=rounds)
     withdraw_entrant(alice, league, "alice/b01")
     beat()
     assert [names(match) for match in play_out()] == [["b02", "b03", "b04", "random"]]
     assert order(league) == ["b02", "b03", "b04", "b01"]
+    assert points(league) == pytest.approx(
+        {"b02": 1, "b03": 2 / 3, "b04": 1 / 3, "b01": 0}, abs=1e-5
+    )
 
 
 @pytest.mark.parametrize(

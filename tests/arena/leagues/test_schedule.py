@@ -5,16 +5,18 @@ from datetime import UTC, datetime
 import pytest
 from django.db import OperationalError
 
+from botfray.errors import BotfrayError
 from botfray_arena import tick
 from botfray_arena.leagues import progress, seasons
 from botfray_arena.leagues.actions import pause_league, resume_league
-from botfray_arena.leagues.entrants import enter_bot
+from botfray_arena.leagues.entrants import enter_bot, entry_note
 from botfray_arena.leagues.founding import amend_league, start_season
-from botfray_arena.models import Entry
+from botfray_arena.models import Entry, Version
 from tests.rigs.arena import at_once, enter, finish, upload
 from tests.rigs.leagues import accepted, beat, found, latest, play_out, queued
 
 DAILY = {"cron": "0 19 * * *"}
+ONCE = {"at": "2027-01-01T19:00"}
 
 
 def starts(league):
@@ -72,13 +74,15 @@ def test_a_start_waits_for_the_last_season_and_for_a_pause_to_end(alice, clock):
     assert starts(league) == ["01-01 12:00", "01-03 19:00"]
 
 
-def test_versions_and_entrants_freeze_at_the_deadline_even_if_the_beat_is_late(alice, clock):
-    league = found(alice, 2, schedule=DAILY, entry_closes_minutes=60)
+def test_versions_and_entrants_freeze_at_the_deadline_even_if_the_beat_is_late(alice, bob, clock):
+    league = found(alice, 2, schedule=DAILY, entry_closes_minutes=60, entry="open")
+    accepted(bob, "late")
     clock.set("2027-01-01 17:59")
     accepted(alice, "b01")
     clock.set("2027-01-01 18:01")
     accepted(alice, "b02")
-    enter_bot(alice, league, "house/greedy")
+    note = entry_note(enter_bot(bob, league, "bob/late"))
+    assert note == "bob/late is entered too late for season 1, and plays from the one after it."
     beat()
     assert (latest(league).status, queued()) == ("starting", [])
     clock.set("2027-01-01 19:00")
@@ -86,7 +90,7 @@ def test_versions_and_entrants_freeze_at_the_deadline_even_if_the_beat_is_late(a
     assert playing(league) == ["alice/b01@2", "alice/b02@1"]
     clock.wait(days=1)
     beat()
-    assert playing(league) == ["alice/b01@2", "alice/b02@2", "house/greedy@1"]
+    assert playing(league) == ["alice/b01@2", "alice/b02@2", "bob/late@1"]
 
 
 @pytest.mark.parametrize(("trial", "number"), [("passes", 2), ("fails", 1), ("never ends", 1)])
@@ -135,6 +139,90 @@ def test_an_edit_leaves_the_season_under_way_alone(alice, clock):
     clock.wait(days=1)
     assert len(play_out()) == 3
     assert league.audit.get(action="edit").text == "Changed: stages, entry closes minutes."
+
+
+def closed(organiser, clock, schedule=ONCE):
+    """A league whose entry closed half an hour ago, and which starts in half an hour."""
+    league = found(organiser, 2, schedule=schedule, entry_closes_minutes=60, entry="open")
+    clock.set("2027-01-01 18:30")
+    return league
+
+
+@pytest.mark.parametrize("has_ticked", [True, False])
+def test_until_the_draw_staff_can_enter_a_bot_and_its_owner_cannot(bob, staff, clock, has_ticked):
+    league = closed(staff, clock)
+    accepted(bob, "late")
+    if has_ticked:
+        beat()
+    with pytest.raises(BotfrayError, match="has closed"):
+        enter_bot(bob, league, "bob/late")
+    assert "season 1" in entry_note(enter_bot(staff, league, "bob/late"))
+    clock.wait(hours=1)
+    assert (len(play_out()), playing(league)[0], league.seasons.count()) == (3, "bob/late@1", 1)
+
+
+def test_a_late_invitation_can_be_accepted_and_brings_no_late_version(alice, bob, clock):
+    accepted(bob, "late")
+    Version.objects.update(created_at=clock.now)
+    league = closed(alice, clock)
+    beat()
+    enter_bot(alice, league, "bob/late")
+    accepted(bob, "late")
+    assert entry_note(enter_bot(bob, league, "bob/late")).endswith("plays in season 1.")
+    assert playing(league)[-1] == "bob/late@1"
+
+
+@pytest.mark.parametrize(
+    ("schedule", "said"),
+    [({}, "It plays only if the organiser starts season 2."), (DAILY, "It plays from season 2.")],
+)
+def test_an_entry_after_the_draw_says_that_the_bot_does_not_play(staff, schedule, said):
+    league = found(staff, 2, schedule=schedule)
+    if schedule:
+        start_season(staff, league)
+    note = entry_note(enter_bot(staff, league, "house/greedy"))
+    assert note == f"house/greedy is entered, but season 1 began without it. {said}"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "start", "entry"),
+    [
+        (ONCE, {"at": "2027-01-02T09:00"}, "01-02 09:00", "is open again"),
+        (ONCE, {"at": "2027-01-01T19:20"}, "01-01 19:20", "stays closed"),
+        (ONCE, {"at": "2027-01-01T18:40"}, "01-01 18:40", "stays closed"),
+        (DAILY, {"cron": "0 21 * * *"}, "01-01 21:00", "is open again"),
+        (DAILY, {"cron": "15 19 * * *"}, "01-01 19:15", "stays closed"),
+    ],
+)
+def test_moving_the_date_after_entry_has_closed_moves_that_season(
+    alice, clock, before, after, start, entry
+):
+    league = closed(alice, clock, before)
+    beat()
+    notes = amend_league(alice, league, {"schedule": after})
+    assert notes == [f"Moved the start of season 1. Its entry {entry}."]
+    for _ in range(20):
+        clock.wait(hours=1)
+        play_out()
+    assert starts(league) == [start]
+
+
+def test_a_single_start_is_not_played_twice_whatever_is_edited(alice, clock):
+    league = found(alice, 2, schedule=ONCE)
+    start_season(alice, league)
+    amend_league(alice, league, {"entry_closes_minutes": 5})
+    with pytest.raises(BotfrayError, match="Season 1 has begun, so its date cannot be moved"):
+        amend_league(alice, league, {"schedule": {"at": "2027-01-01T20:00"}})
+    play_out()
+    clock.wait(days=1)
+    assert (play_out(), league.seasons.count()) == ([], 1)
+
+
+def test_a_season_that_waits_for_its_start_can_be_started_early(alice, clock):
+    league = closed(alice, clock)
+    beat()
+    start_season(alice, league)
+    assert (len(play_out()), starts(league)) == (1, ["01-01 18:30"])
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from botfray_arena.bots.remote import Streams, open_gateway, report_presences
 from botfray_arena.ladders.epochs import current_ladder
 from botfray_arena.leagues import fixtures
-from botfray_arena.leagues.founding import start_season
+from botfray_arena.leagues.founding import create_league
 from botfray_arena.matches import waking
 from botfray_arena.matches.claims import hand_back
 from botfray_arena.models import Match, Rating, Tie, Version
@@ -103,13 +103,25 @@ def test_seeding_follows_the_ladder(alice):
     assert [names(match) for match in queued()] == [["b04", "b01"], ["b02", "b03"]]
 
 
-def test_divisions_exchange_their_ends_for_the_next_season(alice):
-    league = found(alice, 6, divisions=2)
-    play_out()
-    assert (order(league), order(league, 2)) == (["b01", "b02", "b03"], ["b04", "b05", "b06"])
-    start_season(alice, league)
-    play_out()
-    assert (order(league), order(league, 2)) == (["b01", "b02", "b04"], ["b03", "b05", "b06"])
+@pytest.mark.parametrize(
+    ("game", "variant", "format", "entrants", "best_of"),
+    [
+        ("tech", "duel", "round_robin", 2, 2),
+        ("tech", "teams", "single_elimination", 2, 2),
+        ("tactical-tech", "four", "heats", 4, 4),
+        ("tag-raid", "standard", "heats", 4, None),
+        ("tag-raid", "standard", "heats", 3, None),
+    ],
+)
+def test_by_default_each_entrant_takes_each_seat_once(
+    alice, game, variant, format, entrants, best_of
+):
+    field = field_of(alice, entrants, game=game, variant=variant)
+    values = {"name": "Cup", "game": game, "variant": variant, "format": format}
+    league = create_league(alice, values | {"entrants": field})
+    seats = Counter(place for match in play_out() for place in enumerate(names(match)))
+    assert (len(seats), set(seats.values())) == (entrants**2, {1})
+    assert league.rules["stages"][0]["best_of"] == best_of
 
 
 def test_paced_rounds_wait_for_their_time(alice, clock):
@@ -181,12 +193,6 @@ def test_a_tie_waits_for_an_absent_entrant_until_the_no_show_deadline(alice, clo
     beat()
     assert points(league) == {"b03": 3, "b04": 2, "b01": 0, "b02": 0}
     assert latest(league).status == "finished"
-
-
-def test_a_rated_league_rates_no_match_between_one_owners_bots(alice, staff):
-    found(staff, [*field_of(alice, 2), "house/greedy"], rated=True)
-    rated = {tuple(sorted(names(match))) for match in play_out() if match.ledger_entries.exists()}
-    assert rated == {("b01", "greedy"), ("b02", "greedy")}
 
 
 def test_a_long_series_is_queued_a_part_at_a_time(staff, monkeypatch):

@@ -1,13 +1,14 @@
 """Leagues as the API shows them."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from django.http import HttpRequest
 from ninja import Field, Schema
 
 from botfray_arena.formats.charter import Charter
-from botfray_arena.leagues.founding import upcoming_starts
 from botfray_arena.leagues.listing import latest_season, league_status
+from botfray_arena.leagues.starts import upcoming_starts
 from botfray_arena.leagues.tables import Tables
 from botfray_arena.models import Entrant, League, Participant, Season, Tie
 from botfray_webui.pages.requests import site_address
@@ -16,6 +17,10 @@ from botfray_webui.pages.requests import site_address
 class EntrantOut(Schema):
     bot: str
     status: Entrant.Status
+
+
+class EntryOut(EntrantOut):
+    note: str = Field(description="Which season it plays first, or why it plays none.")
 
 
 class SeasonOut(Schema):
@@ -27,6 +32,8 @@ class SeasonOut(Schema):
     finished_at: datetime | None
     champion: str | None = Field(description="owner/name")
     note: str
+    rules: Charter = Field(description="As they were when entry closed.")
+    pack_digest: str | None
 
 
 class LeagueOut(Charter):
@@ -41,11 +48,22 @@ class LeagueOut(Charter):
     champion: str | None = Field(description="Of the latest season.")
 
 
+class ChangedLeagueOut(LeagueOut):
+    notes: list[str] = Field(description="What the change came to, in words.")
+
+
+class CorrectionOut(Schema):
+    notes: list[str] = Field(description="What it would come to, in words.")
+    undone: list[int] = Field(description="The other matches that would no longer count.")
+
+
 class PreviewOut(Schema):
     charter: Charter
     starts: list[datetime] = Field(description="The next five. Empty if it starts at once.")
     entrants: int
-    most_matches: int = Field(description="In a season with these entrants.")
+    most_entrants: int = Field(description="With open entry, when it is full.")
+    most_matches: int = Field(description="In a season with `most_entrants`.")
+    notes: list[str]
 
 
 class StandingOut(Schema):
@@ -55,7 +73,7 @@ class StandingOut(Schema):
     version: int | None
     status: Participant.Status
     seed: int
-    stage: int = Field(description="The last that it reached, which the figures are for.")
+    stage: int = Field(description="Which the figures are for: by default the last it reached.")
     group: int
     played: int = Field(description="Ties, as are wins, draws and losses.")
     wins: int
@@ -64,6 +82,7 @@ class StandingOut(Schema):
     points: float
     score: float = Field(description="The points of its single matches.")
     tie_breaks: dict[str, float]
+    move: str = Field(description="advanced, promoted, relegated, reprieved or empty.")
 
 
 class TieOut(Schema):
@@ -78,6 +97,8 @@ class TieOut(Schema):
     scores: list[float] | None = Field(description="Null until decided, as `ranks` is.")
     ranks: list[int] | None
     absent: list[str]
+    disqualified: list[str] = Field(description="In a knockout, `ranks` are still as played.")
+    decided_by: str = Field(description="play, seed, forfeit, bye, disqualification or empty.")
     matches: list[int]
 
 
@@ -99,6 +120,8 @@ def season_out(request: HttpRequest, season: Season) -> SeasonOut:
         finished_at=season.finished_at,
         champion=str(season.champion.bot) if season.champion else None,
         note=season.note,
+        rules=season.charter,
+        pack_digest=season.pack_id,
     )
 
 
@@ -124,6 +147,12 @@ def league_out(request: HttpRequest, league: League) -> LeagueOut:
 
 
 def tie_out(tables: Tables, tie: Tie) -> TieOut:
+    table = tables.table_of(tie)
+    result = table.counted(tie).result
+
+    def names(among: Collection[int]) -> list[str]:
+        return [str(tables.participants[each].bot) for each in tie.entrants if each in among]
+
     return TieOut(
         id=tie.pk,
         division=tie.group.division,
@@ -132,9 +161,11 @@ def tie_out(tables: Tables, tie: Tie) -> TieOut:
         round=tie.round,
         key=tie.key,
         due_at=tie.due_at,
-        entrants=[str(tables.participants[each].bot) for each in tie.entrants],
-        scores=tie.scores if tie.is_decided else None,
-        ranks=tie.ranks if tie.is_decided else None,
-        absent=[str(tables.participants[each].bot) for each in tie.absent],
+        entrants=names(tie.entrants),
+        scores=list(result.scores) if result else None,
+        ranks=list(result.ranks) if result else None,
+        absent=names(result.absent if result else tie.absent),
+        disqualified=names(table.disqualified),
+        decided_by=table.decided_by(tie),
         matches=[fixture.match_id for fixture in tie.fixtures.all()],
     )

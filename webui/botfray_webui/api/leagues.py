@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any, Literal
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -5,15 +6,15 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from ninja import Body, Field, Query, Router, Schema, Status
 
-from botfray_arena.leagues import actions, exports, founding
+from botfray_arena.leagues import actions, corrections, exports, founding
 from botfray_arena.leagues.drafts import Proposal
-from botfray_arena.leagues.entrants import enter_bot
+from botfray_arena.leagues.entrants import enter_bot, entry_note
 from botfray_arena.leagues.listing import latest_season, leagues_with_seasons
 from botfray_arena.leagues.tables import Tables
 from botfray_arena.models import League, Season, Tie
 from botfray_webui.api import league_shapes as shapes
 from botfray_webui.api.callers import TOKEN
-from botfray_webui.api.league_shapes import LeagueOut, league_out
+from botfray_webui.api.league_shapes import ChangedLeagueOut, LeagueOut, league_out
 from botfray_webui.api.lists import Listing, Paging, slice_of
 from botfray_webui.pages.requests import signed_in, site_address
 from botfray_webui.paging import page_of
@@ -68,6 +69,10 @@ def _season(league_id: int, number: int | None) -> Season | None:
     )
 
 
+def _changed(request: HttpRequest, league_id: int, notes: list[str]) -> ChangedLeagueOut:
+    return ChangedLeagueOut(**dict(get_league(request, league_id)), notes=notes)
+
+
 def _download(response: HttpResponse, name: str) -> HttpResponse:
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
     return response
@@ -102,38 +107,50 @@ def get_league(request: HttpRequest, league_id: int) -> LeagueOut:
     return league_out(request, _league(league_id))
 
 
-@router.put("leagues/{int:league_id}", response=LeagueOut, auth=TOKEN, openapi_extra=_PROPOSAL)
+@router.put(
+    "leagues/{int:league_id}", response=ChangedLeagueOut, auth=TOKEN, openapi_extra=_PROPOSAL
+)
 def edit_league(request: HttpRequest, league_id: int, payload: Values) -> LeagueOut:
-    """For the seasons to come. Entrants that are listed are added, and none is removed."""
-    founding.edit_league(signed_in(request), _league(league_id), payload)
-    return get_league(request, league_id)
+    """For the seasons to come. New entrants that are listed are added, and none is removed."""
+    notes = founding.edit_league(signed_in(request), _league(league_id), payload)
+    return _changed(request, league_id, notes)
 
 
-@router.patch("leagues/{int:league_id}", response=LeagueOut, auth=TOKEN)
+@router.patch("leagues/{int:league_id}", response=ChangedLeagueOut, auth=TOKEN)
 def amend_league(request: HttpRequest, league_id: int, payload: Values) -> LeagueOut:
     """As PUT, with only the top-level keys that change."""
-    founding.amend_league(signed_in(request), _league(league_id), payload)
-    return get_league(request, league_id)
+    notes = founding.amend_league(signed_in(request), _league(league_id), payload)
+    return _changed(request, league_id, notes)
 
 
 @router.get("leagues/{int:league_id}/standings", response=Listing[shapes.StandingOut])
 def standings(
-    request: HttpRequest, league_id: int, paging: Query[Paging], season: int | None = None
+    request: HttpRequest,
+    league_id: int,
+    paging: Query[Paging],
+    season: int | None = None,
+    stage: int | None = None,
 ) -> object:
-    """By division, best first. Without `season`, the latest."""
-    return slice_of(exports.standing_rows(_season(league_id, season)), paging)
+    """By division, best first. Without `season`, the latest. With `stage`, that stage's tables."""
+    return slice_of(exports.standing_rows(_season(league_id, season), stage), paging)
 
 
 @router.get("leagues/{int:league_id}/standings.{kind}", url_name="league-standings")
 def export_standings(
-    request: HttpRequest, league_id: int, kind: Literal["csv", "json"], season: int | None = None
+    request: HttpRequest,
+    league_id: int,
+    kind: Literal["csv", "json"],
+    season: int | None = None,
+    stage: int | None = None,
 ) -> HttpResponse:
     """The whole table, as a file."""
-    shown = _season(league_id, season)
-    name = f"league-{league_id}-season-{shown.number if shown else 1}.{kind}"
+    shown, part = _season(league_id, season), f"-stage-{stage}" if stage else ""
+    name = f"league-{league_id}-season-{shown.number if shown else 1}{part}.{kind}"
     if kind == "json":
-        return _download(JsonResponse({"items": exports.standing_rows(shown), "next": None}), name)
-    return _download(HttpResponse(exports.standings_csv(shown), "text/csv; charset=utf-8"), name)
+        rows = exports.standing_rows(shown, stage)
+        return _download(JsonResponse({"items": rows, "next": None}), name)
+    text = exports.standings_csv(shown, stage)
+    return _download(HttpResponse(text, "text/csv; charset=utf-8"), name)
 
 
 @router.get("leagues/{int:league_id}/results.csv", url_name="league-results")
@@ -153,9 +170,10 @@ def export_schedule(request: HttpRequest, league_id: int) -> HttpResponse:
 
 
 @router.get("leagues/{int:league_id}/pack", url_name="league-pack")
-def get_pack(request: HttpRequest, league_id: int) -> HttpResponse:
-    """The organiser's own data pack, as the bots get it."""
-    if (pack := _league(league_id).pack) is None:
+def get_pack(request: HttpRequest, league_id: int, season: int | None = None) -> HttpResponse:
+    """The organiser's own data pack, as the bots get it. Without `season`, for those to come."""
+    shown = None if season is None else _season(league_id, season)
+    if (pack := (shown or _league(league_id)).pack) is None:
         raise Http404("This league uses the game's own data.")
     return HttpResponse(pack.json, "application/json")
 
@@ -187,30 +205,56 @@ def audit_log(request: HttpRequest, league_id: int, paging: Query[Paging]) -> ob
     return {"items": items, "next": page.next}
 
 
-@router.post("leagues/{int:league_id}/enter", response=shapes.EntrantOut, auth=TOKEN)
-def enter(request: HttpRequest, league_id: int, payload: BotAndReason) -> shapes.EntrantOut:
+@router.post("leagues/{int:league_id}/enter", response=shapes.EntryOut, auth=TOKEN)
+def enter(request: HttpRequest, league_id: int, payload: BotAndReason) -> shapes.EntryOut:
     """Enters your bot, or accepts its invitation. From the organiser, invites another's bot."""
-    return shapes.entrant_out(enter_bot(signed_in(request), _league(league_id), payload.bot))
+    entrant = enter_bot(signed_in(request), _league(league_id), payload.bot)
+    return shapes.EntryOut(**dict(shapes.entrant_out(entrant)), note=entry_note(entrant))
 
 
-@router.post("leagues/{int:league_id}/withdraw", response=LeagueOut, auth=TOKEN)
+@router.post("leagues/{int:league_id}/withdraw", response=ChangedLeagueOut, auth=TOKEN)
 def withdraw(request: HttpRequest, league_id: int, payload: BotAndReason) -> LeagueOut:
     """Its results stand, and it forfeits the rest. For its owner or the organiser."""
-    actions.withdraw_entrant(signed_in(request), _league(league_id), payload.bot, payload.reason)
-    return get_league(request, league_id)
+    user, league = signed_in(request), _league(league_id)
+    notes = actions.withdraw_entrant(user, league, payload.bot, payload.reason)
+    return _changed(request, league_id, notes)
 
 
-@router.post("leagues/{int:league_id}/disqualify", response=LeagueOut, auth=TOKEN)
+@router.post("leagues/{int:league_id}/disqualify", response=ChangedLeagueOut, auth=TOKEN)
 def disqualify(request: HttpRequest, league_id: int, payload: BotAndReason) -> LeagueOut:
-    actions.disqualify_entrant(signed_in(request), _league(league_id), payload.bot, payload.reason)
-    return get_league(request, league_id)
+    user, league = signed_in(request), _league(league_id)
+    notes = actions.disqualify_entrant(user, league, payload.bot, payload.reason)
+    return _changed(request, league_id, notes)
 
 
-@router.post("leagues/{int:league_id}/void", response=LeagueOut, auth=TOKEN)
+@router.post("leagues/{int:league_id}/reinstate", response=ChangedLeagueOut, auth=TOKEN)
+def reinstate(request: HttpRequest, league_id: int, payload: BotAndReason) -> LeagueOut:
+    """Undoes a disqualification, and what was drawn or played without the bot."""
+    user, league = signed_in(request), _league(league_id)
+    done = corrections.reinstate_entrant(user, league, payload.bot, payload.reason)
+    return _changed(request, league_id, done.notes)
+
+
+@router.post("leagues/{int:league_id}/reinstate/preview", response=shapes.CorrectionOut, auth=TOKEN)
+def preview_reinstate(request: HttpRequest, league_id: int, payload: BotAndReason) -> object:
+    """What reinstating would do. Nothing is changed."""
+    user, league = signed_in(request), _league(league_id)
+    return corrections.preview(partial(corrections.reinstate_entrant, user, league, payload.bot))
+
+
+@router.post("leagues/{int:league_id}/void", response=ChangedLeagueOut, auth=TOKEN)
 def void(request: HttpRequest, league_id: int, payload: MatchAndReason) -> LeagueOut:
     """Plays a match again. Knockout ties and stages that were built on it are undone."""
-    actions.void_match(signed_in(request), _league(league_id), payload.match, payload.reason)
-    return get_league(request, league_id)
+    user, league = signed_in(request), _league(league_id)
+    done = corrections.void_match(user, league, payload.match, payload.reason)
+    return _changed(request, league_id, done.notes)
+
+
+@router.post("leagues/{int:league_id}/void/preview", response=shapes.CorrectionOut, auth=TOKEN)
+def preview_void(request: HttpRequest, league_id: int, payload: MatchAndReason) -> object:
+    """What voiding would do. Nothing is changed."""
+    user, league = signed_in(request), _league(league_id)
+    return corrections.preview(partial(corrections.void_match, user, league, payload.match))
 
 
 @router.post("leagues/{int:league_id}/{action}", response=LeagueOut, auth=TOKEN)

@@ -6,6 +6,7 @@ from django.core.management import BaseCommand, call_command
 from botfray_arena.bots.house import enter_house_bots
 from botfray_arena.ladders.epochs import open_ladders
 from botfray_arena.leagues.demo import found_demo_leagues
+from botfray_arena.leagues.endings import record_missing_moves
 from botfray_webui.bucket import ensure_bucket
 
 
@@ -18,5 +19,6 @@ class Command(BaseCommand):
         ensure_bucket()
         open_ladders()
         enter_house_bots()
+        record_missing_moves()
         if settings.BOTFRAY_DEMO:
             found_demo_leagues()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from botfray_arena.formats.brackets import Section
 from botfray_arena.models import Bot, Match, Season, Tie
 from botfray_webui.pages.leagues.cards import points_text
 
@@ -36,8 +37,8 @@ def _final(season: Season) -> Final | None:
         return None
     ties = Tie.objects.filter(group__season=season, group__division=1, group__stage=len(stages))
     bots = {each.pk: each.bot for each in season.participants.select_related("bot__owner")}
-    # The last round may also hold the tie for third place.
-    for tie in ties.filter(round=ties.order_by("-round").values("round")[:1], is_decided=True):
+    last_round = ties.filter(round=ties.order_by("-round").values("round")[:1], is_decided=True)
+    for tie in last_round.exclude(key__startswith=Section.THIRD_PLACE):
         winner, *others = tie.plain().order
         if bots[winner].pk == season.champion.bot_id and others:
             played = Match.objects.filter(fixture__tie=tie, status=Match.Status.FINISHED)
@@ -47,8 +48,9 @@ def _final(season: Season) -> Final | None:
 
 
 def _margin(tie: Tie) -> str:
-    if len(tie.absent) >= len(tie.entrants) - 1:
+    if tie.decided_by == Tie.Decider.FORFEIT:
         return "by a walkover"
     plain = tie.plain()
     scores = [points_text(plain.score(each)) for each in plain.order]
-    return "\u2013".join(scores) + (", as the higher seed," if scores[0] == scores[1] else "")
+    by_seed = ", as the higher seed," if tie.decided_by == Tie.Decider.SEED else ""
+    return "\u2013".join(scores) + by_seed

@@ -34,21 +34,22 @@ def stage_fields(number: int) -> dict[str, forms.Field]:
     formats |= {each.value: each.replace("_", " ").capitalize() for each in Format}
     return {
         "format": choice("Format", formats),
-        "best_of": whole(
-            "Matches in a tie", "A tie is one meeting. An even number evens out the seats.", 1
-        ),
+        "best_of": whole("Matches in a tie", "A tie is one meeting. Empty for one in each seat."),
         "double": flag("Everyone meets twice"),
         "third_place": flag("Play for third place"),
         "rounds": whole("Rounds", "Swiss: empty to suit the field. Heats: empty for a knockout."),
         "table_size": whole("Sides at a table", "Empty for the most that the variant takes."),
         "through": whole("Through from a heat", "Empty for half."),
-        "extra_matches": whole("Extra matches", "At most, if a knockout tie is level.", 2),
+        "extra_matches": whole(
+            "Extra matches", "At most, if a tie is level. Empty for one a seat."
+        ),
         "minutes_a_round": amount("Minutes a round", "Empty to play without a pause."),
         "groups": whole("Groups", initial=1),
         "advance": whole("How many advance", "From each group, to the next stage.", 4),
         "tie_breaks": text(
             "Tie-breaks",
-            f"Empty for the usual ones. Or list some, in order, of: {', '.join(TieBreak)}.",
+            "Empty for the usual ones. Or list some, in order and with commas, of: "
+            f"{', '.join(each.label for each in TieBreak)}.",
         ),
     }
 

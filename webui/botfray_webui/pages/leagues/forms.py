@@ -10,8 +10,9 @@ from django import forms
 from botfray import games
 from botfray.documents import MAX_DOCUMENT_BYTES, decode_text
 from botfray.errors import BotfrayError
+from botfray_arena.errors import StaleEditError
 from botfray_arena.formats.charter import Charter
-from botfray_arena.formats.rules import FORMATS_OF_KEY, Format
+from botfray_arena.formats.rules import FORMATS_OF_KEY, Format, TieBreak
 from botfray_arena.formats.schedules import Schedule, zone_names
 from botfray_arena.models import Entrant, League
 from botfray_webui.pages.leagues import fields
@@ -62,6 +63,7 @@ class LeagueForm(forms.Form):
     promote = fields.whole("Promoted and relegated", "Between divisions, each season.", 1)
     allow_remote = fields.flag("Allow remote bots")
     rated = fields.flag("Count the results on the ladder")
+    revision = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(
         self, data: Any = None, files: Any = None, *, league: League | None, is_staff: bool
@@ -108,6 +110,48 @@ class LeagueForm(forms.Form):
             ]
             yield when(n - 1) if n else "", rows
 
+    def refuse(self, error: BotfrayError) -> None:
+        """Puts arena's refusal beside the field that it concerns, if there is one."""
+        name = self._field_of(error)
+        self.add_error(name, _in_form_words(error) if name else str(error))
+        if self.league and isinstance(error, StaleEditError):
+            # Now that the organiser has been told, saving again goes through.
+            self._resend("revision", League.objects.get(pk=self.league.pk).revision)
+
+    def describe(self, error: BotfrayError) -> str:
+        name = self._field_of(error)
+        return f"{self._title(name)}: {_in_form_words(error)}" if name else str(error)
+
+    def problems(self) -> Iterator[tuple[forms.BoundField, str]]:
+        """Each field that has an error, with its title, for a list above the long form."""
+        return ((field, self._title(field.name)) for field in self if field.errors)
+
+    def _title(self, name: str) -> str:
+        stage = re.match(r"s(\d)-", name)
+        label = str(self[name].label)
+        return f"Stage {int(stage[1]) + 1}, {label.lower()}" if stage else label
+
+    def _field_of(self, error: BotfrayError) -> str | None:
+        match error.key:
+            case ("stages", number, key, *_):
+                name = f"s{number}-{key}"
+            case ("stages", *_):
+                name = "s0-format"
+            case ("options", option, *_):
+                name = f"{self.data.get('variant')}:{option}"
+            case ("schedule", "cron") if self.data.get("when") == "cron":
+                name = "cron"
+            case ("schedule", *_):
+                name = "day" if self.data.get("when") == "once" else "when"
+            case ("clock", key) | (key, *_):
+                name = str(key)
+            case _:
+                return None
+        return name if name in self.fields else None
+
+    def _resend(self, name: str, value: str) -> None:
+        self.data = {**{key: self.data[key] for key in self.data}, name: value}
+
     def schedule(self) -> dict[str, Any]:
         """Needs `is_valid` to have run, whatever it said."""
         if self.league and not _SCHEDULE & set(self.changed_data):
@@ -119,7 +163,8 @@ class LeagueForm(forms.Form):
         if when in ("now", "cron"):
             return schedule | ({"cron": given.get("cron", "")} if when == "cron" else {})
         if time is None or (when == "once" and day is None):
-            raise BotfrayError(f"Give the {'day' if time else 'time'} of the start.")
+            missing = "day" if time else "time"
+            raise BotfrayError(f"Give the {missing} of the start.", key=(missing,))
         if when == "once" and day:
             return schedule | {"at": datetime.combine(day, time)}
         weekday = given.get("weekday") if when == "weekly" else "*"
@@ -143,9 +188,24 @@ class LeagueForm(forms.Form):
         if "pack_file" in given:
             # A browser forgets the file if the form comes back, so its text goes in the box.
             text = decode_text(given["pack_file"].read(MAX_DOCUMENT_BYTES + 1))
-            self.data = {**{key: self.data[key] for key in self.data}, "pack": text}
+            self._resend("pack", text)
             return text
         return given.get("pack", "" if given.get("drop_pack") else None)  # type: ignore[no-any-return]
+
+
+def _in_form_words(error: BotfrayError) -> str:
+    # A data pack's error must keep the key inside the pack.
+    reason = str(error) if error.key[0] == "pack" else error.reason
+    if error.key[-2:-1] == ("tie_breaks",):
+        return f"Choose from: {', '.join(each.label for each in TieBreak)}."
+    reason = reason.replace("Input should be", "It must be")
+    return reason[:1].upper() + reason[1:]
+
+
+def _tie_breaks(text: str) -> list[str]:
+    """A name may have spaces in it, as "head to head" does, so known names are looked for first."""
+    names = sorted((each.replace("_", "[-_ ]+") for each in TieBreak), key=len, reverse=True)
+    return re.findall(rf"(?:{'|'.join(names)})\b|[^\s,;]+", text, re.IGNORECASE)
 
 
 def _words(text: str) -> list[str]:
@@ -164,7 +224,7 @@ def _stages(given: Mapping[str, Any]) -> list[dict[str, Any]]:
         if "format" not in stage:
             break
         if "tie_breaks" in stage:
-            stage["tie_breaks"] = _words(stage["tie_breaks"])
+            stage["tie_breaks"] = _tie_breaks(stage["tie_breaks"])
         hidden = {key for key, formats in FORMATS_OF_KEY.items() if stage["format"] not in formats}
         if f"s{number + 1}-format" not in given:
             hidden |= {"groups", "advance"}
@@ -181,8 +241,8 @@ def _initial(league: League) -> dict[str, Any]:
     initial |= {f"{key}:{name}": value for name, value in charter.options.items()}
     for number, stage in enumerate(charter.stages):
         initial |= {f"s{number}-{name}": value for name, value in stage}
-        initial[f"s{number}-tie_breaks"] = ", ".join(stage.tie_breaks or ())
-    return initial | _initial_schedule(charter.schedule)
+        initial[f"s{number}-tie_breaks"] = ", ".join(each.label for each in stage.tie_breaks or ())
+    return initial | _initial_schedule(charter.schedule) | {"revision": league.revision}
 
 
 def _initial_schedule(schedule: Schedule) -> dict[str, Any]:

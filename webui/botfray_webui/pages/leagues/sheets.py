@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, permutations
+from itertools import permutations
 from typing import Any
 
 from botfray_arena.formats.rules import BRACKETS, Format
@@ -11,6 +11,7 @@ from botfray_arena.formats.ties import Tie, last_round
 from botfray_arena.leagues.tables import GroupTable, Tables
 from botfray_webui.pages.leagues.cards import Cards, points_text
 from botfray_webui.pages.leagues.drawing import draw_bracket
+from botfray_webui.pages.leagues.round_names import round_names
 
 # Beyond this, a cross table is too wide to read, and too slow to send every few seconds.
 MOST_IN_A_CROSS_TABLE = 40
@@ -47,6 +48,7 @@ class Sheet:
 
     def rows(self) -> list[dict[str, Any]]:
         stage, results = self.table.stage, self._results()
+        moves = {each.row.entrant: each.move for each in self.tables.group_placings(self.table)}
         return [
             {
                 "row": row,
@@ -57,7 +59,7 @@ class Sheet:
                     f"{round(row.tie_breaks[name], 2):g}" if name in row.tie_breaks else ""
                     for name in stage.chosen_tie_breaks
                 ],
-                "move": self._move(row.rank),
+                "move": moves[row.entrant],
             }
             for row in self.table.rows
         ]
@@ -88,18 +90,16 @@ class Sheet:
                 }
         return results
 
-    def _move(self, rank: int | None) -> str:
-        """Marks the places that go on to the next stage, or change division."""
-        charter, division = self.tables.season.charter, self.table.group.division
-        if rank is None:
-            return ""
-        if self.table.stage.advance:
-            return "advances" if rank <= self.table.stage.advance else ""
-        size = len(self.table.rows)
-        moves = min(charter.promote, size // 2) if len(charter.stages) == 1 else 0
-        if division > 1 and rank <= moves:
-            return "promoted"
-        return "relegated" if division < len(self.tables.divisions) and rank > size - moves else ""
+    def outlook(self) -> str:
+        """What is at stake in this table. Rows are marked only once that is decided."""
+        stage, season = self.table.stage, self.tables.season
+        if self.tables.has_next_stage(self.table.group):
+            since = self.table.disqualified.difference(self.table.group.disqualified)
+            is_revised = not since.isdisjoint(self.table.group.field)
+            return "The next stage was drawn before a disqualification." if is_revised else ""
+        if stage.advance and season.is_live:
+            return f"The best {stage.advance} will go on to the next stage."
+        return ""
 
     def cross_table(self) -> list[dict[str, Any]]:
         order = [row.entrant for row in self.table.rows]
@@ -119,14 +119,17 @@ class Sheet:
         ]
 
     def rounds(self) -> list[dict[str, Any]]:
-        rounds = groupby(self.table.stored, key=lambda tie: tie.round)
+        table, named = self.table, defaultdict(list)
+        names = round_names(table.stage, table.group.field, table.ties)
+        for tie in sorted(table.stored, key=lambda tie: tie.round):
+            named[names[tie.key]].append(tie)
         return [
             {
-                "number": number,
+                "name": name,
                 "due_at": ties[0].due_at,
-                "cards": [self.cards.of_tie(self.table, tie) for tie in ties],
+                "cards": [self.cards.of_tie(table, tie) for tie in ties],
             }
-            for number, ties in ((number, list(ties)) for number, ties in rounds)
+            for name, ties in named.items()
         ]
 
 

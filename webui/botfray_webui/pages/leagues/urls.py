@@ -17,4 +17,5 @@ urlpatterns = [
     path("<int:league_id>/seasons/", viewing.archive, name="league-archive"),
     path(_SEASON, viewing.season, name="season"),
     path(f"{_SEASON}rounds/", viewing.season, {"tab": "rounds"}, name="season-rounds"),
+    path(f"{_SEASON}rules/", viewing.rules, name="season-rules"),
 ]

@@ -12,16 +12,16 @@ from django.views.decorators.http import require_safe
 
 from botfray.errors import BotfrayError
 from botfray_arena.leagues.faults import faults_by_bot
-from botfray_arena.leagues.founding import upcoming_starts
 from botfray_arena.leagues.listing import (
     SCHEDULED,
     latest_season,
     league_status,
     leagues_with_seasons,
 )
-from botfray_arena.leagues.tables import Tables
-from botfray_arena.models import Bot, Entrant, League, Match, Season, Tie
-from botfray_webui.pages.leagues.cards import Cards
+from botfray_arena.leagues.starts import upcoming_starts
+from botfray_arena.leagues.tables import DISQUALIFICATION, Tables
+from botfray_arena.models import Bot, Entrant, League, Match, Participant, Season, Tie
+from botfray_webui.pages.leagues.cards import Cards, points_text
 from botfray_webui.pages.leagues.champions import title_of
 from botfray_webui.pages.leagues.round_names import round_title
 from botfray_webui.pages.leagues.sheets import sheets_of
@@ -42,11 +42,27 @@ def _status(league: League) -> str:
     return SCHEDULED if is_over and league.next_start and not league.is_cancelled else status
 
 
-def _render(request: HttpRequest, league: League, tab: str, **context: Any) -> HttpResponse:
+def _described(league: League) -> League | Season:
+    """Whose rules sum the league up: its season's, unless the next season is the one awaited."""
+    latest = latest_season(league)
+    return latest if latest and (latest.is_live or not league.next_start) else league
+
+
+def _shown_season(league: League, number: int | None) -> Season | None:
+    return (
+        latest_season(league)
+        if number is None
+        else get_object_or_404(league.seasons, number=number)
+    )
+
+
+def render_tab(request: HttpRequest, league: League, tab: str, **context: Any) -> HttpResponse:
+    """`charter` is that of the season on the page, if there is one."""
     latest = latest_season(league)
     shared = {
         "league": league,
-        "charter": league.charter,
+        "charter": (context.get("season") or _described(league)).charter,
+        "zone": league.charter.schedule.timezone,
         "tab": tab,
         "status": _status(league),
         "latest": latest,
@@ -64,8 +80,17 @@ def league_list(request: HttpRequest) -> HttpResponse:
         entered = Entrant.objects.filter(bot__owner=request.user.pk).values("league")
         leagues = leagues.filter(Q(organiser=request.user.pk) | Q(pk__in=entered))
     page: Page[Any] = _page(request, leagues)
-    rows = [(league, _status(league), latest_season(league)) for league in page.items]
-    context = {"rows": rows, "page": page, "is_mine": is_mine}
+    rows = [
+        {
+            "league": league,
+            "charter": _described(league).charter,
+            "status": _status(league),
+            "season": latest_season(league),
+            "start": next(iter(upcoming_starts(league, 1)), None),
+        }
+        for league in page.items
+    ]
+    context = {"rows": rows, "page": page, "is_mine": is_mine, "now": timezone.now()}
     return render(request, "botfray/leagues/list.html", context)
 
 
@@ -75,11 +100,7 @@ def season(
 ) -> HttpResponse:
     """A league's own page is that of its latest season."""
     league = get_object_or_404(League, pk=league_id)
-    shown = (
-        latest_season(league)
-        if number is None
-        else get_object_or_404(league.seasons, number=number)
-    )
+    shown = _shown_season(league, number)
     context: dict[str, Any] = {"season": shown, "starts": upcoming_starts(league)}
     if request.user.is_authenticated:
         invited = league.entrants.filter(status=Entrant.Status.INVITED, bot__owner=request.user)
@@ -95,9 +116,9 @@ def season(
             "title": title_of(shown),
             "faults": faults_by_bot(shown),
         }
-        if any(sheet.table.stage.is_knockout for sheet in sheets):
+        if any(s.table.stage.is_knockout or s.table.group.stage > 1 for s in sheets):
             context["placings"] = tables.all_placings()
-    return _render(request, league, tab, **context)
+    return render_tab(request, league, tab, **context)
 
 
 @require_safe
@@ -108,10 +129,14 @@ def entrants(request: HttpRequest, league_id: int) -> HttpResponse:
     everyone = league.entrants.select_related("bot__owner")
     if league.charter.seeding != "manual":
         everyone = everyone.order_by(Lower("bot__owner__username"), "bot__name")
-    return _render(
+    participants = Participant.objects.filter(season__league=league)
+    playing = participants.filter(season__status__in=Season.LIVE, status=Participant.Status.PLAYING)
+    return render_tab(
         request,
         league,
         "entrants",
+        playing=set(playing.values_list("bot", flat=True)),
+        struck=set(participants.exclude(former_status="").values_list("bot", flat=True)),
         entrants=everyone,
         counts=Counter(entrant.status for entrant in everyone).most_common(),
         my_bots=mine.order_by("name"),
@@ -120,33 +145,45 @@ def entrants(request: HttpRequest, league_id: int) -> HttpResponse:
 
 
 @require_safe
-def rules(request: HttpRequest, league_id: int) -> HttpResponse:
+def rules(request: HttpRequest, league_id: int, number: int | None = None) -> HttpResponse:
+    """A season's rules, and beside the latest one those of the next, if they differ."""
     league = get_object_or_404(League, pk=league_id)
-    return _render(request, league, "rules", starts=upcoming_starts(league))
+    shown = _shown_season(league, number)
+
+    def in_force(each: League | Season) -> object:
+        return each.pack_id, each.charter.model_dump(exclude={"name", "description", "schedule"})
+
+    is_changed = shown == latest_season(league) and in_force(shown or league) != in_force(league)
+    starts = upcoming_starts(league)
+    return render_tab(request, league, "rules", season=shown, is_changed=is_changed, starts=starts)
 
 
 @require_safe
 def archive(request: HttpRequest, league_id: int) -> HttpResponse:
     league = get_object_or_404(League, pk=league_id)
     seasons: QuerySet[Season] = league.seasons.select_related("champion__bot__owner")
-    return _render(request, league, "archive", page=_page(request, seasons))
+    return render_tab(request, league, "archive", page=_page(request, seasons))
 
 
 @require_safe
 def log(request: HttpRequest, league_id: int) -> HttpResponse:
     league = get_object_or_404(League, pk=league_id)
-    return _render(request, league, "log", page=_page(request, league.audit.select_related("user")))
+    return render_tab(
+        request, league, "log", page=_page(request, league.audit.select_related("user"))
+    )
 
 
 @require_safe
 def tie(request: HttpRequest, tie_id: int) -> HttpResponse:
     shown = get_object_or_404(Tie.objects.select_related("group__season__league"), pk=tie_id)
     tables = Tables(shown.group.season)
-    table = next(table for table in tables.groups if table.group == shown.group)
+    table = tables.table_of(shown)
     matches = Match.objects.with_players().filter(fixture__tie=shown).order_by("pk")
-    order = shown.plain().order
-    cut = [shown.scores[shown.entrants.index(e)] for e in order[shown.through - 1 :][:2]]
-    return _render(
+    struck = [
+        tables.participants[each].bot for each in shown.entrants if each in table.disqualified
+    ]
+    is_overturned = table.decided_by(shown) == DISQUALIFICATION
+    return render_tab(
         request,
         tables.season.league,
         "tie",
@@ -155,7 +192,9 @@ def tie(request: HttpRequest, tie_id: int) -> HttpResponse:
         card=Cards(tables).of_tie(table, shown),
         stage=table.stage,
         round=round_title(shown),
-        went_by_seed=bool(shown.through and not shown.absent and len(set(cut)) == 1),
+        length=table.stage.series_length(len(shown.entrants)),
+        struck=struck,
+        as_played="\u2013".join(map(points_text, shown.scores)) if is_overturned else "",
         matches=matches,
         voidable=matches.filter(is_void=False).exclude(status=Match.Status.CANCELLED),
     )

@@ -1,0 +1,216 @@
+"""Takes a match or a disqualification back, and undoes what was built on it.
+
+What a correction cannot change stands. So a tie that ends as before, without another match, keeps
+the ties that follow it, and a stage that sends on the same field keeps the next one.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from botfray.errors import BotfrayError
+from botfray_arena.formats.progression import draw_groups
+from botfray_arena.formats.stage import built_on, drawn_without
+from botfray_arena.ladders.ledger import append_voiding
+from botfray_arena.leagues.audit import record, take_charge
+from botfray_arena.leagues.caps import require_room_for_replay
+from botfray_arena.leagues.endings import reopen_season, revise_ending
+from botfray_arena.leagues.entrants import find_entrant, require_workable_field, tell_owner
+from botfray_arena.leagues.fixtures import Series
+from botfray_arena.leagues.progress import advance_season
+from botfray_arena.leagues.tables import Tables
+from botfray_arena.matches.queueing import cancel_matches
+from botfray_arena.models import Entrant, Fixture, League, Match, Participant, Season, Tie, User
+
+
+@dataclass
+class Correction:
+    """`notes` say what it comes to, in words that hold both before and after it is made."""
+
+    notes: list[str] = field(default_factory=list)
+    undone: list[int] = field(default_factory=list)  # the other matches that no longer count
+
+
+@transaction.atomic
+def preview(correct: Callable[[], Correction]) -> Correction:
+    """Makes the correction, to see what it does, and then takes it all back."""
+    correction = correct()
+    transaction.set_rollback(True)
+    return correction
+
+
+@transaction.atomic
+def void_match(user: User, league: League, match_id: int, reason: str = "") -> Correction:
+    """Takes the result back, and plays the match again if its entrants are still there."""
+    take_charge(user, league)
+    fixture = Fixture.objects.filter(season__league=league, match=match_id).first()
+    if fixture is None:
+        raise BotfrayError(f"Match {match_id} is not a match of {league}.")
+    season, tie = fixture.season, fixture.tie
+    if tie is None or not fixture.counts:
+        raise BotfrayError(f"Match {match_id} counts for nothing already.")
+    if why := _why_not_playable(season):
+        raise BotfrayError(why)
+    require_room_for_replay(user, season)
+    _void(Match.objects.filter(pk=match_id))
+    revision = _Revision(season)
+    revision.reopen([tie])
+    everyone = revision.tables.participants
+    absent = Series(revision.tables, revision.tables.table_of(tie), tie).absent
+    gone = [everyone[e] for e in tie.entrants if e in absent and everyone[e].is_gone]
+    if tie.is_decided:
+        why = " and ".join(f"{each.bot} is {each.status}" for each in gone)
+        note = f"Match {match_id} is not played again: {why}, so the tie is forfeited."
+    else:
+        without = f", without {' or '.join(str(each.bot) for each in gone)}" if gone else ""
+        note = f"Match {match_id} is played again{without}."
+    return revision.finish(user, "void", f"Voided match {match_id}.", [note], reason)
+
+
+@transaction.atomic
+def reinstate_entrant(user: User, league: League, name: str, reason: str = "") -> Correction:
+    """Undoes a disqualification: the bot's results count again, and it plays what it forfeited."""
+    take_charge(user, league)
+    entrant = find_entrant(league, name)
+    played = Participant.objects.filter(season__league=league, bot=entrant.bot)
+    participant = played.exclude(former_status="").first()
+    if participant is None and entrant.status != Entrant.Status.DISQUALIFIED:
+        raise BotfrayError(f"{entrant.bot} is not disqualified.")
+    if entrant.status == Entrant.Status.DISQUALIFIED:
+        entrant.status, entrant.former_status = entrant.former_status, ""
+        entrant.save(update_fields=["status", "former_status"])
+        require_workable_field(league)
+    tell_owner(user, entrant, "was reinstated in")
+    text, notes = f"Reinstated {entrant.bot}.", [f"{entrant.bot} is {entrant.status} again."]
+    live = league.live_season()
+    if live and entrant.status == Entrant.Status.ENTERED and not played.filter(season=live):
+        notes.append(f"Season {live.number} began without it.")
+    if participant is None:
+        record(league, user, "reinstate", " ".join([text, *notes]), reason)
+        return Correction(notes)
+    season = participant.season
+    participant.status, participant.former_status = participant.former_status, ""
+    if entrant.status == Entrant.Status.WITHDRAWN and season.is_live:
+        participant.status = Participant.Status.WITHDRAWN
+    participant.save(update_fields=["status", "former_status"])
+    notes.append(f"Its results in season {season.number} count.")
+    for group in season.groups.all():
+        if participant.pk in group.disqualified:
+            group.disqualified.remove(participant.pk)
+            group.withdrawn += [participant.pk] if participant.is_gone else []
+            group.save(update_fields=["withdrawn", "disqualified"])
+    revision = _Revision(season)
+    if why := _why_not_playable(season):
+        notes.append(f"{why} So what it forfeited there stays forfeited.")
+    else:
+        require_room_for_replay(user, season)
+        if owed := revision.restore(participant):
+            notes.append(f"Ties that it forfeited, and now plays: {owed}.")
+    return revision.finish(user, "reinstate", text, notes, reason)
+
+
+def _why_not_playable(season: Season) -> str:
+    if season.status == Season.Status.CANCELLED:
+        return f"Season {season.number} was cancelled."
+    if season.league.seasons.filter(number__gt=season.number).exists():
+        return f"Season {season.number} is in the archive: a later one has begun."
+    return ""
+
+
+def _void(matches: QuerySet[Match]) -> list[int]:
+    """Returns the ids of those that counted until now."""
+    counted = matches.filter(is_void=False).exclude(status=Match.Status.CANCELLED)
+    ids = list(counted.values_list("pk", flat=True))
+    # Cancelling comes first, so that no result can arrive after the finished ones are read.
+    cancel_matches(matches)
+    for match in matches.filter(status=Match.Status.FINISHED, is_void=False):
+        Match.objects.filter(pk=match.pk).update(is_void=True)
+        append_voiding(match)
+    return ids
+
+
+class _Revision:
+    """One correction's changes to a season."""
+
+    def __init__(self, season: Season) -> None:
+        self.season, self.tables = season, Tables(season)
+        self._undone: list[int] = []
+        self._redrawn: list[str] = []
+
+    def reopen(self, ties: Iterable[Tie]) -> int:
+        """Returns how many of the ties need matches. The others are decided again at once."""
+        reopened = 0
+        for tie in ties:
+            # An earlier one may have taken this one with it.
+            if not Tie.objects.filter(pk=tie.pk).exists():
+                continue
+            table, before = self.tables.table_of(tie), tie.plain()
+            tie.is_decided, tie.decided_by, tie.extra_matches = False, "", 0
+            tie.scores, tie.ranks, tie.absent, tie.left = [], [], [], []
+            tie.save()
+            series = Series(self.tables, table, tie)
+            if series.is_under_way or series.wanted():
+                reopened += 1
+            else:
+                series.decide()
+            if before.result and tie.plain().order != before.order:
+                keys = built_on(table.stage, table.group.field, table.ties, before)
+                self._undo(table.group.ties.filter(key__in=keys))
+        self._undo_outdated_stages()
+        return reopened
+
+    def restore(self, participant: Participant) -> int:
+        """Returns how many ties the participant gets back, apart from those drawn afresh."""
+        entrant, forfeited = participant.pk, []
+        for table in self.tables.groups:
+            if participant.is_gone or entrant not in table.group.field:
+                continue
+            own = [tie for tie in table.stored if entrant in tie.entrants]
+            forfeited += [tie for tie in own if entrant in tie.left]
+            fixtures = Fixture.objects.filter(tie__in=own)
+            others = [each.match_id for each in fixtures if entrant not in each.seating]
+            self._undone += _void(Match.objects.filter(pk__in=others))
+            if missed := drawn_without(table.stage, table.ties, entrant):
+                self._redrawn.append("The rounds that were drawn without it are drawn again.")
+                self._undo(table.group.ties.filter(key__in=missed))
+        return self.reopen(forfeited)
+
+    def finish(
+        self, user: User, action: str, text: str, notes: list[str], reason: str
+    ) -> Correction:
+        """Logs the correction, and lets the season go on from it."""
+        season, league = self.season, self.season.league
+        notes = [*notes, *self._redrawn]
+        if self._undone:
+            notes.append(f"Other matches that are undone with it: {len(self._undone)}.")
+        is_finished = season.status == Season.Status.FINISHED
+        if is_finished and not _why_not_playable(season) and not Tables(season).is_played_out():
+            reopen_season(season)
+            notes.append(f"Season {season.number} has no champion until it ends again.")
+        record(league, user, action, " ".join([text, *notes]), reason)
+        if season.status == Season.Status.FINISHED:
+            champion = season.champion
+            revise_ending(season)
+            if season.champion != champion:
+                notes.append(f"The title goes to {season.champion or 'nobody'}.")
+        advance_season(season)
+        return Correction(notes, sorted(self._undone))
+
+    def _undo(self, ties: QuerySet[Tie]) -> None:
+        self._undone += _void(Match.objects.filter(fixture__tie__in=ties))
+        ties.delete()
+
+    def _undo_outdated_stages(self) -> None:
+        tables, stages = Tables(self.season), self.season.charter.stages
+        for division in tables.divisions:
+            for number in range(1, tables.latest_groups(division)[0].group.stage):
+                groups = [table.at_next_draw() for table in tables.stage(division, number)]
+                drawn = [table.group.field for table in tables.stage(division, number + 1)]
+                if draw_groups(stages[number], tables.qualifiers(groups)) != drawn:
+                    later = self.season.groups.filter(division=division, stage__gt=number)
+                    self._undo(Tie.objects.filter(group__in=later))
+                    later.delete()
+                    self._redrawn.append(f"Stage {number + 1} is drawn again.")
+                    break

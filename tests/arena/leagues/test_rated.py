@@ -1,0 +1,69 @@
+"""A rated league's pairings count, whatever an owner does once they can be seen."""
+
+import pytest
+
+from botfray_arena.leagues import actions, fixtures, progress
+from botfray_arena.models import LedgerEntry, Season
+from tests.rigs.arena import claim, record
+from tests.rigs.leagues import accepted, beat, field_of, found, latest, names, play_out, queued
+
+HOUSE = ["house/greedy", "house/random"]
+
+
+def test_a_rated_league_rates_no_match_between_one_owners_bots(alice, staff):
+    found(staff, [*field_of(alice, 2), "house/greedy"], rated=True)
+    rated = {tuple(sorted(names(match))) for match in play_out() if match.ledger_entries.exists()}
+    assert rated == {("b01", "greedy"), ("b02", "greedy")}
+
+
+def test_withdrawing_does_not_stop_a_rated_match_or_the_rest_of_its_tie(alice, staff):
+    bot = str(accepted(alice, "weak").bot)
+    league = found(staff, [bot, "house/greedy"], format="single_elimination", best_of=2, rated=True)
+    running = claim(queued()[0])
+    assert "still plays the rated ties" in actions.withdraw_entrant(alice, league, bot)[1]
+    assert record(running, ranks=[2, 1])
+    play_out()
+    assert (LedgerEntry.objects.count(), latest(league).champion.bot.name) == (2, "greedy")
+
+
+@pytest.mark.parametrize(("format", "matches"), [("round_robin", 2), ("swiss", 1)])
+def test_a_withdrawn_bot_plays_the_rated_ties_that_were_drawn_and_no_others(
+    alice, staff, clock, format, matches
+):
+    bot = field_of(alice, 1)[0]
+    league = found(staff, [bot, *HOUSE], format=format, minutes_a_round=60, rated=True)
+    actions.withdraw_entrant(alice, league, bot)
+    clock.wait(days=1)
+    assert sum("b01" in names(match) for match in play_out() if match.ladder) == matches
+    assert latest(league).champion.bot.name == "greedy"
+
+
+def test_a_disqualification_stops_a_rated_match(alice, staff):
+    league = found(staff, [*field_of(alice, 1), "house/greedy"], rated=True)
+    running = claim(queued()[0])
+    actions.disqualify_entrant(staff, league, "alice/b01")
+    assert (record(running), latest(league).status) == (False, "finished")
+
+
+@pytest.mark.parametrize(("was_there", "matches"), [(True, 2), (False, 0)])
+def test_only_a_bot_that_was_away_at_the_draw_misses_a_rated_tie_for_nothing(
+    alice, staff, clock, monkeypatch, was_there, matches
+):
+    away = set() if was_there else {"b01"}
+    for module in (fixtures, progress):
+        monkeypatch.setattr(module, "is_available", lambda version: version.bot.name not in away)
+    found(staff, [*field_of(alice, 1), *HOUSE], minutes_a_round=60, rated=True)
+    away.add("b01")
+    clock.wait(days=1)
+    beat()
+    clock.wait(minutes=10)
+    beat()
+    assert sum("b01" in names(match) for match in queued() if match.ladder) == matches
+
+
+def test_a_season_whose_options_are_no_longer_the_ladders_is_not_rated(staff):
+    found(staff, HOUSE, format="swiss", rounds=2, rated=True)
+    season = Season.objects.get()
+    season.rules["options"]["backward_maneuver"] ^= True
+    season.save()
+    assert [match.ladder is not None for match in play_out()] == [True, False]
