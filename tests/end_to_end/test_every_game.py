@@ -36,7 +36,7 @@ def test_starter_plays_every_variant_and_is_rated(game, site, tmp_path):
 
     bot = f"alice/{game.id}"
     league = {"name": "Rated", "game": game.id, "format": "round_robin", "rated": True}
-    league["entrants"] = [bot, "house/random"]
+    league |= {"entrants": [bot, "house/random"], "best_of": 1}
     site.request("POST", "leagues", site.alice, json=league).raise_for_status()
     wait_for(lambda: site.ladder_row(bot, game.id, variants[0])["matches"], "a rating")
     assert site.get("matches", fault="any")["items"] == []

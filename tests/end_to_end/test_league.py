@@ -46,7 +46,8 @@ def test_a_cup_with_its_own_data_pack_fills_its_bracket_in(make_stack, page, tmp
         output_of(site.botfray(bob, "submit", bot, "--wait"))
         cup = json.loads(output_of(league(alice, "create", tmp_path / "cup.toml", "--json")))
         assert cup["next_starts"] == ["2100-03-01T11:00:00Z"]
-        assert output_of(league(bob, "enter", cup["id"], "bob/mybot")) == "bob/mybot is entered.\n"
+        entered = output_of(league(bob, "enter", cup["id"], "bob/mybot"))
+        assert entered == "bob/mybot is entered. It plays from season 1.\n"
         site_and_ascii = {"BOTFRAY_SERVER": site.url, "PYTHONIOENCODING": "ascii"}
         started = botfray(
             "league", "start", cup["id"], "--token", alice, environment=site_and_ascii
@@ -66,3 +67,15 @@ def test_a_cup_with_its_own_data_pack_fills_its_bracket_in(make_stack, page, tmp
         replay = Replay(site.request("GET", f"matches/{match['id']}/replay").content)
         assert (match["faults"], verify(replay).rerun) == ([], True)
         assert json.loads(replay.header.setup.pack_json)["line_points"] == 5
+
+        shown = output_of(league(alice, "void", cup["id"], match["id"], "--dry-run"))
+        assert shown.startswith(f"Match {match['id']} is played again.")
+        assert not site.get(f"matches/{match['id']}")["void"]
+        champion = rows[0]["bot"]
+        output_of(league(alice, "disqualify", cup["id"], champion))
+        assert f"{champion} (disqualified)" in output_of(
+            league(bob, "standings", cup["id"], "--stage", 1)
+        )
+        assert f"The title goes to {champion}@" in output_of(
+            league(alice, "reinstate", cup["id"], champion)
+        )

@@ -77,7 +77,7 @@ def test_create_a_league_and_follow_its_bracket_to_a_replay(site, page):
 
 @pytest.mark.parametrize("game", games.every(), ids=games.IDS)
 def test_replay_of_each_game_can_be_scrubbed_and_linked_to(game, site, page):
-    cup = {"name": "Cup", "game": game.id, "format": "round_robin"}
+    cup = {"name": "Cup", "game": game.id, "format": "round_robin", "best_of": 1}
     cup["entrants"] = ["house/greedy", "house/random"]
     league = site.request("POST", "leagues", site.alice, json=cup).json()["id"]
     played = wait_for(

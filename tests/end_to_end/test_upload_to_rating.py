@@ -67,7 +67,7 @@ def test_with_no_sandbox_house_bots_play_and_uploads_wait_until_trusted(make_sta
     with make_stack(environment={"PATH": f"{PROGRAMS}:{bare}"}) as site:
         assert "Broker: files" in site.output
         token = site.token("alice")
-        league = {"name": "Cup", "game": "tactigonium", "format": "round_robin"}
+        league = {"name": "Cup", "game": "tactigonium", "format": "round_robin", "best_of": 1}
         league["entrants"] = ["house/greedy", "house/random"]
         site.request("POST", "leagues", token, json=league).raise_for_status()
         wait_for(lambda: site.get("matches", status="finished")["items"], "the house bots' match")

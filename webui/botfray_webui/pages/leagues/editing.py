@@ -18,6 +18,7 @@ from botfray.errors import BotfrayError, concerning
 from botfray_arena.formats.schedules import Schedule
 from botfray_arena.leagues import actions, corrections, founding
 from botfray_arena.leagues.entrants import enter_bot, entry_note
+from botfray_arena.leagues.listing import latest_season
 from botfray_arena.leagues.starts import STARTS_SHOWN
 from botfray_arena.models import League, Match
 from botfray_webui.pages.leagues.forms import LeagueForm
@@ -119,6 +120,7 @@ def _correct(
         request,
         league,
         "confirm",
+        season=latest_season(league),
         title=title,
         correction=correction,
         effect=effect,
