@@ -215,7 +215,7 @@ def test_a_season_is_described_by_the_rules_that_it_was_played_under(visitor, al
     start_season(alice, league)
     amend_league(alice, league, {"format": "swiss", "variant": "classic", "clock": {"bank": 9}})
     for path in ("/leagues/", here, Tie.objects.get().get_absolute_url()):
-        assert ("Round robin" in client.get(path).text, "Swiss" in client.get(path).text) == (1, 0)
+        assert re.findall(r"\u00b7 (Round robin|Swiss)", client.get(path).text) == ["Round robin"]
     now, later = words(client.get(f"{here}rules/")).split("From the next season")
     assert ("Clock7 s" in now, "Clock9 s" in later) == (True, True)
     play_out()
