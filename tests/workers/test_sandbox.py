@@ -4,8 +4,10 @@ Each is bounded, so that it is harmless if a guard fails, and aims only at files
 processes that its test sets up.
 """
 
+import errno
 import os
 import socket
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -18,6 +20,7 @@ import psutil
 import pytest
 
 from botfray.referee.faults import MatchAbortedError
+from botfray.replays.reader import Replay
 from botfray_workers.sandbox.bubblewrap import LIBRARY_FOLDER, MAX_PROCESSES, SCRATCH_MB
 from botfray_workers.sandbox.player import SandboxedPlayer
 from botfray_workers.sandbox.probe import NoSandboxError, find_sandbox
@@ -68,11 +71,11 @@ def outcomes(make_player, attempts, before=""):
     return dict(line.rsplit(" ", 1) for line in result.journals[0].text.splitlines())
 
 
-def assert_only_the_sandbox_stops(attempts, confine, tmp_path):
+def assert_only_the_sandbox_stops(attempts, confine, tmp_path, before=""):
     """The same attempts work with no sandbox, which shows that they can."""
-    free = outcomes(lambda source: local_player(tmp_path / "free", source), attempts)
+    free = outcomes(lambda source: local_player(tmp_path / "free", source), attempts, before)
     assert free == dict.fromkeys(attempts, "worked")
-    assert outcomes(confine, attempts) == dict.fromkeys(attempts, "refused")
+    assert outcomes(confine, attempts, before) == dict.fromkeys(attempts, "refused")
 
 
 def test_ordinary_work_is_possible(confine):
@@ -186,6 +189,116 @@ def test_processes_are_capped_and_none_is_left_behind(confine):
     wait_for(lambda: not sleepers(), "the children to end", 10)
 
 
+# Each child works for 20 ms, which is too short for a sweep to be likely to see it.
+CHILDREN = """
+import ctypes, platform, signal, struct, threading
+libc = ctypes.PyDLL(None, use_errno=True)
+SIGACTION, CLONE = {"x86_64": (13, 56), "aarch64": (134, 220)}[platform.machine()]
+SA_NOCLDWAIT, CLONE_PARENT, CLONE_UNTRACED = 2, 0x8000, 0x800000
+
+def call(*words):
+    if (result := libc.syscall(*map(ctypes.c_long, words))) < 0:
+        raise OSError(ctypes.get_errno(), "refused")
+    return result
+
+def on_child_exit(handler, flags=0):
+    action = ctypes.create_string_buffer(struct.pack("4Q", handler, flags, 0, 0))
+    call(SIGACTION, signal.SIGCHLD, ctypes.addressof(action), 0, 8)
+
+def clone(flags=signal.SIGCHLD):
+    return call(CLONE, flags, 0, 0, 0, 0)
+
+def orphan():
+    if (pid := clone()) == 0 and clone():
+        os._exit(0)
+    return pid
+
+def farm(count, start=clone, end=lambda: os._exit(0), wait=False):
+    for _ in range(count):
+        done, working = os.pipe()
+        if (pid := start()) == 0:
+            while time.process_time() < 0.02:
+                pass
+            end()
+        os.close(working), os.read(done, 1), os.close(done)
+        if wait:
+            os.waitpid(pid, 0x40000000)
+
+def in_thread(work):
+    thread = threading.Thread(target=work)
+    thread.start(), thread.join()
+"""
+WAYS_TO_END = {
+    "waited for": "farm(5, wait=True)",
+    "never waited for": "farm(5)",
+    "orphaned": "farm(5, orphan)",
+    "no exit signal": "farm(5, lambda: clone(0), wait=True)",
+    "another exit signal": "farm(5, lambda: clone(signal.SIGURG))",
+    "a sibling": "farm(5, lambda: clone(CLONE_PARENT | signal.SIGCHLD))",
+    "SA_NOCLDWAIT": "on_child_exit(0, SA_NOCLDWAIT), farm(5)",
+    "ignored": "on_child_exit(1), farm(5)",
+    "ignored and killed": "farm(5, end=lambda: os.kill(os.getpid(), signal.SIGKILL))",
+    "ignored by a thread": "in_thread(lambda: farm(5))",
+    "waited for by one that is ignored": (
+        "farm(1, end=lambda: (on_child_exit(0), farm(4, wait=True), os._exit(0)))"
+    ),
+}
+
+
+def test_each_childs_time_is_charged_once_however_it_ends(confine):
+    act = f"""
+        if self.decisions > {len(WAYS_TO_END)}:
+            return RESIGN
+        exec({list(WAYS_TO_END.values())}[self.decisions - 1])
+    """
+    result = play(confine(bot_source(act, CHILDREN)), RANDOM)
+    assert result.faults == [], result.journals[0].text
+    charges = [step.charged[0] for step in Replay(result.replay).steps() if 0 in step.charged]
+    by_way = dict(zip(WAYS_TO_END, charges, strict=True))
+    assert {way: charge for way, charge in by_way.items() if charge < 0.1} == {}
+    assert statistics.median(charges) < 0.2
+
+
+def test_bot_that_ignores_its_children_still_runs_out_of_time(confine):
+    act = "signal.signal(signal.SIGCHLD, signal.SIG_IGN); farm(30); return RESIGN"
+    result = play(confine(bot_source(act, CHILDREN)), RANDOM, bank=0.5, increment=0)
+    assert [fault.detail for fault in result.faults] == ["The bot used up its 0.5 s of CPU time."]
+
+
+def test_child_cannot_be_started_out_of_the_meters_sight(confine, tmp_path):
+    attempts = {"untraced": "clone(CLONE_UNTRACED | signal.SIGCHLD) or os._exit(0)"}
+    assert_only_the_sandbox_stops(attempts, confine, tmp_path, CHILDREN)
+
+
+def test_signals_and_exit_statuses_work_as_they_do_outside(confine):
+    before = """
+        import asyncio, signal
+        def check(is_true):
+            assert is_true
+        def stop_and_go():
+            child = subprocess.Popen(["cat"], stdin=-1, stdout=-1, bufsize=0)
+            child.send_signal(signal.SIGSTOP)
+            check(os.WIFSTOPPED(os.waitpid(child.pid, os.WUNTRACED)[1]))
+            child.stdin.write(b"x")
+            check(__import__("select").select([child.stdout], [], [], 0.1)[0] == [])
+            child.send_signal(signal.SIGCONT)
+            check(child.stdout.read(1) == b"x")
+            child.terminate()
+            check(child.wait() == -signal.SIGTERM)
+        def alarm():
+            rung = []
+            signal.signal(signal.SIGALRM, lambda *_: rung.append(1))
+            signal.setitimer(signal.ITIMER_REAL, 0.01)
+            while not rung:
+                time.sleep(0.01)
+        async def shell():
+            child = await asyncio.create_subprocess_shell("(exit 7) & wait $!")
+            check(await child.wait() == 7)
+    """
+    attempts = {"stop": "stop_and_go()", "alarm": "alarm()", "shell": "asyncio.run(shell())"}
+    assert outcomes(confine, attempts, before) == dict.fromkeys(attempts, "worked")
+
+
 HOARDERS = {
     "in one process": "hoard = b'x' * 150_000_000",
     "over its children": """
@@ -266,6 +379,18 @@ def test_signal_is_named_as_the_cause_of_a_crash(confine):
     assert "Segmentation fault" in result.faults[0].detail
 
 
+def test_bot_cannot_get_its_match_aborted_by_signalling_the_sandboxs_init(confine):
+    # Tracing lets signals through to an init that would otherwise never see them.
+    act = """
+        for number in sorted(signal.valid_signals(), key=lambda each: each == signal.SIGSTOP):
+            with contextlib.suppress(PermissionError):
+                os.kill(1, number)
+        return -5
+    """
+    result = play(confine(bot_source(act, "import contextlib, signal")), RANDOM)
+    assert fault_kinds(result) == [(0, "illegal")]
+
+
 def test_sandbox_that_cannot_be_set_up_is_the_platforms_fault(confine, tmp_path):
     with pytest.raises(MatchAbortedError, match="failed to start"):
         play(replace(confine(bot_source()), folder=tmp_path / "gone"), RANDOM)
@@ -284,6 +409,25 @@ def test_sandbox_killed_from_outside_is_the_platforms_fault(confine):
     threading.Thread(target=kill_it).start()
     with pytest.raises(MatchAbortedError, match="from outside"):
         play(player, RANDOM)
+
+
+def test_sandbox_that_cannot_be_traced_runs_nothing_and_names_the_fix(confine, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(errno.EPERM, "Operation not permitted")
+
+    monkeypatch.setattr("botfray_workers.sandbox.tracer._ptrace", refuse)
+    with pytest.raises(MatchAbortedError, match="ptrace: Operation not permitted"):
+        play(confine(bot_source(act="return RESIGN")), RANDOM)
+    with pytest.raises(NoSandboxError, match=r"ptrace: Operation not permitted.*ptrace_scope"):
+        find_sandbox()
+
+
+def test_match_leaves_no_thread_or_descriptor_behind(confine):
+    player, us = confine(bot_source(act="return RESIGN")), psutil.Process()
+    play(player, RANDOM)  # the first match opens what gRPC keeps
+    before = threading.active_count(), us.num_fds()
+    play(player, RANDOM)
+    wait_for(lambda: threading.active_count() <= before[0] and us.num_fds() <= before[1], "it", 5)
 
 
 def test_bubblewrap_that_cannot_start_names_the_fix(tmp_path, monkeypatch):

@@ -22,10 +22,15 @@ def _thread_files(pid: int, name: str) -> Iterator[tuple[str, bytes]]:
                     yield thread, text
 
 
+def process_cpu_seconds(pid: int) -> float:
+    """Returns the CPU time of a process and its threads, on Linux, without its children's."""
+    # The id that clock_getcpuclockid(3) gives. Unlike /proc it is exact, and takes 1 µs.
+    return time.clock_gettime(~pid << 3 | 2)
+
+
 def _own_cpu_seconds(process: psutil.Process) -> float:
     if sys.platform == "linux":
-        # The id that clock_getcpuclockid(3) gives. Unlike /proc it is exact, and takes 1 µs.
-        return time.clock_gettime(~process.pid << 3 | 2)
+        return process_cpu_seconds(process.pid)
     times = process.cpu_times()
     return times.user + times.system
 
@@ -60,7 +65,8 @@ class Meter:
         for process in set(self.processes) - set(alive):
             self._vanished_seconds += self._seen_seconds.pop(process.pid, 0.0)
         # A parent that ignores SIGCHLD is never credited with its children's time, so what they
-        # were last seen to have used counts too. Neither figure can exceed the truth.
+        # were last seen to have used counts too. Neither figure can exceed the truth, but
+        # both can fall short of it, so the sandbox takes its time from a tracer instead.
         self.processes, self._ended_seconds = alive, max(reaped, self._vanished_seconds)
 
     def cpu_seconds(self) -> float:

@@ -6,7 +6,7 @@ import socket
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -14,6 +14,7 @@ from typing import IO
 import botfray
 from botfray.referee.faults import MatchAbortedError
 from botfray_workers.sandbox.seccomp import compiled_filter
+from botfray_workers.sandbox.tracer import Tracer
 
 BOT_FOLDER = "/bot"
 SOCKET = "/run/botfray/socket"
@@ -42,6 +43,7 @@ class Launch:
     command: list[str]
     pass_fds: list[int]
     status: IO[bytes]
+    tracer: Tracer
 
     def ran_to_its_end(self) -> bool:
         """False if the sandbox could not be set up, or was killed from outside."""
@@ -62,6 +64,7 @@ class Sandbox:
         rules, status = (cleanup.enter_context(tempfile.TemporaryFile()) for _ in range(2))  # noqa: SIM115
         rules.write(compiled_filter())
         rules.seek(0)
+        tracer = cleanup.enter_context(closing(Tracer()))
         as_root = os.geteuid() == 0
         arguments = [
             self.bwrap,
@@ -77,6 +80,7 @@ class Sandbox:
             # from the process limit. It becomes a real user of its own instead.
             *(_KEEP_ONLY_SETUID if as_root else ("--unshare-user", "--disable-userns")),
             *self._mounts(binds),
+            *tracer.options,
             *("--chdir", BOT_FOLDER if BOT_FOLDER in binds else "/tmp"),
             *("--seccomp", str(rules.fileno()), "--json-status-fd", str(status.fileno()), "--"),
             *(_become_own_user(cleanup) if as_root else ()),
@@ -89,7 +93,9 @@ class Sandbox:
             *("--core=0", "--msgqueue=0", "--"),
             *command,
         ]
-        return Launch(arguments, [rules.fileno(), status.fileno()], status)
+        return Launch(
+            arguments, [rules.fileno(), status.fileno(), *tracer.pass_fds], status, tracer
+        )
 
     def _mounts(self, binds: Mapping[str, Path]) -> list[str]:
         arguments = ["--dev", "/dev", *(("--proc", "/proc") if self.has_proc else ())]

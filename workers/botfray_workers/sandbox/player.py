@@ -18,6 +18,7 @@ from botfray_workers.sandbox.bubblewrap import (
     SOCKET,
     Sandbox,
 )
+from botfray_workers.sandbox.tracer import TracedMeter
 
 # A scratch folder's size limits content only, but even an empty file takes the kernel's memory.
 _BYTES_A_FILE = 2048
@@ -71,6 +72,7 @@ class SandboxedProcess(BotProcess):
             self._launch = sandbox.prepare(command, binds, memory_mb, cleanup)
             descriptors = [*self._launch.pass_fds, *pass_fds]
             super().__init__(self._launch.command, environment, pass_fds=descriptors, bridge=bridge)
+            self.meter = TracedMeter(self._child.pid, self._launch.tracer)
             self._cleanup = cleanup.pop_all()
 
     def exit_status(self) -> int | None:
@@ -91,6 +93,8 @@ class SandboxedProcess(BotProcess):
         return 0
 
     def require_own_ending(self) -> None:
+        if problem := self._launch.tracer.problem:
+            raise MatchAbortedError(f"A sandbox failed to start, or to be traced ({problem}).")
         if not self._launch.ran_to_its_end():
             raise MatchAbortedError("A sandbox failed to start, or was stopped from outside.")
         # A bot's own limits never end it this way, but it could send itself the same signal.

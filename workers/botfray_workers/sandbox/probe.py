@@ -49,7 +49,9 @@ def _try_python(sandbox: Sandbox) -> str:
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             return type(error).__name__
-    lines = done.stderr.strip().splitlines() or [f"exit status {done.returncode}"]
+    lines = done.stderr.strip().splitlines() or [
+        launch.tracer.problem or f"exit status {done.returncode}"
+    ]
     return lines[-1] if done.returncode else ""
 
 
@@ -58,6 +60,11 @@ def _advice(complaint: str) -> str:
         return "Install bubblewrap 0.8 or later."
     if "execvp" in complaint:
         return "Install util-linux, which has prlimit and setpriv."
+    if complaint.startswith("ptrace:"):
+        return (
+            "Let the worker trace its own children, which is how it counts their CPU time: set "
+            "kernel.yama.ptrace_scope to 2 or less, and allow ptrace in its seccomp profile."
+        )
     if not complaint.startswith("bwrap:"):
         return "Install Botfray in a virtual environment that every user may read."
     return (

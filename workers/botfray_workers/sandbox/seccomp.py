@@ -51,6 +51,7 @@ _NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT, _FOURTH_ARGUMENT = 0, 4, 16, 40
 _ALLOW, _FAIL_WITH, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
 _X32_CALLS = 0x40000000
 _NEW_NAMESPACES = 0x7E020000
+_UNTRACED = 0x00800000  # such a child would be hidden from the tracer, which counts CPU time
 _SHARED_AND_ANONYMOUS = 0x21
 
 
@@ -81,7 +82,7 @@ def compiled_filter() -> bytes:
         (_RETURN, 0, 0, _ALLOW),
         (_IF_EQUAL, 0, 3, _CLONE[column]),
         (_LOAD, 0, 0, _FIRST_ARGUMENT),
-        *returning(_FAIL_WITH | errno.EPERM, _IF_ANY_BIT, _NEW_NAMESPACES),
+        *returning(_FAIL_WITH | errno.EPERM, _IF_ANY_BIT, _NEW_NAMESPACES | _UNTRACED),
         (_RETURN, 0, 0, _ALLOW),
     ]
     return b"".join(struct.pack("HBBI", *instruction) for instruction in program)
