@@ -24,10 +24,11 @@ def due_ties(
     if stage.is_knockout:
         return heats.knockout_round(stage, field, ties, gone)
     present = [entrant for entrant in field if entrant not in gone]
-    if len(present) < 2 or last_round(ties) >= (stage.rounds or swiss.usual_rounds(len(field))):
+    rounds = stage.rounds or swiss.usual_rounds(len(field))
+    if len(present) < 2 or last_round(ties) >= rounds:
         return []
     if stage.format == Format.SWISS:
-        return swiss.pair_round(present, ties)
+        return swiss.pair_round(present, ties, rounds)
     return heats.balanced_round(stage, present, ties)
 
 
