@@ -55,7 +55,7 @@ def report(entrants: int, round_counts: range, seasons: int) -> None:
 
 
 def main() -> None:
-    seasons = int(sys.argv[1]) if len(sys.argv) > 1 else 200
+    seasons = int(sys.argv[1]) if len(sys.argv) > 1 else 100
     print("| Entrants | Rematches, round by round | Slowest, ms | Looking ahead | Slowest, ms |")
     print("|---|---|---|---|---|")
     for entrants in SMALL_FIELDS:

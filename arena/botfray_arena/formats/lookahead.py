@@ -60,6 +60,7 @@ class Planner:
 
     def __init__(self, steps: int) -> None:
         self.steps_left = steps
+        self._steps_a_search = steps // 3  # so that one dead end leaves time to find another way
 
     def can_pair(self, unplayed: Unplayed, rounds: int) -> bool:
         return self.plan(unplayed, rounds) is not None
@@ -68,28 +69,36 @@ class Planner:
         """Returns the pairs of each round, in no order, or None if it finds no way."""
         usual, further = unplayed.choices(rounds)
         self.steps_left -= len(usual)
-        if unplayed.fewest_choices(rounds) < rounds or _has_odd_part(unplayed, usual + further):
+        if _is_hopeless(unplayed.size, usual + further, rounds):
             return None
-        rng = Random(0)
+        rng, stop_at = Random(0), max(0, self.steps_left - self._steps_a_search)
         for _ in range(_TRIES):
             draft = _Draft(unplayed, rounds, rng)
-            most = min(self.steps_left, _STEPS_A_TIE * rounds * unplayed.size // 2)
+            most = min(self.steps_left - stop_at, _STEPS_A_TIE * rounds * unplayed.size // 2)
             while draft.gaps and draft.steps < most:
                 draft.improve()
             self.steps_left -= draft.steps
             if not draft.gaps:
                 return draft.rounds()
-            if self.steps_left <= 0:
+            if self.steps_left <= stop_at:
                 break
         return None
 
 
-def _has_odd_part(unplayed: Unplayed, pairs: list[Pair]) -> bool:
-    """Returns whether an odd number of entrants can only meet each other: the usual dead end."""
+def _is_hopeless(size: int, pairs: list[Pair], rounds: int) -> bool:
+    """Spots the usual dead ends, on which a search would use up all its steps."""
     graph: rustworkx.PyGraph[int, None] = rustworkx.PyGraph()
-    graph.add_nodes_from(range(unplayed.size))
+    graph.add_nodes_from(range(size))
     graph.add_edges_from_no_data(pairs)
-    return any(len(part) % 2 for part in rustworkx.connected_components(graph))
+    # An odd number of entrants can only meet each other.
+    if any(len(part) % 2 for part in rustworkx.connected_components(graph)):
+        return True
+    # A pair can go unplayed only if both have an opponent to spare.
+    surplus = [graph.degree(entrant) - rounds for entrant in range(size)]
+    optional = Counter(
+        entrant for pair in pairs if surplus[pair[0]] and surplus[pair[1]] for entrant in pair
+    )
+    return not all(0 <= surplus[entrant] <= optional[entrant] for entrant in range(size))
 
 
 class _Draft:
