@@ -126,10 +126,11 @@ def _runners_up(weights: Weights, best: list[Pair]) -> Iterator[list[Pair]]:
     size, work = 2 * len(best), 0
     queue: list[tuple[int, int, list[Pair], Weights]] = []
     pairs = best
-    while work < _RANKING_WORK:
+    while True:
         # Any other pairing keeps the first few of these pairs, and lacks the next.
         for pair in pairs[:-1]:
-            work += len(weights) + size
+            if (work := work + len(weights) + size) > _RANKING_WORK:
+                return
             rest = {other: weight for other, weight in weights.items() if other != pair}
             if len(found := _best_pairing(rest, size)) == len(best):
                 heappush(queue, (-sum(rest[each] for each in found), work, found, rest))

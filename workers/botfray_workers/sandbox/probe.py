@@ -49,9 +49,8 @@ def _try_python(sandbox: Sandbox) -> str:
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             return type(error).__name__
-    lines = done.stderr.strip().splitlines() or [
-        launch.tracer.problem or f"exit status {done.returncode}"
-    ]
+    complaint = done.stderr.strip() or launch.tracer.problem
+    lines = complaint.splitlines() or [f"exit status {done.returncode}"]
     return lines[-1] if done.returncode else ""
 
 
