@@ -63,7 +63,7 @@ def test_house_bot_that_crashes_gives_nobody_a_win(attempt, monkeypatch):
     monkeypatch.setattr(attempts, "house_player", lambda *_: broken)
     match = attempt()
     assert (match.status, match.aborts) == ("queued", 1)
-    assert "house/greedy@1 failed" in match.error
+    assert "house/greedy@2 failed" in match.error
 
 
 def test_storage_outage_uses_up_no_attempt_and_a_short_one_keeps_the_result(

@@ -125,6 +125,7 @@ class TactigoniumObservation(_message.Message):
         CANNOT_BE_BOMB_FIELD_NUMBER: _builtins.int
         CANNOT_BE_SCOUT_FIELD_NUMBER: _builtins.int
         MUST_BE_BOMB_FIELD_NUMBER: _builtins.int
+        ALSO_CANNOT_BE_FIELD_NUMBER: _builtins.int
         id: _builtins.int
         """0 to 14 for seat 0 and 15 to 29 for seat 1, in order of placement. It never changes."""
         seat: _builtins.int
@@ -134,13 +135,19 @@ class TactigoniumObservation(_message.Message):
         revealed: _builtins.bool
         """Face up, so everybody knows its number."""
         shield_spent: _builtins.bool
-        """A Decoy that will not deflect: it has done so already, or it was revived."""
+        """A Decoy that will not deflect: it has done so already."""
         cannot_be_bomb: _builtins.bool
         """What everybody can work out from the way that this card has moved. All three are false once
         it is revealed.
         """
         cannot_be_scout: _builtins.bool
         must_be_bomb: _builtins.bool
+        @_builtins.property
+        def also_cannot_be(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """Further numbers that this face-down card cannot have, in rising order. Nearly always empty:
+            they come from a pass, or from a Scout's slide in the random opening.
+            """
+
         def __init__(
             self,
             *,
@@ -153,10 +160,11 @@ class TactigoniumObservation(_message.Message):
             cannot_be_bomb: _builtins.bool = ...,
             cannot_be_scout: _builtins.bool = ...,
             must_be_bomb: _builtins.bool = ...,
+            also_cannot_be: _abc.Iterable[_builtins.int] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["cannot_be_bomb", b"cannot_be_bomb", "cannot_be_scout", b"cannot_be_scout", "id", b"id", "must_be_bomb", b"must_be_bomb", "number", b"number", "revealed", b"revealed", "seat", b"seat", "shield_spent", b"shield_spent", "square", b"square"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["also_cannot_be", b"also_cannot_be", "cannot_be_bomb", b"cannot_be_bomb", "cannot_be_scout", b"cannot_be_scout", "id", b"id", "must_be_bomb", b"must_be_bomb", "number", b"number", "revealed", b"revealed", "seat", b"seat", "shield_spent", b"shield_spent", "square", b"square"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -169,19 +177,23 @@ class TactigoniumObservation(_message.Message):
         ID_FIELD_NUMBER: _builtins.int
         SEAT_FIELD_NUMBER: _builtins.int
         NUMBER_FIELD_NUMBER: _builtins.int
+        SHIELD_SPENT_FIELD_NUMBER: _builtins.int
         id: _builtins.int
         seat: _builtins.int
         number: _builtins.int
+        shield_spent: _builtins.bool
+        """A Decoy that has deflected, and so will not if it is revived."""
         def __init__(
             self,
             *,
             id: _builtins.int = ...,
             seat: _builtins.int = ...,
             number: _builtins.int = ...,
+            shield_spent: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "number", b"number", "seat", b"seat"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "number", b"number", "seat", b"seat", "shield_spent", b"shield_spent"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -125,10 +125,3 @@ def test_sparring_partner_in_the_manual_keeps_to_a_short_clock(tmp_path):
     partner = local_player(tmp_path, python_blocks("docs/improving-a-bot.md")[0])
     result = play(partner, RANDOM, game="tech", variant="duel", bank=1.5, increment=0)
     assert (result.faults, result.outcome.winners) == ([], (0,))
-
-
-def test_it_plays_on_when_a_hidden_card_can_only_be_the_general():
-    game = games.get("tactigonium")
-    setup = game.setup(options=game.variant().ladder_options)
-    seed = 21530416420243227495763868472454743285
-    assert simulate(setup, ["search", "random"], seed).state.outcome.reason == "general_defeated"

@@ -24,6 +24,9 @@ def layout(setup: Setup) -> Layout:
         "cards.square": None,
         "infirmary": Slots((cards,), lambda casualty: casualty.id),
         "infirmary.id": None,
+        # These two are seldom set, and adding them would change the size of every model's input.
+        "cards.also_cannot_be": None,
+        "infirmary.shield_spent": None,
     }
     return Layout(shapes, _every_action())
 

@@ -6,6 +6,7 @@ from mypy_extensions import mypyc_attr
 
 UNKNOWN: Final = -1
 BOMB: Final = 0
+PLAIN: Final = 1  # stands for any number with no rule of its own
 SCOUT: Final = 2
 BOMBARDIER: Final = 3
 DECOY: Final = 4
@@ -15,6 +16,7 @@ SENTINEL: Final = 8
 GENERAL: Final = 10
 
 COPIES: Final = (3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1)  # in a pack, by number
+NUMBERS: Final = range(len(COPIES))
 ARMY_SIZE: Final = 15
 REVIVABLE: Final = range(2, 9)
 
@@ -71,6 +73,7 @@ class Card:
         self.cannot_be_bomb = False
         self.cannot_be_scout = False
         self.must_be_bomb = False
+        self.also_cannot_be: tuple[int, ...] = ()
         # Its part of a frame, for those who know its number and for the rest. Filled on demand.
         self.encoded: tuple[bytes, bytes] | None = None
 
@@ -81,17 +84,34 @@ class Card:
         twin.cannot_be_bomb = self.cannot_be_bomb
         twin.cannot_be_scout = self.cannot_be_scout
         twin.must_be_bomb = self.must_be_bomb
+        twin.also_cannot_be = self.also_cannot_be
         return twin
 
     def reveal(self) -> None:
         self.revealed = True
         self.cannot_be_bomb = self.cannot_be_scout = self.must_be_bomb = False
+        self.also_cannot_be = ()
 
     def rule_out_bomb(self) -> None:
         self.cannot_be_bomb = not self.revealed
 
     def rule_out_scout(self) -> None:
         self.cannot_be_scout = not self.revealed
+
+    def rule_out(self, numbers: list[int]) -> None:
+        """Notes that this face-down card has none of the numbers."""
+        excluded = sorted({*self.also_cannot_be, *numbers})
+        if not [each for each in NUMBERS if each != BOMB and each not in excluded]:
+            self.must_be_bomb = True
+        self.also_cannot_be = () if self.must_be_bomb else tuple(excluded)
+
+    def could_be(self, number: int) -> bool:
+        """Whether all that this face-down card has shown in public fits the number."""
+        if number == BOMB:
+            return not self.cannot_be_bomb
+        if self.must_be_bomb or (number == SCOUT and self.cannot_be_scout):
+            return False
+        return number not in self.also_cannot_be
 
     def public_number(self) -> int:
         return self.number if self.revealed else UNKNOWN

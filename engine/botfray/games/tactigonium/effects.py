@@ -9,7 +9,6 @@ from botfray.games.tactigonium.cards import (
     BOMB,
     BOMBARDIER,
     BOTH_FALL,
-    DECOY,
     DEFENDER_WINS,
     DEFLECTED,
     Card,
@@ -81,37 +80,18 @@ def reveal_general(position: Position, origin: int) -> Report:
 
 
 def revive(position: Position, seat: int, number: int, target: int) -> Report:
-    """Of two cards with that number, the one that fell first returns."""
+    """Of two such cards, a Decoy that still has its shield returns, or else the first to fall."""
     matching = [card for card in position.infirmary if card.seat == seat and card.number == number]
-    fallen = matching[0]
+    shielded = [card for card in matching if not card.shield_spent]
+    fallen = (shielded or matching)[0]
     position.infirmary = tuple([card for card in position.infirmary if card is not fallen])
     card = Card(fallen.id, number, target)
     card.reveal()
-    card.shield_spent = number == DECOY
+    card.shield_spent = fallen.shield_spent
     position.put(card)
     report = Report(actions.REVIVE, position.round, seat).about(card)
     report.target = target
     return report
-
-
-def pass_turn(position: Position, seat: int) -> Report:
-    """A pass shows that each card which would otherwise have had an action is a Bomb."""
-    for card in list(position.armies[seat].values()):
-        if not card.revealed and _could_act_unless_bomb(position, card):
-            position.edit(card.square).must_be_bomb = True
-    return Report(actions.PASS, position.round, seat)
-
-
-def _could_act_unless_bomb(position: Position, card: Card) -> bool:
-    extent, reach = position.terrain.extent, position.terrain.reach[card.square]
-    for target in reach.straight + reach.diagonal:
-        other = position.squares[target]
-        if other is None or other.seat != card.seat:
-            if target in reach.straight:
-                return True
-        elif (other.revealed or other.cannot_be_bomb) and extent.can_swap(card.square, target):
-            return True
-    return False
 
 
 def _report(position: Position, kind: int, card: Card, origin: int, target: int) -> Report:

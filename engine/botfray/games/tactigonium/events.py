@@ -33,6 +33,10 @@ MATCH_OVER: Final = 20
 GENERAL_DEFEATED: Final = "general_defeated"
 ROUND_LIMIT: Final = "round_limit"
 
+# The ways to GENERAL_DEFEATED in which both Generals fall. They only choose the last event's text.
+ATTACKED_GENERAL: Final = "attacked_general"
+BOTH_STRANDED: Final = "both_stranded"
+
 _Message: Final[Any] = TactigoniumEvent  # its enum fields take the rules' plain ints
 
 
@@ -144,9 +148,13 @@ def _outer_rows(round: int) -> str:
 def _verdict(report: Report, who: str) -> str:
     drawn = report.seat == NOBODY
     if report.reason == GENERAL_DEFEATED:
-        if drawn:
-            return "Both Generals have fallen, so the match is drawn."
         return f"{who} wins: the other General has fallen."
+    if report.reason == ATTACKED_GENERAL:
+        return f"{who} wins: a General that attacks the other General loses the match."
+    if report.reason == BOTH_STRANDED:
+        if drawn:
+            return "Both Generals have fallen and the armies are equally strong: it is a draw."
+        return f"Both Generals have fallen, and {who} wins with the stronger army."
     if report.reason == ROUND_LIMIT:
         if drawn:
             return "The last round is over and the armies are equally strong: the match is drawn."

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from botfray.games.tactigonium.grid import LAST_ROUND
 from botfray.games.tactigonium.sampling import sample
 from botfray.games.tactigonium.state import BACKWARD_MANEUVER, FULL_ARMY, start
 from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Variant
 from botfray.rules.options import RANDOM_OPENING, Option
 
 _OPTIONS = (
-    Option(BACKWARD_MANEUVER, True, "A Maneuver (5) may also swap towards its own back row."),
+    Option(BACKWARD_MANEUVER, False, "A Maneuver (5) may also swap towards its own back row."),
     RANDOM_OPENING,
 )
 
@@ -17,18 +18,25 @@ GAME = Game(
     name="Tactigonium",
     publisher="Lettuce Heads",
     summary="Two hidden armies bluff and fight on a board that shrinks.",
-    rules_version=1,
+    rules_version=2,
     variants=(
-        Variant("classic", "One card acts in each turn.", options=_OPTIONS),
-        Variant(FULL_ARMY, "Every card may act once in each turn.", options=_OPTIONS),
+        Variant(
+            "classic", "A shorter house variant: one card acts in each turn.", options=_OPTIONS
+        ),
+        Variant(
+            FULL_ARMY,
+            "The rulebook's game: every card may act once in each turn.",
+            options=_OPTIONS,
+        ),
     ),
     house_bots=(
         RANDOM_BOT,
-        HouseBot("greedy", 1, "botfray.games.tactigonium.greedy:GreedyBot"),
-        HouseBot("search", 1, "botfray.games.tactigonium.search:TactigoniumSearch"),
+        HouseBot("greedy", 2, "botfray.games.tactigonium.greedy:GreedyBot"),
+        HouseBot("search", 2, "botfray.games.tactigonium.search:TactigoniumSearch"),
     ),
     folder=Path(__file__).parent,
     start=start,
     sample=sample,
     increment=0.1,
+    most_turns=lambda setup: 1 + LAST_ROUND,  # set-up, and then one in each round
 )

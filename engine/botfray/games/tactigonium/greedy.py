@@ -1,7 +1,7 @@
 """The `greedy` house bot: it takes the action that looks best right now, with no search."""
 
-from functools import cache
-from random import Random
+import math
+from functools import cache, lru_cache
 
 from botfray.games.tactigonium import actions, legal
 from botfray.games.tactigonium.cards import (
@@ -13,22 +13,25 @@ from botfray.games.tactigonium.cards import (
     Card,
     resolve_attack,
 )
+from botfray.games.tactigonium.greedy_setup import plan_army, set_up
 from botfray.games.tactigonium.grid import (
     CLOSING_ROUNDS,
+    COLUMNS,
     HOME_ROWS,
+    SQUARES,
     column_of,
     depth_of,
     row_of,
 )
-from botfray.games.tactigonium.position import LEADER, PLACEMENT, Position
-from botfray.games.tactigonium.sampling import could_be, position_from, unseen_numbers
+from botfray.games.tactigonium.position import PLACEMENT, Position
+from botfray.games.tactigonium.reach import terrain_in
+from botfray.games.tactigonium.sampling import position_from, unseen_numbers
 from botfray.sdk.bot import Bot
 from botfray.sdk.match import Match
 from botfray.sdk.turn import Turn
 
 # All values are in points of strength, which decide a match that goes the distance.
 GENERAL_WORTH = 100.0
-DRAW_COST = 60.0
 THRIFT = 1.1  # an own card is worth a little more than its like, so that even trades are shunned
 LEADER_WORTH = 2.0
 SECRECY_WORTH = 0.3
@@ -37,51 +40,56 @@ CAUTION = 0.5  # the chance that a neighbour which could win an attack makes it
 IDLENESS = 0.03  # in full-army, an action must gain this much, or the turn ends
 NOISE = 0.02
 REVIVAL_WORTH_WAITING_FOR = 5.5
-GENERAL_REACH = {1: 1.0, 2: 0.3, 3: 0.05}  # by distance: a Leader or a swap brings it closer
+DISGUISE = 7.0  # at first, a face-down General leaves home no sooner than a card of this number
+# Outside the middle rows, a known General can be shut in by the other, which it may not attack.
+TRAP_COST = 10.0
+HASTE = 10  # rounds before its row closes, from which the General walks round enemies
+LAST_RESORT = 1  # rounds before its row closes, from which the General may risk an attack
+NEEDLESS_RISK_COST = 1000.0  # puts a needless risk to the General below every other action
+DETOUR = 0.25  # the share by which each extra step to the middle rows adds to exposure
 
 Odds = list[tuple[int, float]]  # (number, chance)
 
 
 class GreedyBot(Bot):
     def start(self, match: Match) -> None:
-        self._army = _plan_army(match.rng)
+        self._army = plan_army(match.rng, taste=0)
 
     def act(self, turn: Turn) -> int:
-        position = position_from(turn.observation)
-        if position.phase == LEADER:
-            return turn.rng.choice(turn.legal_actions)
-        if position.phase == PLACEMENT:
-            wanted = self._army[len(position.armies[turn.seat])]
-            return next(each for each in turn.legal_actions if actions.unpack(each)[1] == wanted)
-        judge = Judge(position, turn.seat)
+        if turn.observation.phase <= PLACEMENT:
+            return set_up(turn, self._army)
+        judge = Judge(position_from(turn.observation), turn.seat)
         return max(
             turn.legal_actions, key=lambda action: judge.gain(action) + NOISE * turn.rng.random()
         )
 
 
-def _plan_army(rng: Random) -> list[int]:
-    """Strong cards, in order of placement. Bombs take the front corners, where they block least."""
-    back = [5, 5, 6, *rng.sample([3, 3, 4, 4], 2)]
-    forward = [6, 7, 7, 8, 8, 9, 9]
-    left, right = rng.sample([BOMB, BOMB, 1, 1, 2, 2], 2)
-    rng.shuffle(back)
-    rng.shuffle(forward)
-    forward.insert(rng.randint(1, 3), GENERAL)  # in the second row, and never behind a Bomb
-    return [*back, *forward[:5], left, *forward[5:], right]
-
-
 @cache
 def _attack_gain(attacker: int, defender: int, shield_spent: bool) -> float:
-    if attacker == defender == GENERAL:
-        return -DRAW_COST
     result = resolve_attack(attacker, defender, shield_spent)
+    if attacker == GENERAL and result == BOTH_FALL:
+        return -GENERAL_WORTH
     taken = defender if result in (ATTACKER_WINS, BOTH_FALL) else 0
-    lost = _worth(attacker) if result in (DEFENDER_WINS, BOTH_FALL) else 0
+    lost = attacker if result in (DEFENDER_WINS, BOTH_FALL) else 0
     return taken - THRIFT * lost
 
 
-def _worth(number: int) -> float:
-    return GENERAL_WORTH if number == GENERAL else number
+@lru_cache(maxsize=256)
+def _detours(blocked: frozenset[int]) -> list[int]:
+    """By square: how many steps the blocked squares add to the way to the middle rows."""
+    reach = terrain_in(1).reach
+    queue = [each for each in range(SQUARES) if depth_of(each) >= HOME_ROWS and each not in blocked]
+    steps = dict.fromkeys(queue, 0)
+    for square in queue:
+        for neighbour in reach[square].straight:
+            if neighbour not in steps:
+                steps[neighbour] = steps[square] + 1
+                if neighbour not in blocked:
+                    queue.append(neighbour)
+    return [
+        steps.get(square, COLUMNS + HOME_ROWS) - max(0, HOME_ROWS - depth_of(square))
+        for square in range(SQUARES)
+    ]
 
 
 class Judge:
@@ -92,8 +100,15 @@ class Judge:
         self._seat = seat
         enemies = list(position.armies[1 - seat].values())
         unseen = unseen_numbers(position, 1 - seat)
-        suspects = sum(not (card.revealed or card.must_be_bomb) for card in enemies)
+        suspects = sum(not card.revealed and card.could_be(GENERAL) for card in enemies)
         self._odds = {card: _odds(card, unseen, suspects) for card in enemies}
+        own = position.armies[seat].values()
+        self._general = next(card for card in own if card.number == GENERAL)
+        self._bombs = frozenset(card.square for card in own if card.number == BOMB)
+        # The General must also go round each card that it dares not attack.
+        self._barriers = self._bombs | {
+            enemy.square for enemy in enemies if self._risk_to_general(enemy)
+        }
         self._prospects: dict[int, list[tuple[int, int, float, float]]] = {}
         self._standings: dict[tuple[int, int], float] = {}
 
@@ -108,7 +123,7 @@ class Judge:
         card, other = self._position.squares[first], self._position.squares[target]
         assert card is not None
         if kind == actions.REVEAL_GENERAL:
-            return self._revival_gain()
+            return self._revival_gain() - self._cost_of_revealing(first)
         gain = self._shift(card, target)
         if kind in (actions.DASH, actions.DIAGONAL_ATTACK):
             gain -= LEADER_WORTH
@@ -118,7 +133,41 @@ class Judge:
             return gain
         if kind in actions.SWAPS:
             return gain + self._shift(other, first)
+        if card.number == GENERAL:
+            if risk := self._risk_to_general(other):
+                return self._gamble(card, risk, gain)
+            if not card.revealed:
+                gain -= self._cost_of_revealing(target)
         return self._expected_attack(card.number, other) + gain
+
+    def _cost_of_revealing(self, square: int) -> float:
+        """What it costs to show that the General is on the square."""
+        return TRAP_COST if depth_of(square) < HOME_ROWS else 0.0
+
+    def _risk_to_general(self, enemy: Card) -> float:
+        """The chance that attacking this card with the General loses the match."""
+        return sum(chance for number, chance in self._odds[enemy] if number in (BOMB, GENERAL))
+
+    def _gamble(self, general: Card, risk: float, escape: float) -> float:
+        """Values an attack that may lose the match. It is a last resort, to leave a closing row."""
+        is_urgent = escape > 0 and self._rounds_left(general.square) <= LAST_RESORT
+        if is_urgent and risk < 1 and not self._wins_if_stranded():
+            return (1 - risk) * escape / 2  # halved, so that any safe way out comes first
+        return -NEEDLESS_RISK_COST * (1 + risk)
+
+    def _wins_if_stranded(self) -> bool:
+        """Whether this round's end will surely take the other General too, and leave us ahead."""
+        position = self._position
+        if self._seat == 0 or not position.terrain.extent.closing:
+            return False  # the enemy still has a turn
+        stays = position.terrain.extent.is_open
+        lead = float(sum(card.number for card in position.armies[1].values() if stays(card.square)))
+        for enemy, odds in self._odds.items():
+            if stays(enemy.square):
+                if dict(odds).get(GENERAL):
+                    return False
+                lead -= sum(number * chance for number, chance in odds)
+        return lead > 0
 
     def _revival_gain(self) -> float:
         """Waits for a card that is worth the General's secrecy, and for a square to put it on."""
@@ -142,28 +191,33 @@ class Judge:
                     prey = max(prey, gain / (distance + 1))
                 if distance == 1:
                     danger = max(danger, threat)
-            if number == GENERAL:
-                danger = DRAW_COST * self._risk_of_meeting_general(row, column)
             self._standings[number, square] = (
-                HUNTING * prey - CAUTION * danger - _worth(number) * self._exposure(square)
+                self._hunting(number) * prey - CAUTION * danger - self._exposure(number, square)
             )
         return self._standings[number, square]
 
-    def _risk_of_meeting_general(self, row: int, column: int) -> float:
-        """Only the other General can bring ours down, and that draws the match."""
-        risk = 0.0
-        for enemy, odds in self._odds.items():
-            distance = abs(row - row_of(enemy.square)) + abs(column - column_of(enemy.square))
-            if distance:
-                risk += dict(odds).get(GENERAL, 0.0) * GENERAL_REACH.get(distance, 0.0)
-        return risk
+    def _hunting(self, number: int) -> float:
+        return HUNTING
 
-    def _exposure(self, square: int) -> float:
+    def _exposure(self, number: int, square: int) -> float:
         """Grows as the square's row, and those that a card must cross to leave, near their end."""
-        depth, round = depth_of(square), self._position.round
-        exposure = sum(2 / (CLOSING_ROUNDS[row] - round + 2) for row in range(depth, HOME_ROWS))
-        # Drifting to the middle column leads a card round the Bombs.
-        return exposure * (1 + abs(column_of(square) - 2) / 8)
+        round, depth = self._position.round, depth_of(square)
+        if depth >= HOME_ROWS:
+            return 0.0
+        exposure = sum(2 / (closing - round + 2) for closing in CLOSING_ROUNDS[depth:])
+        if number != GENERAL:
+            return number * exposure * (1 + DETOUR * _detours(self._bombs)[square])
+        # An enemy can match each step aside, so those wait until the other cards have come to help.
+        blocked = self._barriers if self._rounds_left(square) <= HASTE else self._bombs
+        exposure *= 1 + DETOUR * _detours(blocked)[square]
+        if self._general.revealed:
+            return TRAP_COST + GENERAL_WORTH * exposure
+        return (DISGUISE + GENERAL_WORTH * (round / CLOSING_ROUNDS[-1]) ** 2) * exposure
+
+    def _rounds_left(self, square: int) -> float:
+        """How many more rounds the square's row lasts, after this one."""
+        depth = depth_of(square)
+        return CLOSING_ROUNDS[depth] - self._position.round if depth < HOME_ROWS else math.inf
 
     def _prospects_of(self, number: int) -> list[tuple[int, int, float, float]]:
         """For each enemy: its row and column, our gain from attacking, and its gain from that."""
@@ -180,6 +234,8 @@ class Judge:
         return self._prospects[number]
 
     def _expected_attack(self, number: int, enemy: Card) -> float:
+        if number == GENERAL and self._risk_to_general(enemy):
+            return 0.0  # it is no prey
         return sum(
             chance * _attack_gain(number, its, enemy.shield_spent)
             for its, chance in self._odds[enemy]
@@ -190,7 +246,7 @@ def _odds(card: Card, unseen: list[int], suspects: int) -> Odds:
     """What an enemy card may be. A hidden General is surely one of the `suspects`."""
     if card.revealed or card.must_be_bomb:
         return [(card.number if card.revealed else BOMB, 1.0)]
-    general = 1 / suspects if GENERAL in unseen else 0.0
-    others = [number for number in unseen if number != GENERAL and could_be(card, number)]
+    general = 1 / suspects if GENERAL in unseen and card.could_be(GENERAL) else 0.0
+    others = [number for number in unseen if number != GENERAL and card.could_be(number)]
     share = (1 - general) / len(others)
     return [(GENERAL, general), *((each, others.count(each) * share) for each in set(others))]

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Final
 
 from botfray.games.tactigonium import actions
-from botfray.games.tactigonium.cards import BOMB, BOMBARDIER, COPIES, SCOUT, Card
+from botfray.games.tactigonium.cards import BOMB, BOMBARDIER, NUMBERS, PLAIN, SCOUT, Card
 from botfray.games.tactigonium.grid import SQUARES
 from botfray.games.tactigonium.reach import Terrain
 
@@ -18,7 +18,6 @@ _BOMBS: Final = (1, 2)
 _TROOPS: Final = (3, 4)
 
 _NOTHING: Final = 0
-_PLAIN: Final = 1  # stands for every number with no rule of its own about neighbours
 
 # Each square, with the action or None for each occupant. As Any, compiled code hands an action on
 # as it is; as int, it would make a new object of each.
@@ -34,9 +33,9 @@ def neighbour_table(terrain: Terrain, seat: int, fantasy: bool) -> list[list[Nei
     """By the card's number, from 1, and its square. `fantasy` allows diagonal attacks."""
     tables = {
         number: [_neighbours(terrain, seat, fantasy, number, square) for square in range(SQUARES)]
-        for number in (_PLAIN, SCOUT, BOMBARDIER)
+        for number in (PLAIN, SCOUT, BOMBARDIER)
     }
-    return [tables.get(number, tables[_PLAIN]) for number in range(len(COPIES))]
+    return [tables.get(number, tables[PLAIN]) for number in NUMBERS]
 
 
 def _neighbours(terrain: Terrain, seat: int, fantasy: bool, number: int, origin: int) -> Neighbours:

@@ -56,7 +56,10 @@ def _leaders(kinds: tuple[int, ...], used: tuple[bool, ...]) -> bytes:
 
 @lru_cache(maxsize=64)
 def _infirmary(cards: tuple[Card, ...]) -> bytes:
-    fallen = [{"id": card.id, "seat": card.seat, "number": card.number} for card in cards]
+    fallen = [
+        {"id": card.id, "seat": card.seat, "number": card.number, "shield_spent": card.shield_spent}
+        for card in cards
+    ]
     part: bytes = _Message(infirmary=fallen).SerializeToString()
     return part
 
@@ -85,6 +88,8 @@ def _encode(card: Card) -> tuple[bytes, bytes]:
         cannot_be_scout=card.cannot_be_scout,
         must_be_bomb=card.must_be_bomb,
     )
+    if card.also_cannot_be:
+        message.also_cannot_be.extend(card.also_cannot_be)
     known = public = part.SerializeToString()
     if not card.revealed:
         message.number = UNKNOWN

@@ -1,5 +1,6 @@
 """A full state, drawn from what one seat has seen."""
 
+from itertools import product
 from random import Random
 from typing import Any
 
@@ -9,7 +10,6 @@ from botfray.games.tactigonium.cards import (
     FANTASY,
     GENERAL,
     NO_LEADER,
-    SCOUT,
     STEAMPUNK,
     UNKNOWN,
     Card,
@@ -51,10 +51,12 @@ def position_from(observation: Any) -> Position:
         card.cannot_be_bomb = seen.cannot_be_bomb
         card.cannot_be_scout = seen.cannot_be_scout
         card.must_be_bomb = seen.must_be_bomb
+        card.also_cannot_be = tuple(seen.also_cannot_be)
         position.put(card)
-    position.infirmary = tuple(
-        [Card(fallen.id, fallen.number, NOWHERE) for fallen in observation.infirmary]
-    )
+    for fallen in observation.infirmary:
+        card = Card(fallen.id, fallen.number, NOWHERE)
+        card.shield_spent = fallen.shield_spent
+        position.infirmary += (card,)
     return position
 
 
@@ -68,26 +70,52 @@ def unseen_numbers(position: Position, seat: int) -> list[int]:
     return [number for number, copies in enumerate(left) for _ in range(copies)]
 
 
-def could_be(card: Card, number: int) -> bool:
-    return not (
-        (number == BOMB and card.cannot_be_bomb) or (number == SCOUT and card.cannot_be_scout)
-    )
-
-
 def _deal_face_down_cards(position: Position, seat: int, rng: Random) -> None:
     unseen = unseen_numbers(position, seat)
     for card in position.armies[seat].values():
         if card.must_be_bomb:
             card.number = BOMB
     unknown = [card for card in position.armies[seat].values() if card.number == UNKNOWN]
+    needs_general = position.round > 0 and GENERAL in unseen and bool(unknown)
+    special = [card for card in unknown if card.also_cannot_be]
     # A card that cannot be a Scout cannot be a Bomb either. With limits nested like that, dealing
     # to the most limited cards first never gets stuck and favours no army.
-    unknown.sort(key=lambda card: (not card.cannot_be_scout, not card.cannot_be_bomb))
-    needs_general = position.round > 0 and GENERAL in unseen
+    nested = [card for card in unknown if not card.also_cannot_be]
+    nested.sort(key=lambda card: (not card.cannot_be_scout, not card.cannot_be_bomb))
+    deals, weights = _special_deals(special, nested, unseen)
     while True:
         pile = unseen.copy()
-        for card in unknown:
-            card.number = rng.choice([number for number in pile if could_be(card, number)])
+        if special:
+            for card, number in zip(special, rng.choices(deals, weights)[0], strict=True):
+                card.number = number
+                pile.remove(number)
+        for card in nested:
+            card.number = rng.choice([number for number in pile if card.could_be(number)])
             pile.remove(card.number)
-        if not (needs_general and unknown and GENERAL in pile):
+        if not (needs_general and GENERAL in pile):
             return
+
+
+def _special_deals(
+    special: list[Card], nested: list[Card], unseen: list[int]
+) -> tuple[list[tuple[int, ...]], list[int]]:
+    """Each way to number the few cards whose limits are not nested, and how many armies have it."""
+    deals: list[tuple[int, ...]] = []
+    weights: list[int] = []
+    if not special:
+        return deals, weights
+    choices = [
+        [number for number in sorted(set(unseen)) if card.could_be(number)] for card in special
+    ]
+    for deal in product(*choices):
+        pile, armies = unseen.copy(), 1
+        for number in deal:
+            armies *= pile.count(number)
+            if armies:
+                pile.remove(number)
+        if armies:
+            for dealt, card in enumerate(nested):
+                armies *= max(0, sum([card.could_be(number) for number in pile]) - dealt)
+            deals.append(deal)
+            weights.append(armies)
+    return deals, weights

@@ -5,6 +5,7 @@ The rules and the observation's fields are in Botfray's docs/games/tactigonium.m
 """
 
 from botfray import Bot, Turn, run
+from botfray.sdk.match import Match
 from botfray.v1.tactigonium_pb2 import TactigoniumAction as Action
 from botfray.v1.tactigonium_pb2 import TactigoniumObservation as Observation
 
@@ -12,7 +13,17 @@ UNKNOWN, GENERAL = -1, 10
 
 
 class MyBot(Bot):
+    def start(self, match: Match) -> None:
+        # The army is shuffled, so that no opponent can learn where its General and Bombs stand.
+        reserves = match.rng.sample([0, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4], 4)
+        self.army = [GENERAL, 9, 9, 8, 8, 7, 7, 6, 6, 5, 5, *reserves]
+        match.rng.shuffle(self.army)
+
     def act(self, turn: Turn) -> int:
+        if turn.observation.phase == Observation.PHASE_PLACEMENT:
+            number = self.army.pop()
+            return next(each for each in turn.legal_actions if turn.detail(each).number == number)
+
         board = {card.square: card for card in turn.observation.cards}
 
         def appeal(action: int) -> float:
@@ -22,8 +33,6 @@ class MyBot(Bot):
 
 
 def value(action: Action, board: dict[int, Observation.Card]) -> float:
-    if action.kind == Action.KIND_PLACE:
-        return action.number / 10  # a slight taste for strong cards
     if action.kind == Action.KIND_REVIVE:
         return action.number
     if action.origin not in board or action.target < 0:
@@ -33,25 +42,12 @@ def value(action: Action, board: dict[int, Observation.Card]) -> float:
     if other and other.seat != card.seat:
         if other.number != UNKNOWN:
             return 20 if card.number > other.number > 0 else -20
-        # A face-down card may be a Bomb, and losing the General loses the match.
+        # A General that attacks a Bomb or the other General loses the match, so ours takes no risk.
         return 10 if 7 <= card.number < GENERAL else -20
-
-    # When Generals meet, both fall and the match is drawn. So ours keeps its distance.
-    if card.number == GENERAL:
-        for rival in board.values():
-            if rival.seat != card.seat and rival.number in (GENERAL, UNKNOWN):
-                if distance(action.target, rival.square) == 1:
-                    return -20
-                if distance(action.origin, rival.square) == 1:
-                    return 15
 
     # The outer rows close late in the match, so bring the best cards to the middle.
     progress = rows_from_middle(action.origin) - rows_from_middle(action.target)
     return progress * (card.number - (other.number if other else 0))
-
-
-def distance(square: int, other: int) -> int:
-    return abs(square // 5 - other // 5) + abs(square % 5 - other % 5)
 
 
 def rows_from_middle(square: int) -> int:

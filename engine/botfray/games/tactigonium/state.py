@@ -3,8 +3,16 @@
 from collections.abc import Sequence
 from typing import Any, Final
 
-from botfray.games.tactigonium import actions, descriptions, effects, events, legal, observation
-from botfray.games.tactigonium.cards import ARMY_SIZE, GENERAL, Card
+from botfray.games.tactigonium import (
+    actions,
+    deductions,
+    descriptions,
+    effects,
+    events,
+    legal,
+    observation,
+)
+from botfray.games.tactigonium.cards import ARMY_SIZE, BOTH_FALL, GENERAL, Card
 from botfray.games.tactigonium.events import Report
 from botfray.games.tactigonium.grid import HOME_SQUARES, LAST_ROUND, depth_of
 from botfray.games.tactigonium.position import (
@@ -107,7 +115,8 @@ class TactigoniumState(State):
             self._record(Report(kind, position.round, seat))
             self._end_turn()
         elif kind == actions.PASS:
-            self._record(effects.pass_turn(position, seat))
+            deductions.note_pass(position, seat, self._backward_maneuver)
+            self._record(Report(kind, position.round, seat))
             self._end_turn()
         else:
             self._act(kind, first, target)
@@ -173,6 +182,8 @@ class TactigoniumState(State):
             choices = [actions.unpack(action) for action in self._list_actions(position.active)]
             moves = [(origin, target) for kind, origin, target in choices if kind == actions.MOVE]
             steps = [move for move in moves if move[1] in position.terrain.reach[move[0]].straight]
+            if not steps:
+                deductions.note_no_step(position, position.active)
             origin, target = stream.choice(steps or moves)
             self._record(effects.move(position, actions.MOVE, origin, target))
             self._end_turn()
@@ -201,9 +212,13 @@ class TactigoniumState(State):
                 unmasked = card.seat
         report = effects.attack(position, kind, origin, target)
         self._note_action(report)
-        if report.number == GENERAL:  # a defending General falls only to the other one
-            self._check_generals()
-        if self.outcome is None:
+        if report.number == GENERAL and report.result == BOTH_FALL:
+            # The attacker loses even if it took the other General along. Otherwise any seat
+            # could force a draw.
+            merits = [int(seat != report.seat) for seat in _SEATS]
+            cause = events.ATTACKED_GENERAL if report.other_number == GENERAL else ""
+            self._end_match(events.GENERAL_DEFEATED, merits, cause)
+        else:
             self._offer_revival(unmasked)
 
     def _note_action(self, report: Report) -> None:
@@ -261,16 +276,17 @@ class TactigoniumState(State):
                 report = Report(events.STRANDED, position.round, card.seat).about(card)
                 report.origin = square
                 self._record(report)
-        self._check_generals()
+        standing = [int(position.has_general(seat)) for seat in _SEATS]
+        if 1 not in standing:
+            strengths = [position.strength(seat) for seat in _SEATS]
+            self._end_match(events.GENERAL_DEFEATED, strengths, events.BOTH_STRANDED)
+        elif 0 in standing:
+            self._end_match(events.GENERAL_DEFEATED, standing)
 
     # The end.
 
-    def _check_generals(self) -> None:
-        standing = [int(self.position.has_general(seat)) for seat in _SEATS]
-        if 0 in standing:
-            self._end_match(events.GENERAL_DEFEATED, standing)
-
-    def _end_match(self, reason: str, merits: list[int]) -> None:
+    def _end_match(self, reason: str, merits: list[int], cause: str = "") -> None:
+        """`cause` words the last event, where one reason covers several endings."""
         position = self.position
         position.phase = OVER
         position.reviving = NOBODY
@@ -278,7 +294,7 @@ class TactigoniumState(State):
         self._finish(reason, strengths, [(merit,) for merit in merits])
         winners = self.outcome.winners if self.outcome else ()
         report = Report(events.MATCH_OVER, position.round, winners[0] if winners else NOBODY)
-        report.reason = reason
+        report.reason = cause or reason
         self._record(report)
 
 

@@ -50,6 +50,16 @@ def battle(
     return resume(GAME.setup(variant, options=options), 0, position)
 
 
+def deploy(army, variant="classic", seed=1, **options):
+    state = games.new("tactigonium", variant, seed=seed, **options)
+    state.apply(0, actions.pack(actions.CHOOSE_LEADER, FANTASY))
+    state.apply(1, actions.pack(actions.CHOOSE_LEADER, STEAMPUNK))
+    for placed, number in enumerate(army):
+        state.apply(1, actions.pack(actions.PLACE, number, 44 - placed))
+        state.apply(0, actions.pack(actions.PLACE, number, placed))
+    return state
+
+
 def square(name):
     return SQUARE_NAMES.index(name)
 

@@ -57,7 +57,10 @@ def test_no_action_brings_a_card_into_a_closing_row(kind, origin, target):
         2  s7 .  . s6 .
         1  .  S5 . n1 n1
     """
-    before, during = (battle(text, round=round, leaders_used=(False, False)) for round in (59, 60))
+    before, during = (
+        battle(text, round=round, leaders_used=(False, False), backward_maneuver=True)
+        for round in (59, 60)
+    )
     assert target in targets(before, kind, origin)
     assert target not in targets(during, kind, origin)
 
@@ -87,8 +90,23 @@ def test_general_left_in_a_closing_row_loses_the_match():
     assert (outcome.ranks, outcome.reason) == ((2, 1), "general_defeated")
 
 
-def test_both_generals_left_in_closing_rows_draw():
-    assert end_round("5 . . . . n1", 60).outcome.ranks == (1, 1)
+@pytest.mark.parametrize(
+    ("south", "ranks", "verdict"),
+    [
+        ("s8", (1, 2), "Both Generals have fallen, and Seat 0 wins with the stronger army."),
+        ("s6", (2, 1), "Both Generals have fallen, and Seat 1 wins with the stronger army."),
+        (
+            "s7",
+            (1, 1),
+            "Both Generals have fallen and the armies are equally strong: it is a draw.",
+        ),
+    ],
+)
+def test_strength_left_decides_when_closing_rows_take_both_generals(south, ranks, verdict):
+    state = end_round(f"5 {south} . . . n7\n1 s9 . . . .", 60)
+    assert (state.outcome.ranks, state.outcome.reason) == (ranks, "general_defeated")
+    assert state.outcome.scores == (int(south[1]), 7)
+    assert state.events(0)[-1].text == verdict
 
 
 def test_rulebook_example_19_beats_18_after_round_120():

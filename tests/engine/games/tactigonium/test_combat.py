@@ -66,7 +66,16 @@ def test_general_that_attacks_a_bomb_loses_the_match():
     assert (outcome.ranks, outcome.reason) == ((2, 1), "general_defeated")
 
 
-def test_general_that_attacks_the_general_draws():
-    state = play(battle("5 s10 n10 s9 . ."), ATTACK, "a5", "b5")
-    assert (state.outcome.ranks, state.outcome.reason) == ((1, 1), "general_defeated")
-    assert state.events(0)[-1].text == "Both Generals have fallen, so the match is drawn."
+@pytest.mark.parametrize("others", ["s9 .", "n9 .", "s9 n9"], ids=["ahead", "behind", "level"])
+@pytest.mark.parametrize(("kind", "target"), [(ATTACK, "b5"), (DIAGONAL_ATTACK, "b6")])
+def test_general_that_attacks_the_general_takes_it_along_and_loses(others, kind, target):
+    text = f"{target[1]} . n10 . . .\n5 s10 . . {others}"
+    state = battle(text, leaders_used=(False, False), infirmary=((8,), (8,)))
+    outcome = play(state, kind, "a5", target).outcome
+    assert (outcome.ranks, outcome.reason) == ((2, 1), "general_defeated")
+    assert fallen(state) == ([8, 10], [8, 10])
+    assert state.events(0)[-1].text.startswith("Seat 1 wins: a General that attacks the other")
+
+
+def test_seat_1_loses_too_by_attacking_the_general():
+    assert play(battle("5 S10 N10 . . .", active=1), ATTACK, "b5", "a5").outcome.ranks == (1, 2)

@@ -8,6 +8,7 @@ from botfray.games.tactigonium import actions, events
 from botfray.games.tactigonium.cards import FANTASY, STEAMPUNK
 from botfray.games.tactigonium.grid import depth_of
 from botfray.games.tactigonium.starter import MyBot
+from botfray.learning.encoding import Encoding
 from botfray.referee.simulation import simulate
 from botfray.v1.tactigonium_pb2 import TactigoniumAction, TactigoniumEvent
 from tests.engine.games.tactigonium.positions import GAME, VARIANTS, battle, random_match
@@ -78,6 +79,19 @@ def test_events_are_enough_to_replay_a_match(variant):
             if action in replayed.legal_actions(event.seat):  # else it was forced
                 replayed.apply(event.seat, action)
     assert replayed.tagged_events(0) == played.tagged_events(0)
+
+
+@pytest.mark.parametrize(("variant", "random_opening"), [("classic", False), ("full-army", True)])
+def test_match_that_goes_the_distance_takes_exactly_the_most_turns(variant, random_opening):
+    setup = GAME.setup(variant, options={"random_opening": random_opening})
+    state = simulate(setup, ["greedy", "greedy"], seed=1).state
+    assert state.outcome.reason == "round_limit"
+    assert state.turns(0) == state.turns(1) == GAME.most_turns(setup)
+
+
+def test_arrays_keep_the_size_that_trained_models_expect():
+    encoding = Encoding(GAME.setup())
+    assert (len(encoding.features), len(encoding.actions)) == (1087, 4623)
 
 
 def test_kinds_have_the_values_of_the_contract():

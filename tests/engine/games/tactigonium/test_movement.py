@@ -91,7 +91,7 @@ MANEUVERS = """
 
 
 def test_maneuver_swaps_two_squares_away_over_anything_but_not_with_a_bomb():
-    assert targets(battle(MANEUVERS), MANEUVER, "c5") == {"c7", "e5", "c3"}
+    assert targets(battle(MANEUVERS), MANEUVER, "c5") == {"c7", "e5"}
 
 
 def test_maneuver_does_not_swap_with_an_enemy():
@@ -102,13 +102,12 @@ def test_maneuver_reveals_only_the_5():
     assert row(play(battle(MANEUVERS), MANEUVER, "c5", "e5"), 5) == "s0 . s8 s0 S5"
 
 
-def test_option_forbids_the_backward_maneuver_for_each_seat():
-    south = battle(MANEUVERS, backward_maneuver=False)
-    north = battle(
-        MANEUVERS.translate(str.maketrans("sn", "ns")), active=1, backward_maneuver=False
-    )
-    assert targets(south, MANEUVER, "c5") == {"c7", "e5"}
-    assert targets(north, MANEUVER, "c5") == {"c3", "e5"}
+@pytest.mark.parametrize(("seat", "forward", "backward"), [(0, "c7", "c3"), (1, "c3", "c7")])
+def test_maneuver_goes_backward_only_with_the_option(seat, forward, backward):
+    text = MANEUVERS.translate(str.maketrans("sn", "ns")) if seat else MANEUVERS
+    assert targets(battle(text, active=seat), MANEUVER, "c5") == {forward, "e5"}
+    allowed = battle(text, active=seat, backward_maneuver=True)
+    assert targets(allowed, MANEUVER, "c5") == {forward, "e5", backward}
 
 
 def test_sentry_swaps_with_any_own_revealed_card_and_is_revealed():

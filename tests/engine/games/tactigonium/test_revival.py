@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from botfray.games.tactigonium.actions import (
@@ -9,7 +11,7 @@ from botfray.games.tactigonium.actions import (
     unpack,
 )
 from botfray.games.tactigonium.position import BATTLE, REVIVAL
-from tests.engine.games.tactigonium.positions import battle, fallen, play, row, targets
+from tests.engine.games.tactigonium.positions import GAME, battle, fallen, play, row, targets
 
 FACING = "5 s10 n7 . . ."
 
@@ -78,9 +80,37 @@ def test_general_that_falls_revives_nothing():
     assert state.outcome.ranks == (2, 1)
 
 
-def test_revived_decoy_never_deflects():
-    state = play(reveal("5 s10 . . . .\n4 . n7 . . .", numbers=(4,)), REVIVE, 4, "b3")
-    assert row(play(state, ATTACK, "b4", "b3"), 3) == ". N7 . . ."
+def after(text, *turns):
+    state = battle(text)
+    for turn in turns:
+        play(state, *turn)
+    return state
+
+
+DECOYS = "5 s10 . . . .\n4 s4 n7 s4 n9 .\n3 . . N8 . ."
+DEFLECTS_AND_FALLS = [(MOVE, "a5", "a6"), (ATTACK, "b4", "a4"), (ATTACK, "a4", "b4")]
+FALLS_ATTACKING = [(ATTACK, "c4", "d4")]
+WAITS = [(MOVE, "e9", "d9")]
+
+
+@pytest.mark.parametrize(
+    ("turns", "general", "left"),
+    [
+        pytest.param(FALLS_ATTACKING + WAITS, "a5", ". S4' N8 . .", id="never has"),
+        pytest.param(DEFLECTS_AND_FALLS + WAITS, "a6", ". N8 . . .", id="has"),
+        pytest.param(
+            DEFLECTS_AND_FALLS + WAITS + FALLS_ATTACKING + [(MOVE, "d9", "e9")],
+            "a6",
+            ". S4' N8 . .",
+            id="the one of two that never has returns",
+        ),
+    ],
+)
+def test_revived_decoy_deflects_only_if_it_never_has(turns, general, left):
+    real = after(DECOYS, *turns)
+    for state in (real, GAME.sample(real.setup, 0, real.observe(0), Random(1))):
+        play(play(state, REVEAL_GENERAL, general), REVIVE, 4, "b3")
+        assert row(play(state, ATTACK, "c3", "b3"), 3) == left
 
 
 def test_revived_card_may_act_in_the_same_full_army_turn():

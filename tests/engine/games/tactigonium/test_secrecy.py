@@ -149,3 +149,4 @@ def test_sample_is_a_legal_army_and_no_deduction_is_ever_wrong(variant):
                     assert not (card.cannot_be_bomb and card.number == BOMB)
                     assert not (card.cannot_be_scout and card.number == SCOUT)
                     assert not (card.must_be_bomb and card.number != BOMB)
+                    assert card.number not in card.also_cannot_be

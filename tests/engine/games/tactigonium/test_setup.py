@@ -3,22 +3,12 @@ import random
 import pytest
 
 from botfray import games
-from botfray.games.tactigonium.actions import CHOOSE_LEADER, MOVE, PLACE, pack, unpack
+from botfray.games.tactigonium.actions import MOVE, unpack
 from botfray.games.tactigonium.cards import FANTASY, STEAMPUNK
 from botfray.games.tactigonium.position import BATTLE
-from tests.engine.games.tactigonium.positions import VARIANTS, row
+from tests.engine.games.tactigonium.positions import VARIANTS, deploy, row
 
 ARMY = [1, 1, 2, 2, 3, 3, 0, 0, 0, 4, 4, 5, 5, 6, 10]
-
-
-def deploy(army, variant="classic", seed=1, **options):
-    state = games.new("tactigonium", variant, seed=seed, **options)
-    state.apply(0, pack(CHOOSE_LEADER, FANTASY))
-    state.apply(1, pack(CHOOSE_LEADER, STEAMPUNK))
-    for placed, number in enumerate(army):
-        state.apply(1, pack(PLACE, number, 44 - placed))
-        state.apply(0, pack(PLACE, number, placed))
-    return state
 
 
 def offered(state, seat):

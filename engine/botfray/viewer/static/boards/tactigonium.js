@@ -19,6 +19,7 @@ export const scoreLabel = "Strength of the enemy's fallen cards";
 export const legend = [
   "Each card points towards the enemy: seat 0 plays up the board, and seat 1 down.",
   "The higher number wins an attack. Losing the General, the crowned 10, loses the match.",
+  "A General that attacks a Bomb or the other General loses the match for its own seat.",
   "A solid card is face up. A pale one is face down, and shows ? if this view may not know it.",
   "A ball with a fuse is a Bomb. A small shield marks a Decoy that can still deflect an attack.",
   "An arrow is the last move, a double arrow a swap, and a red arrow an attack.",
