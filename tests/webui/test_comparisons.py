@@ -35,7 +35,7 @@ def test_api_starts_lists_and_stops_a_comparison(visitor, alice, bob):
     enter(alice)
     client = visitor(alice)
     made = post(client, "comparisons", REQUEST | {"elo1": 50}).json()
-    assert (made["status"], made["old"], made["low"]) == ("running", "house/greedy@1", None)
+    assert (made["status"], made["old"], made["low"]) == ("running", "house/greedy@2", None)
     route = f"comparisons/{made['id']}"
     assert visitor().get(f"/api/v1/{route}").json()["elo1"] == 50
     assert [each["id"] for each in client.get("/api/v1/comparisons").json()["items"]] == [

@@ -90,7 +90,7 @@ def test_bulk_download_holds_every_replay_of_a_bot(visitor, match, alice, greedy
     with tarfile.open(fileobj=io.BytesIO(async_to_sync(read)())) as archive:
         files = {member.name: archive.extractfile(member).read() for member in archive}
     assert set(files) == {f"{pk}.{kind}" for pk in played for kind in ("botfray", "json")}
-    assert Replay(files[f"{played[0]}.botfray"]).players == ["alice/learner@1", "house/greedy@1"]
+    assert Replay(files[f"{played[0]}.botfray"]).players == ["alice/learner@1", "house/greedy@2"]
     assert json.loads(files[f"{played[0]}.json"])["ranks"] == [1, 2]
     assert visitor().get("/api/v1/replays.tar").status_code == 400
 

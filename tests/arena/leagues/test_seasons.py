@@ -55,11 +55,11 @@ def test_groups_lead_to_a_knockout(alice):
 
 
 def test_a_series_rotates_seats_over_shared_seeds(alice):
-    found(alice, 2, best_of=4, clock={"bank": 3}, options={"backward_maneuver": "off"})
+    found(alice, 2, best_of=4, clock={"bank": 3}, options={"backward_maneuver": "on"})
     matches = queued()
     assert [names(match)[0] for match in matches] == ["b01", "b02", "b01", "b02"]
     assert matches[0].seed == matches[1].seed != matches[2].seed == matches[3].seed
-    assert (matches[0].limits["bank"], matches[0].options["backward_maneuver"]) == (3, False)
+    assert (matches[0].limits["bank"], matches[0].options["backward_maneuver"]) == (3, True)
 
 
 def test_matches_wait_for_a_remote_bot_and_share_no_seed(alice):
