@@ -76,3 +76,11 @@ def test_a_rated_league_follows_its_ladders_new_default(staff):
     league = League.objects.get()
     amend_league(staff, league, {"name": "Still rated"})
     assert (league.charter.rated, league.charter.options["backward_maneuver"]) == (True, False)
+
+
+def test_a_rated_tie_that_was_open_at_the_upgrade_is_still_played(staff):
+    league = found(staff, ["house/greedy", "house/random"], rated=True)
+    Tie.objects.update(committed=[])
+    forget_and_upgrade()
+    actions.withdraw_entrant(staff, league, "house/random")
+    assert len(play_out()) == 1

@@ -222,7 +222,7 @@ class Reader:
                     ranks = {str(s.bot): s.rank for s in match.sides if not s.version.bot.is_house}
                     for bot, rank in ranks.items():
                         scores[bot] += share(rank, list(ranks.values()))
-                assert tie["scores"] == pytest.approx([scores[bot] for bot in tie["entrants"]])
+                assert tie["scores"] == [round(scores[bot], 6) for bot in tie["entrants"]]
         for table in Tables(latest(self.league)).groups:
             if table.stage.format in BRACKETS:
                 nodes = [n for n in fill(table.stage, table.group.field, table.ties) if n.tie]
@@ -304,7 +304,7 @@ class Reader:
             if action in verbs:
                 statuses[bot] = verbs[action]
             elif action == "reinstate":
-                statuses[bot] = re.search(r"is (\w+) again", text)[1]
+                statuses[bot] = re.search(r"is now (\w+)", text)[1]
             if action in ("finish", "title") and text.endswith(f"{season}."):
                 assert is_over == (action == "title")
                 champion, is_over = bot or None, True

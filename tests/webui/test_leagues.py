@@ -196,6 +196,25 @@ def test_a_form_that_was_opened_earlier_brings_back_no_bot_and_no_old_rule(visit
     assert league.entrants.get(bot__owner=bob).status == "withdrawn"
 
 
+def test_an_old_form_does_not_silently_put_the_seeds_back(visitor, alice):
+    league, client = found(alice, HOUSE, schedule=WEEKLY), visitor(alice)
+    stale = as_opened(league)
+    send(client, f"/{league.pk}", {"entrants": HOUSE[::-1]}, "patch")
+    assert "in: order of entrants" in client.post(f"/leagues/{league.pk}/edit/", stale).text
+    assert [str(each.bot) for each in league.entrants.all()] == HOUSE[::-1]
+
+
+def test_an_old_page_cannot_cancel_a_later_season(visitor, alice):
+    league, client = found(alice, HOUSE), visitor(alice)
+    here = league.get_absolute_url()
+    seen = re.search(r'name="latest" value="(\d+)"', client.get(here).text)[1]
+    play_out()
+    client.post(f"{here}act", {"action": "start", "latest": seen})
+    page = client.post(f"{here}act", {"action": "cancel-season", "latest": seen}, follow=True)
+    assert "Nothing was done, because season 2 began" in page.text
+    assert latest(league).status == "running"
+
+
 @pytest.mark.parametrize(
     ("typed", "field", "said"),
     [

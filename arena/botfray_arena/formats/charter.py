@@ -88,6 +88,13 @@ class Charter(BaseModel):
         return Limits.default_for(games.get(self.game)).changed(**self.clock.model_dump())
 
     @property
+    def counts_on_ladder(self) -> bool:
+        """As `rated`, unless an upgrade has changed the ladder's options since."""
+        variant = games.get(self.game).variant(self.variant)
+        usual = {option.name: option.default for option in variant.options} | variant.ladder_options
+        return self.rated and self.options.items() <= usual.items()
+
+    @property
     def entry_lead(self) -> timedelta:
         return timedelta(minutes=self.entry_closes_minutes)
 

@@ -36,18 +36,23 @@ def moves(tables: Sequence[Field], promote: int, gone: Collection[int] = ()) -> 
 
 
 def draw_divisions(
-    field: Field, count: int, stages: Sequence[Stage], last: Mapping[int, tuple[int, int]]
+    field: Field,
+    count: int,
+    stages: Sequence[Stage],
+    last: Mapping[int, tuple[int, int]],
+    last_count: int,
 ) -> list[list[int]]:
     """Splits the field, from the top, as evenly as last season's results allow.
 
-    `last` has the division and the move (UP, DOWN or 0) of each entrant of last season. Nobody
-    plays lower than it earned, unless it stayed put and the league has gained a division. Spare
-    places go to the best of the rest, and to a relegated entrant only if nobody else can fill one.
+    `last` has the division and the move (UP, DOWN or 0) of each entrant of last season, which
+    had `last_count` divisions. Nobody plays lower than it earned, unless it stayed put and the
+    league has gained a division. Spare places go to the best of the rest, and to a relegated
+    entrant only if nobody else can fill one.
     """
     count, fewest = len(division_sizes(len(field), count, stages)), fewest_entrants(stages)
     earned = {entrant: division + step for entrant, (division, step) in last.items()}
     relegated = {entrant for entrant, (_, step) in last.items() if step == DOWN}
-    has_grown = count > max((division for division, _ in last.values()), default=0)
+    has_grown = count > last_count
     assured = {entrant for entrant, (_, step) in last.items() if step == UP or not has_grown}
     waiting = sorted(field, key=lambda entrant: (entrant not in earned, earned.get(entrant, 0)))
     divisions: list[list[int]] = []

@@ -87,14 +87,19 @@ def withdraw_entrant(user: User, league: League, name: str, reason: str = "") ->
     entrant = find_entrant(league, name)
     if not (league.is_run_by(user) or entrant.bot.is_open_to(user)):
         raise NotAllowedError(f"Only its owner or the organiser can withdraw {entrant.bot}.")
-    if entrant.status not in Entrant.LISTED:
+    season = league.live_season()
+    # One that left between seasons is still in the last, which a correction may open again.
+    plays = season and season.participants.filter(
+        bot=entrant.bot, status=Participant.Status.PLAYING
+    )
+    if entrant.status not in Entrant.LISTED and not plays:
         # Reinstating it must not enter a bot that its owner has taken out meanwhile.
         league.entrants.filter(pk=entrant.pk).exclude(former_status="").update(
             former_status=Entrant.Status.WITHDRAWN
         )
         return [f"{entrant.bot} is {entrant.status} already."]
     record(league, user, "withdraw", f"Withdrew {entrant.bot}.", reason)
-    participant = _remove(user, entrant, Entrant.Status.WITHDRAWN, league.live_season())
+    participant = _remove(user, entrant, Entrant.Status.WITHDRAWN, season)
     notes = [f"{entrant.bot} is withdrawn."]
     if participant:
         open_ties = Tie.objects.filter(group__season=participant.season, is_decided=False)

@@ -20,7 +20,7 @@ from botfray_arena.models import League, Season, User
 _STARTS_CHECKED = 100
 
 
-def require_charter_within_caps(user: User, charter: Charter, pack: Pack | None) -> None:
+def require_charter_within_caps(user: User, charter: Charter) -> None:
     if user.is_staff:
         return
     for name, seconds, most in (
@@ -38,6 +38,12 @@ def require_charter_within_caps(user: User, charter: Charter, pack: Pack | None)
             f"This site wants at least {gap:g} minutes between a league's starts.",
             key=("schedule", "cron"),
         )
+
+
+def require_matches_within_caps(user: User, charter: Charter, pack: Pack | None) -> None:
+    """One match must not be able to hold a worker's slot for longer than the operator allows."""
+    if user.is_staff:
+        return
     game, most = games.get(charter.game), settings.BOTFRAY_LEAGUE_MATCH_MINUTES
     variant, sides = game.variant(charter.variant), max(stage.sides for stage in charter.stages)
     setup = game.setup(

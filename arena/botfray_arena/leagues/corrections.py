@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from botfray.errors import BotfrayError
+from botfray_arena.errors import NotAllowedError
 from botfray_arena.formats.progression import draw_groups
 from botfray_arena.formats.stage import built_on, drawn_without
 from botfray_arena.ladders.ledger import append_voiding
@@ -78,12 +79,9 @@ def reinstate_entrant(user: User, league: League, name: str, reason: str = "") -
     participant = played.exclude(former_status="").first()
     if participant is None and entrant.status != Entrant.Status.DISQUALIFIED:
         raise BotfrayError(f"{entrant.bot} is not disqualified.")
-    if entrant.status == Entrant.Status.DISQUALIFIED:
-        entrant.status, entrant.former_status = entrant.former_status, ""
-        entrant.save(update_fields=["status", "former_status"])
-        require_workable_field(league)
+    has_withdrawn = Entrant.Status.WITHDRAWN in (entrant.status, entrant.former_status)
+    text, notes = f"Reinstated {entrant.bot}.", _restore_entry(entrant)
     tell_owner(user, entrant, "was reinstated in")
-    text, notes = f"Reinstated {entrant.bot}.", [f"{entrant.bot} is {entrant.status} again."]
     live = league.live_season()
     if live and entrant.status == Entrant.Status.ENTERED and not played.filter(season=live):
         notes.append(f"Season {live.number} began without it.")
@@ -92,7 +90,7 @@ def reinstate_entrant(user: User, league: League, name: str, reason: str = "") -
         return Correction(notes)
     season = participant.season
     participant.status, participant.former_status = participant.former_status, ""
-    if entrant.status == Entrant.Status.WITHDRAWN and season.is_live:
+    if has_withdrawn and season.is_live:
         participant.status = Participant.Status.WITHDRAWN
     participant.save(update_fields=["status", "former_status"])
     notes.append(f"Its results in season {season.number} count.")
@@ -109,6 +107,20 @@ def reinstate_entrant(user: User, league: League, name: str, reason: str = "") -
         if owed := revision.restore(participant):
             notes.append(f"Ties that it forfeited, and now plays: {owed}.")
     return revision.finish(user, "reinstate", text, notes, reason)
+
+
+def _restore_entry(entrant: Entrant) -> list[str]:
+    """Gives the entrant the status that it had, if its place in the league is still free."""
+    if entrant.status == Entrant.Status.DISQUALIFIED:
+        entrant.status, entrant.former_status = entrant.former_status, ""
+        entrant.save(update_fields=["status", "former_status"])
+        try:
+            require_workable_field(entrant.league)
+        except NotAllowedError as error:
+            entrant.status = Entrant.Status.WITHDRAWN
+            entrant.save(update_fields=["status"])
+            return [f"{entrant.bot} is now withdrawn from the seasons to come.", str(error)]
+    return [f"{entrant.bot} is now {entrant.status}."]
 
 
 def _why_not_playable(season: Season) -> str:
@@ -148,6 +160,9 @@ class _Revision:
                 continue
             table, before = self.tables.table_of(tie), tie.plain()
             tie.is_decided, tie.decided_by, tie.extra_matches = False, "", 0
+            if tie.ranks:
+                # It has played this rated tie once, so one who has left owes no more.
+                tie.committed = [each for each in tie.committed if each not in self.tables.gone]
             tie.scores, tie.ranks, tie.absent, tie.left = [], [], [], []
             tie.save()
             series = Series(self.tables, table, tie)
@@ -169,7 +184,11 @@ class _Revision:
                 continue
             own = [tie for tie in table.stored if entrant in tie.entrants]
             forfeited += [tie for tie in own if entrant in tie.left]
-            fixtures = Fixture.objects.filter(tie__in=own)
+            # A no-show is not undone, so the matches that were played without it then stand.
+            owed = [
+                t for t in own if entrant in t.left or not (t.is_decided or entrant in t.absent)
+            ]
+            fixtures = Fixture.objects.filter(tie__in=owed)
             others = [each.match_id for each in fixtures if entrant not in each.seating]
             self._undone += _void(Match.objects.filter(pk__in=others))
             if missed := drawn_without(table.stage, table.ties, entrant):

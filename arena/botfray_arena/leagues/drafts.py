@@ -67,6 +67,17 @@ def read_draft(values: Mapping[str, Any], present_pack: DataPack | None = None) 
     return Draft(Charter.model_validate(kept | settled), proposal.entrants, pack)
 
 
+def stages_as_given(charter: Charter) -> list[dict[str, Any]]:
+    """For an edit to start from. Default lengths are null again, so that they follow the table."""
+    variant, stages = games.get(charter.game).variant(charter.variant), []
+    for stage in charter.stages:
+        blanks = dict.fromkeys(("best_of", "extra_matches"))
+        usual = _with_rotations(stage.model_copy(update=blanks), variant)
+        defaults = {key: None for key in blanks if getattr(stage, key) == getattr(usual, key)}
+        stages.append(stage.model_dump(mode="json") | defaults)
+    return stages
+
+
 def _with_stages(values: Mapping[str, Any]) -> dict[str, Any]:
     stage = {key: value for key, value in values.items() if key in Stage.model_fields}
     rest = {key: value for key, value in values.items() if key not in stage}

@@ -54,18 +54,26 @@ def draw_divisions(season: Season, field: list[Participant]) -> list[list[int]]:
     finished = season.league.seasons.filter(status=Season.Status.FINISHED).order_by("number")
     previous = finished.last()
     placings = Tables(previous).all_placings() if previous else []
-    before = {p.participant.bot_id: p.participant for p in placings if not p.participant.is_gone}
+    before = {each.participant.bot_id: each.participant for each in placings}
     if charter.divisions > 1:
         order = {bot: place for place, bot in enumerate(before)}
         field = sorted(field, key=lambda each: order.get(each.bot_id, len(order)))
     was = {each.pk: before[each.bot_id] for each in field if each.bot_id in before}
-    last = {pk: (each.division, _STEPS.get(each.move, 0)) for pk, each in was.items()}
-    ids = [each.pk for each in field]
-    known = last if charter.divisions > 1 else {}
-    drawn = divisions.draw_divisions(ids, charter.divisions, charter.stages, known)
+    # Leaving a season and coming back must be no way around relegation.
+    last = {
+        entrant: (each.division, divisions.DOWN if each.is_gone else _STEPS.get(each.move, 0))
+        for entrant, each in was.items()
+    }
+    drawn = divisions.draw_divisions(
+        [each.pk for each in field],
+        charter.divisions,
+        charter.stages,
+        last if charter.divisions > 1 else {},
+        max((each.division for each in before.values()), default=0),
+    )
     for number, division in enumerate(drawn, 1):
         for entrant in division:
-            if entrant in last and number != sum(last[entrant]):
+            if entrant in was and not was[entrant].is_gone and number != sum(last[entrant]):
                 _note_other_division(season, was[entrant], number, sum(last[entrant]))
     return drawn
 

@@ -83,8 +83,13 @@ def add_entrant(user: User, league: League, bot: Bot) -> Entrant:
     status = Entrant.Status.ENTERED if has_consent else Entrant.Status.INVITED
     if entrant and was in (status, Entrant.Status.ENTERED):
         # One that was entered for a later season may still be let into this one.
-        is_left_out = starting is None or not starting.participants.filter(bot=bot).exists()
-        if not (is_late and is_left_out and not entrant.is_late):
+        if starting:
+            is_left_out = not starting.participants.filter(bot=bot).exists()
+        else:
+            is_left_out = (
+                league.next_closing is not None and league.next_closing < entrant.entered_at
+            )
+        if not (is_late and (is_left_out or was != Entrant.Status.ENTERED) and not entrant.is_late):
             return entrant
         has_consent, status = was == Entrant.Status.ENTERED, Entrant.Status(entrant.status)
     require_eligible(bot, league.charter)
@@ -109,7 +114,9 @@ def entry_note(entrant: Entrant) -> str:
     """Says which season the entrant plays first, or why it plays none."""
     league, is_so = entrant.league, f"{entrant.bot} is {entrant.status}"
     if entrant.status != Entrant.Status.ENTERED:
-        return f"{is_so}, and plays once its owner accepts."
+        if league.next_start or entrant.is_late:
+            return f"{is_so}, and plays once its owner accepts."
+        return f"{is_so}, but its owner can accept only once a further season is scheduled."
     season = league.live_season()
     if season and season.participants.filter(bot=entrant.bot, status=Participant.Status.PLAYING):
         return f"{is_so}, and plays in season {season.number}."
@@ -117,7 +124,7 @@ def entry_note(entrant: Entrant) -> str:
     closing = league.next_closing
     if closing and closing < entrant.entered_at and not entrant.is_late:
         return f"{is_so} too late for season {number}, and plays from the one after it."
-    but = f", but season {season.number} began without it" if season else ""
+    but = f", but not for season {season.number}, whose entry has closed" if season else ""
     if league.next_start:
         return f"{is_so}{but}. It plays from season {number}."
     return f"{is_so}{but}. It plays only if the organiser starts season {number}."

@@ -1,6 +1,7 @@
 """Plays one tie: queues its matches, waits for who is missing, and decides it."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from itertools import count, islice
 
 from django.utils import timezone
@@ -55,14 +56,16 @@ class Series:
     def decide(self) -> None:
         tie, stage, played = self.tie, self.table.stage, self._played
         gone = self.tables.gone
-        if not (
-            tie.through
-            or self._owed
-            or series.matches_wanted(stage, tie.plain(), played, tie.absent)
-        ):
-            # One who left after playing every match has forfeited nothing.
-            gone = {each for each in gone if any(each not in points for points in played)}
-        result = series.decide(tie.plain(), self.table.group.field, played, tie.absent, gone)
+        field, plain = self.table.group.field, tie.plain()
+        if not (self._owed or series.matches_wanted(stage, plain, played, tie.absent)):
+            # One who left after playing every match has forfeited nothing, unless it would go on.
+            missed = {each for each in gone if any(each not in points for points in played)}
+            as_played = replace(
+                plain, result=series.decide(plain, field, played, tie.absent, missed)
+            )
+            if gone.isdisjoint(as_played.order[: tie.through]):
+                gone = missed
+        result = series.decide(plain, field, played, tie.absent, gone)
         tie.scores, tie.ranks = list(result.scores), list(result.ranks)
         tie.absent, tie.left = sorted(result.absent), sorted(result.absent & gone)
         tie.is_decided, tie.waiting_since = True, None
@@ -103,15 +106,23 @@ class Series:
         seated = {each: version for each, version in self._versions().items() if version}
         for number in islice((n for n in count() if n not in self._taken), matches):
             if _queue_fixture(season, tie, number, seated).ladder:
-                tie.committed = sorted({*tie.committed, *seated})
+                self._commit(seated.keys() - tie.committed)
         tie.waiting_since = None
         tie.save()
 
+    def _commit(self, latecomers: set[int]) -> None:
+        """Those who were away at the draw are there now, so all their rated ties bind them."""
+        for tie in self.table.stored if latecomers else ():
+            own = committed_entrants(self.tables, tie.entrants, latecomers)
+            if own and not tie.is_decided:
+                tie.committed = sorted({*tie.committed, *own})
+                tie.save(update_fields=["committed"])
 
-def committed_at_draw(
+
+def committed_entrants(
     tables: Tables, entrants: Sequence[int], available: Collection[int]
 ) -> list[int]:
-    """Those who can see a rated pairing as it is drawn, and so must play it."""
+    """Those of a rated tie who are there to see it, and so must play it."""
     versions = [tables.participants[each].version for each in entrants]
     if not _is_rated(tables.season.charter, [version for version in versions if version]):
         return []
@@ -170,14 +181,10 @@ def _queue_fixture(season: Season, tie: Tie, number: int, seated: Mapping[int, V
 
 
 def _is_rated(charter: Charter, sides: Sequence[Version]) -> bool:
-    if not charter.rated:
+    if not charter.counts_on_ladder:
         return False
     variant = games.get(charter.game).variant(charter.variant)
-    # An upgrade can change the ladder's options under a season that has begun.
-    usual = {option.name: option.default for option in variant.options} | variant.ladder_options
     holders = {version if version.bot.is_house else version.bot.owner_id for version in sides}
-    return (
-        charter.options.items() <= usual.items()
-        and len(holders) == len(sides)
-        and not (variant.teams and any(version.is_remote for version in sides))
+    return len(holders) == len(sides) and not (
+        variant.teams and any(version.is_remote for version in sides)
     )

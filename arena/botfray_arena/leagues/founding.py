@@ -18,15 +18,18 @@ from botfray_arena.leagues.audit import record, take_charge
 from botfray_arena.leagues.caps import (
     most_entrants,
     require_charter_within_caps,
+    require_matches_within_caps,
     require_room_for_league,
     require_room_for_max_entrants,
 )
-from botfray_arena.leagues.drafts import Draft, read_draft
+from botfray_arena.leagues.drafts import Draft, read_draft, stages_as_given
 from botfray_arena.leagues.entrants import list_entrants, require_eligible, require_workable_field
 from botfray_arena.leagues.progress import advance_season
 from botfray_arena.leagues.seasons import open_season, plan_next_start
 from botfray_arena.leagues.starts import reschedule, upcoming_starts
 from botfray_arena.models import DataPack, Entrant, League, User
+
+_SIZE = ("variant", "options", "clock", "stages", "max_entrants", "divisions")
 
 
 @dataclass(frozen=True)
@@ -64,14 +67,14 @@ def edit_league(
     changed = [key for key, value in draft.charter if value != getattr(before, key)]
     if (draft.pack.digest if draft.pack else None) != pack:
         changed.append("data pack")
-    if is_stale and changed:
-        raise StaleEditError(
-            f"{league} was changed after you opened this form. It now differs from the form in: "
-            f"{_listed(changed)}. Save again to replace that, or reload the page to see it."
-        )
     notes = _adopt(user, league, draft, before)
     if list(league.entrants.filter(pk__in=order).values_list("pk", flat=True)) != order:
         changed.append("order of entrants")
+    if is_stale and changed:
+        raise StaleEditError(
+            "The league was edited after you opened this form. It now differs from the form in: "
+            f"{_listed(changed)}. Save again to replace that, or reload the page to see it."
+        )
     if changed:
         record(league, user, "edit", f"Changed: {_listed(changed)}.")
     if (season := league.live_season()) and set(changed) - {"name", "description", "schedule"}:
@@ -83,7 +86,7 @@ def edit_league(
 def amend_league(user: User, league: League, changes: Mapping[str, Any]) -> list[str]:
     """As `edit_league`, but what is not given stays as it is."""
     take_charge(user, league)
-    values = dict(league.rules)
+    values = league.rules | {"stages": stages_as_given(league.charter)}
     if "stages" not in changes and changes.keys() & Stage.model_fields.keys():
         stages = values.pop("stages")
         if "format" not in changes:
@@ -152,17 +155,22 @@ def _found(user: User, values: Mapping[str, Any]) -> League:
 
 
 def _adopt(user: User, league: League, draft: Draft, before: Charter | None) -> list[str]:
-    charter = draft.charter
+    charter, old_pack = draft.charter, league.pack_id
     if charter.rated and not user.is_staff:
         why = "Only staff can make a league rated, or change one that stays rated."
         raise NotAllowedError(why, key=("rated",))
-    require_charter_within_caps(user, charter, draft.pack)
+    require_charter_within_caps(user, charter)
+    # A league that an operator or an upgrade has put over the caps can still be renamed, say.
+    is_resized = before is None or any(getattr(before, k) != getattr(charter, k) for k in _SIZE)
     league.charter, league.rules = charter, charter.model_dump(mode="json")
     league.name, league.game, league.pack = charter.name, charter.game, None
     if pack := draft.pack:
         league.pack, _ = DataPack.objects.get_or_create(digest=pack.digest, json=pack.json)
     league.save()
-    require_room_for_max_entrants(league)
+    if is_resized:
+        require_room_for_max_entrants(league)
+    if is_resized or league.pack_id != old_pack:
+        require_matches_within_caps(user, charter, draft.pack)
     with concerning("schedule"):
         notes = reschedule(user, league, before)
     if before and (before.variant, before.allow_remote) != (charter.variant, charter.allow_remote):

@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from botfray.rules.chance import fresh_seed
 from botfray_arena.errors import DATABASE_OUTAGES
+from botfray_arena.formats.rules import BRACKETS
 from botfray_arena.leagues.endings import finish_season
-from botfray_arena.leagues.fixtures import Series, committed_at_draw
+from botfray_arena.leagues.fixtures import Series, committed_entrants
 from botfray_arena.leagues.seasons import draw_season, draw_stage, follow_trials
 from botfray_arena.leagues.tables import GroupTable, Tables
 from botfray_arena.leagues.versions import is_available
@@ -41,7 +42,7 @@ def advance_seasons() -> None:
 
 @transaction.atomic
 def advance_season(season: Season) -> None:
-    """In a pause, results still count, but nothing is drawn and no match starts."""
+    """In a pause, results still count, but no round is drawn and no match starts."""
     league = season.league
     league.lock()
     # An edit may have moved the season, or opened its entry again, since it was read.
@@ -83,7 +84,9 @@ def _step(tables: Tables) -> bool:
                 Series(tables, table, tie).play(max(share, _LEAST_MATCHES_A_TIE))
                 moved |= tie.is_decided
     if tables.season.league.is_paused:
-        return moved
+        # A bracket's next pairings follow from its results, so a pause cannot hold them back.
+        brackets = [table for table in tables.groups if table.stage.format in BRACKETS]
+        return sum(_add_due_ties(tables, table) for table in brackets) > 0 or moved
     for division in tables.divisions:
         moved |= _extend(tables, division)
     if not moved and not _open_ties(tables.season).exists():
@@ -117,7 +120,7 @@ def _add_due_ties(tables: Tables, table: GroupTable) -> int:
             round=tie.round,
             entrants=list(tie.entrants),
             through=tie.through,
-            committed=committed_at_draw(tables, tie.entrants, available),
+            committed=committed_entrants(tables, tie.entrants, available),
             seed=str(fresh_seed()),
             due_at=group.started_at + (tie.round - 1) * pace,
         )

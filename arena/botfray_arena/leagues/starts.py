@@ -74,6 +74,7 @@ def _move(user: User, season: Season, charter: Charter) -> str:
         text = f"Moved the start of season {season.number}. Its entry stays closed."
     else:
         season.delete()
-        text = f"Moved the start of season {season.number}. Its entry is open again."
+        verb = "Moved" if start else "Called off"
+        text = f"{verb} the start of season {season.number}. Its entry is open again."
     record(season.league, user, "move", text)
     return text

@@ -12,14 +12,30 @@ def pause_matches(apps: Apps, _: object) -> None:
     waiting = matches.filter(status__in=["queued", "running", "failed"])
     waiting.filter(fixture__season__league__is_paused=True).update(is_paused=True)
     waiting.filter(not_before__year=9000).update(not_before=timezone.now())
+    ties = apps.get_model("arena", "Tie").objects
+    ties.filter(group__season__league__is_paused=True).update(waiting_since=None)
 
 
-def keep_leagues_rated(apps: Apps, _: object) -> None:
-    """A rated league has its ladder's options, and this one's default has changed."""
-    for league in apps.get_model("arena", "League").objects.filter(game="tactigonium"):
-        if league.rules.get("rated"):
+def update_options(apps: Apps, _: object) -> None:
+    """A league has every option written out, and a rated one has those of its ladder."""
+    for league in apps.get_model("arena", "League").objects.all():
+        if league.game == "tactigonium" and league.rules.get("rated"):
             league.rules["options"]["backward_maneuver"] = False
-            league.save(update_fields=["rules"])
+        elif (league.game, league.rules["variant"]) == ("tech", "teams"):
+            league.rules["options"]["partner_ties"] = False
+        league.save(update_fields=["rules"])
+
+
+def commit_rated_ties(apps: Apps, _: object) -> None:
+    """Binds hosted bots to their open rated ties. A remote one is bound when it next plays."""
+    for season in apps.get_model("arena", "Season").objects.filter(status="running"):
+        if season.rules.get("rated"):
+            hosted = season.participants.filter(status="playing", version__isnull=False)
+            ids = set(hosted.exclude(version__runtime="remote").values_list("pk", flat=True))
+            for group in season.groups.all():
+                for tie in group.ties.filter(is_decided=False):
+                    tie.committed = sorted(ids.intersection(tie.entrants))
+                    tie.save(update_fields=["committed"])
 
 
 def record_former_statuses(apps: Apps, _: object) -> None:
@@ -192,7 +208,8 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.RunPython(pause_matches),
-        migrations.RunPython(keep_leagues_rated),
+        migrations.RunPython(update_options),
+        migrations.RunPython(commit_rated_ties),
         migrations.RunPython(record_former_statuses),
         migrations.RunPython(record_departures),
         migrations.RunPython(record_deciders),

@@ -1,6 +1,4 @@
-import json
 from functools import cached_property
-from hashlib import sha256
 from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import AnonymousUser
@@ -28,11 +26,6 @@ class Chartered(models.Model):
     def charter(self) -> Charter:
         return Charter.model_validate(self.rules)
 
-    @property
-    def revision(self) -> str:
-        """Changes whenever the charter or the data pack does."""
-        return sha256(json.dumps([self.rules, self.pack_id], sort_keys=True).encode()).hexdigest()
-
 
 class League(Chartered):
     organiser = models.ForeignKey(User, models.PROTECT, related_name="leagues")
@@ -56,6 +49,11 @@ class League(Chartered):
 
     def is_run_by(self, user: User | AnonymousUser) -> bool:
         return user.is_staff or user.pk == self.organiser_id
+
+    @property
+    def revision(self) -> str:
+        """Changes with every edit."""
+        return str(self.audit.filter(action="edit").count())
 
     def live_season(self) -> "Season | None":
         return self.seasons.filter(status__in=self.seasons.model.LIVE).first()

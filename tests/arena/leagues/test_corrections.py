@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from botfray.errors import BotfrayError
-from botfray_arena.leagues import actions, corrections
+from botfray_arena.leagues import actions, corrections, fixtures
 from botfray_arena.leagues.entrants import enter_bot
 from botfray_arena.leagues.exports import standing_rows
 from botfray_arena.leagues.founding import start_season
@@ -191,3 +191,31 @@ def test_reinstating_does_not_make_up_for_an_owners_consent(alice, bob):
     for name in ("bob/b01", "bob/b02", "bob/b03"):
         corrections.reinstate_entrant(alice, league, name)
     assert [each.status for each in league.entrants.all()] == ["invited", "withdrawn", "withdrawn"]
+
+
+def test_a_bot_that_left_between_seasons_plays_a_voided_match_unless_withdrawn_again(alice):
+    league = found(alice, 4, format="single_elimination")
+    semi = play_out()[0]
+    actions.withdraw_entrant(alice, league, "alice/b04")
+    corrections.void_match(alice, league, semi.pk)
+    assert [names(match) for match in queued()] == [["b01", "b04"]]
+    actions.withdraw_entrant(alice, league, "alice/b04")
+    assert [names(match) for match in play_out()] == [["b01", "b02"]]
+
+
+def test_reinstating_leaves_a_heat_that_the_bot_did_not_come_to(alice, clock, monkeypatch):
+    monkeypatch.setattr(fixtures, "is_available", lambda version: version.bot.name != "b01")
+    league = found(alice, field_of(alice, 4, **FOUR), format="heats", no_show_minutes=0, **FOUR)
+    assert len(play_out()) == 1
+    actions.disqualify_entrant(alice, league, "alice/b01")
+    assert corrections.reinstate_entrant(alice, league, "alice/b01").undone == []
+
+
+def test_a_bot_whose_place_has_been_taken_gets_its_title_back(alice):
+    league = found(alice, 2, max_entrants=2)
+    play_out()
+    actions.disqualify_entrant(alice, league, "alice/b01")
+    enter_bot(alice, league, "house/greedy")
+    notes = corrections.reinstate_entrant(alice, league, "alice/b01").notes
+    assert notes[0] == "alice/b01 is now withdrawn from the seasons to come."
+    assert str(latest(league).champion) == "alice/b01@1"

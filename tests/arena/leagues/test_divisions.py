@@ -72,3 +72,22 @@ def test_a_disqualification_passes_a_promotion_on(alice):
     actions.disqualify_entrant(alice, league, "alice/b04")
     assert moves(latest(league)) == {"b03": "relegated", "b05": "promoted"}
     assert league.audit.last().text == "After season 1, promoted: alice/b05; relegated: alice/b03."
+
+
+def test_leaving_and_coming_back_is_no_way_around_relegation(alice):
+    league = found(alice, 4, divisions=2)
+    actions.withdraw_entrant(alice, league, "alice/b02")
+    play_out()
+    for name in ("b02", "m", "n", "o"):
+        enter_bot(alice, league, str(accepted(alice, name).bot))
+    next_season(alice, league)
+    assert "b02" in order(league, 2)
+
+
+def test_a_bot_that_stayed_up_is_not_sent_down_to_fill_a_division(alice):
+    league = found(alice, 7, divisions=2)
+    play_out()
+    for name in ("b05", "b06", "b07"):
+        actions.withdraw_entrant(alice, league, f"alice/{name}")
+    next_season(alice, league)
+    assert order(league) == ["b01", "b02", "b03", "b04"]

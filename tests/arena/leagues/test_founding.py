@@ -170,3 +170,18 @@ def test_an_organiser_has_only_so_many_live_leagues(alice, settings):
         found(alice, HOUSE)
     cancel_league(alice, running)
     assert latest(found(alice, HOUSE)).status == "running"
+
+
+def test_a_league_that_is_now_over_the_caps_can_be_renamed_but_not_resized(alice, settings):
+    league = found(alice, HOUSE, schedule=WEEKLY, max_entrants=20)
+    settings.BOTFRAY_LEAGUE_MATCHES = 100
+    amend_league(alice, league, {"name": "Shield"})
+    with pytest.raises(NotAllowedError, match="At most 14 would fit"):
+        amend_league(alice, league, {"max_entrants": 19})
+
+
+def test_the_default_length_of_a_tie_follows_the_size_of_its_table(alice):
+    three = {"game": "tactical-tech", "variant": "three", "format": "heats", "best_of": None}
+    league = found(alice, [], schedule=WEEKLY, **three)
+    amend_league(alice, league, {"variant": "four", "table_size": 4, "options": {}})
+    assert (league.charter.stages[0].best_of, league.charter.stages[0].extra_matches) == (4, 4)

@@ -2,10 +2,20 @@
 
 import pytest
 
-from botfray_arena.leagues import actions, fixtures, progress
+from botfray_arena.leagues import actions, corrections, fixtures, progress
 from botfray_arena.models import LedgerEntry, Season
 from tests.rigs.arena import claim, record
-from tests.rigs.leagues import accepted, beat, field_of, found, latest, names, play_out, queued
+from tests.rigs.leagues import (
+    accepted,
+    beat,
+    field_of,
+    found,
+    latest,
+    names,
+    play_out,
+    play_round,
+    queued,
+)
 
 HOUSE = ["house/greedy", "house/random"]
 
@@ -67,3 +77,42 @@ def test_a_season_whose_options_are_no_longer_the_ladders_is_not_rated(staff):
     season.rules["options"]["backward_maneuver"] ^= True
     season.save()
     assert [match.ladder is not None for match in play_out()] == [True, False]
+
+
+def rivals(alice, bob):
+    """In order of seed, the winners of the semi-finals being b01 and b02."""
+    owners = [alice, bob, alice, bob]
+    return [str(accepted(owner, f"b0{n}").bot) for n, owner in enumerate(owners, 1)]
+
+
+def test_a_final_that_shows_during_a_pause_is_played(alice, bob, staff):
+    league = found(staff, rivals(alice, bob), format="single_elimination", rated=True)
+    semis = [claim(match) for match in queued()]
+    actions.pause_league(staff, league)
+    assert all(map(record, semis))
+    beat()
+    actions.withdraw_entrant(bob, league, "bob/b02")
+    actions.resume_league(staff, league)
+    (final,) = play_out()
+    assert (final.ladder is not None, final.fixture.tie.decided_by) == (True, "play")
+
+
+def test_a_bot_that_comes_after_the_draw_is_bound_from_its_first_match(
+    alice, staff, clock, monkeypatch
+):
+    monkeypatch.setattr(progress, "is_available", lambda version: version.bot.name != "b01")
+    league = found(
+        staff, [*field_of(alice, 1), *HOUSE, "house/search"], minutes_a_round=60, rated=True
+    )
+    play_out()
+    actions.withdraw_entrant(alice, league, "alice/b01")
+    clock.wait(days=1)
+    assert sum("b01" in names(match) for match in play_out()) == 2
+
+
+def test_voiding_the_rated_loss_of_a_bot_that_has_left_keeps_the_final(alice, bob, staff):
+    league = found(staff, rivals(alice, bob), format="single_elimination", rated=True)
+    semi = play_round()[0]
+    actions.withdraw_entrant(bob, league, "bob/b04")
+    play_out()
+    assert (corrections.void_match(staff, league, semi.pk).undone, queued()) == ([], [])

@@ -181,7 +181,7 @@ def test_an_entry_after_the_draw_says_that_the_bot_does_not_play(staff, schedule
     if schedule:
         start_season(staff, league)
     note = entry_note(enter_bot(staff, league, "house/greedy"))
-    assert note == f"house/greedy is entered, but season 1 began without it. {said}"
+    assert note == f"house/greedy is entered, but not for season 1, whose entry has closed. {said}"
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,7 @@ def act(request: HttpRequest, league_id: int) -> HttpResponse:
     match = request.POST.get("match", "")[:18]
     notes: list[str] = []
     try:
+        _require_same_season(request, league, action)
         if action in actions.ON_A_LEAGUE:
             actions.ON_A_LEAGUE[action](user, league, reason)
         elif action == "enter":
@@ -101,6 +102,17 @@ def act(request: HttpRequest, league_id: int) -> HttpResponse:
     if action in ("enter", "withdraw", "disqualify", "reinstate"):
         return redirect("league-entrants", league.pk)
     return redirect(league)
+
+
+def _require_same_season(request: HttpRequest, league: League, action: str) -> None:
+    """A button on a page that was left open must not reach a season that the page did not show."""
+    latest = latest_season(league)
+    seen = request.POST.get("latest")
+    is_of_a_season = action in ("start", "cancel-season", "disqualify")
+    if is_of_a_season and latest and seen not in (None, str(latest.number)):
+        raise BotfrayError(
+            f"Nothing was done, because season {latest.number} began after that page was opened."
+        )
 
 
 def _correct(

@@ -14,6 +14,7 @@ from botfray_arena.errors import StaleEditError
 from botfray_arena.formats.charter import Charter
 from botfray_arena.formats.rules import FORMATS_OF_KEY, Format, TieBreak
 from botfray_arena.formats.schedules import Schedule, zone_names
+from botfray_arena.leagues.drafts import stages_as_given
 from botfray_arena.models import Entrant, League
 from botfray_webui.pages.leagues import fields
 
@@ -239,9 +240,11 @@ def _initial(league: League) -> dict[str, Any]:
     initial = {name: getattr(charter, name) for name in _PLAIN} | dict(charter.clock)
     initial |= {"variant": key, "entrants": "\n".join(str(entrant.bot) for entrant in listed)}
     initial |= {f"{key}:{name}": value for name, value in charter.options.items()}
-    for number, stage in enumerate(charter.stages):
-        initial |= {f"s{number}-{name}": value for name, value in stage}
-        initial[f"s{number}-tie_breaks"] = ", ".join(each.label for each in stage.tie_breaks or ())
+    for number, stage in enumerate(stages_as_given(charter)):
+        initial |= {f"s{number}-{name}": value for name, value in stage.items()}
+        initial[f"s{number}-tie_breaks"] = ", ".join(
+            TieBreak(each).label for each in stage["tie_breaks"] or ()
+        )
     return initial | _initial_schedule(charter.schedule) | {"revision": league.revision}
 
 

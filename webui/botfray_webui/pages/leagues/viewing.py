@@ -182,7 +182,9 @@ def tie(request: HttpRequest, tie_id: int) -> HttpResponse:
     struck = [
         tables.participants[each].bot for each in shown.entrants if each in table.disqualified
     ]
-    is_overturned = table.decided_by(shown) == DISQUALIFICATION
+    is_overturned = (
+        table.decided_by(shown) == DISQUALIFICATION and shown.decided_by == Tie.Decider.PLAY
+    )
     return render_tab(
         request,
         tables.season.league,
