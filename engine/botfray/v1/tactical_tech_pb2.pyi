@@ -262,6 +262,75 @@ class TacticalTech(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class Spending(_message.Message):
+        """All that one seat had discarded since a shuffle, at one moment."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        SEAT_FIELD_NUMBER: _builtins.int
+        DRAWN_FIELD_NUMBER: _builtins.int
+        CARDS_FIELD_NUMBER: _builtins.int
+        seat: _builtins.int
+        drawn: _builtins.int
+        """How many cards it had drawn since the shuffle."""
+        @_builtins.property
+        def cards(self) -> Global___TacticalTech.Cards: ...
+        def __init__(
+            self,
+            *,
+            seat: _builtins.int = ...,
+            drawn: _builtins.int = ...,
+            cards: Global___TacticalTech.Cards | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "drawn", b"drawn", "seat", b"seat"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Shuffle(_message.Message):
+        """What a seat saw of one shuffle, and of the discards from then to the next."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        CARDS_FIELD_NUMBER: _builtins.int
+        HAND_SIZES_FIELD_NUMBER: _builtins.int
+        SPENDING_FIELD_NUMBER: _builtins.int
+        HAND_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def cards(self) -> Global___TacticalTech.Cards:
+            """The new deck. Every other card was in a hand."""
+
+        @_builtins.property
+        def hand_sizes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """By seat, as the deck was shuffled."""
+
+        @_builtins.property
+        def spending(self) -> _containers.RepeatedCompositeFieldContainer[Global___TacticalTech.Spending]:
+            """In order of seat, and then of time. A seat's last entry is its total. The others are the
+            moments at which its hand had become smaller than ever since the shuffle.
+            """
+
+        @_builtins.property
+        def hand(self) -> Global___TacticalTech.Cards:
+            """Your cards, as the deck was shuffled."""
+
+        def __init__(
+            self,
+            *,
+            cards: Global___TacticalTech.Cards | None = ...,
+            hand_sizes: _abc.Iterable[_builtins.int] | None = ...,
+            spending: _abc.Iterable[Global___TacticalTech.Spending] | None = ...,
+            hand: Global___TacticalTech.Cards | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "hand", b"hand"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "hand", b"hand", "hand_sizes", b"hand_sizes", "spending", b"spending"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     def __init__(
         self,
     ) -> None: ...
@@ -275,7 +344,7 @@ Global___TacticalTech: _TypeAlias = TacticalTech  # noqa: Y015
 
 @_typing.final
 class TacticalTechObservation(_message.Message):
-    """The match as one viewer knows it. Only the last three fields differ between viewers."""
+    """The match as one viewer knows it. Only the last four fields differ between viewers."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -297,6 +366,7 @@ class TacticalTechObservation(_message.Message):
     ENDING_FIELD_NUMBER: _builtins.int
     HAND_FIELD_NUMBER: _builtins.int
     DRAWN_SINCE_SHUFFLE_FIELD_NUMBER: _builtins.int
+    SHUFFLES_FIELD_NUMBER: _builtins.int
     ALL_HANDS_FIELD_NUMBER: _builtins.int
     layout: _builtins.str
     """"hygiea", "vesta", "ceres" or "random"."""
@@ -348,6 +418,12 @@ class TacticalTechObservation(_message.Message):
         """What you have drawn out of last_shuffle, and so know to be gone from the deck."""
 
     @_builtins.property
+    def shuffles(self) -> _containers.RepeatedCompositeFieldContainer[Global___TacticalTech.Shuffle]:
+        """The recent shuffles, oldest first: at most 64, of at most 12 whole decks' worth of cards.
+        Empty in a duel, where last_shuffle tells as much.
+        """
+
+    @_builtins.property
     def all_hands(self) -> _containers.RepeatedCompositeFieldContainer[Global___TacticalTech.Cards]:
         """By seat, in the view of everything. Empty in all others."""
 
@@ -372,11 +448,12 @@ class TacticalTechObservation(_message.Message):
         ending: _builtins.str = ...,
         hand: Global___TacticalTech.Cards | None = ...,
         drawn_since_shuffle: Global___TacticalTech.Cards | None = ...,
+        shuffles: _abc.Iterable[Global___TacticalTech.Shuffle] | None = ...,
         all_hands: _abc.Iterable[Global___TacticalTech.Cards] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["active_unit", b"active_unit", "discards", b"discards", "drawn_since_shuffle", b"drawn_since_shuffle", "hand", b"hand", "last_shuffle", b"last_shuffle"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activations_left", b"activations_left", "active_unit", b"active_unit", "all_hands", b"all_hands", "current_seat", b"current_seat", "deck_size", b"deck_size", "discards", b"discards", "drawn_since_shuffle", b"drawn_since_shuffle", "ending", b"ending", "factions", b"factions", "hand", b"hand", "last_shuffle", b"last_shuffle", "layout", b"layout", "passage_tiles_left", b"passage_tiles_left", "phase", b"phase", "pieces", b"pieces", "placing", b"placing", "round", b"round", "terrain", b"terrain", "tile_size", b"tile_size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activations_left", b"activations_left", "active_unit", b"active_unit", "all_hands", b"all_hands", "current_seat", b"current_seat", "deck_size", b"deck_size", "discards", b"discards", "drawn_since_shuffle", b"drawn_since_shuffle", "ending", b"ending", "factions", b"factions", "hand", b"hand", "last_shuffle", b"last_shuffle", "layout", b"layout", "passage_tiles_left", b"passage_tiles_left", "phase", b"phase", "pieces", b"pieces", "placing", b"placing", "round", b"round", "shuffles", b"shuffles", "terrain", b"terrain", "tile_size", b"tile_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

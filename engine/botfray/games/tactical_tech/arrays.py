@@ -43,6 +43,7 @@ def layout(setup: Setup) -> Layout:
         "factions.research": Tally(sorted(RESEARCH)),
         "factions.starting_tiles": Slots((max(2, *map(len, named.starting_tiles)),)),
         "current_seat": seats,
+        "shuffles": None,  # a history, which is for dealing samples
         **dict.fromkeys(("layout", "tile_size", "pieces.square", "ending", "all_hands")),
     }
     found = [actions.END]

@@ -26,7 +26,7 @@ GAME = Game(
     name="Tactical Tech",
     publisher="Tektite Games",
     summary="Mine an asteroid, build an army from a hidden hand, and destroy the other Commands.",
-    rules_version=1,
+    rules_version=2,
     variants=(
         _variant("duel", "One against one.", 2),
         _variant("three", "Three seats, each for itself.", 3),
@@ -36,10 +36,11 @@ GAME = Game(
     house_bots=(
         RANDOM_BOT,
         HouseBot("greedy", 1, "botfray.games.tactical_tech.greedy:GreedyBot"),
-        HouseBot("search", 1, "botfray.games.tactical_tech.search:TacticalTechSearch"),
+        HouseBot("search", 2, "botfray.games.tactical_tech.search:TacticalTechSearch"),
     ),
     folder=Path(__file__).parent,
     start=TacticalTechState.start,
     sample=sample,
     pack_model=TacticalTechPack,
+    most_turns=lambda setup: setup.number("round_limit"),  # set-up begins no turn
 )

@@ -6,6 +6,7 @@ from typing import Any
 from botfray.games.tactical_tech.board import NOWHERE
 from botfray.games.tactical_tech.messages import cards_message, square_message
 from botfray.games.tactical_tech.position import Position
+from botfray.games.tactical_tech.shuffles import Shuffle
 from botfray.rules.outcome import Outcome
 from botfray.rules.viewers import EVERYTHING, SPECTATOR, all_viewers
 from botfray.v1.tactical_tech_pb2 import TacticalTechObservation
@@ -101,7 +102,23 @@ def _private(position: Position, viewer: int) -> bytes:
         hands = [cards_message(faction.hand) for faction in position.factions]
         return TacticalTechObservation(all_hands=hands).SerializeToString()
     faction = position.factions[viewer]
-    return TacticalTechObservation(
+    now = TacticalTechObservation(
         hand=cards_message(faction.hand),
         drawn_since_shuffle=cards_message(faction.drawn_since_shuffle),
     ).SerializeToString()
+    return now + b"".join([_shuffle(each, viewer) for each in position.shuffles])
+
+
+@lru_cache(maxsize=1024)
+def _shuffle(shuffle: Shuffle, seat: int) -> bytes:
+    """Cached, because only the latest one changes."""
+    message: Any = TacticalTechObservation()
+    seen = message.shuffles.add(
+        cards=cards_message(shuffle.cards),
+        hand_sizes=[sum(hand) for hand in shuffle.hands],
+        hand=cards_message(shuffle.hands[seat]),
+    )
+    for spender, spending in enumerate(shuffle.spending):
+        for drawn, cards in spending:
+            seen.spending.add(seat=spender, drawn=drawn, cards=cards_message(cards))
+    return bytes(message.SerializeToString())

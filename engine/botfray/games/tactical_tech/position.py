@@ -22,6 +22,7 @@ from botfray.games.tactical_tech.items import (
     SHOOTER,
 )
 from botfray.games.tactical_tech.layouts import Layout
+from botfray.games.tactical_tech.shuffles import Shuffle
 from botfray.games.tactical_tech.specs import Specs
 
 # Phases, numbered as in tactical_tech.proto.
@@ -90,6 +91,7 @@ class Position:
         self.factions = factions
         self.pieces: dict[int, Piece] = {}  # by square
         self.closed: frozenset[int] = self.board.passages
+        self.shuffles: tuple[Shuffle, ...] = ()  # oldest first
 
         self.round = 0
         self.seat = 0
@@ -108,6 +110,7 @@ class Position:
         twin = Position(self.specs, self.layout, self.sides, self.deck.clone(), factions)
         twin.pieces = self.pieces.copy()
         twin.closed = self.closed
+        twin.shuffles = self.shuffles
         twin.round = self.round
         twin.seat = self.seat
         twin.phase = self.phase

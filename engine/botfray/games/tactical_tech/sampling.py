@@ -4,11 +4,13 @@ from random import Random
 from typing import Any
 
 from botfray.games.tactical_tech.board import read_terrain
-from botfray.games.tactical_tech.cards import NO_CARDS, Cards, minus
+from botfray.games.tactical_tech.cards import NO_CARDS, minus, plus
+from botfray.games.tactical_tech.dealing import Deal, pick
 from botfray.games.tactical_tech.deck import Deck
 from botfray.games.tactical_tech.layouts import Layout
 from botfray.games.tactical_tech.messages import cards_from, square_from
 from botfray.games.tactical_tech.position import Faction, Piece, Position
+from botfray.games.tactical_tech.shuffles import Shuffle, Spending, total_spent
 from botfray.games.tactical_tech.specs import specs_of
 from botfray.games.tactical_tech.state import TacticalTechState
 from botfray.rules.chance import SEED_BYTES, Stream
@@ -17,21 +19,39 @@ from botfray.rules.setup import Setup
 
 def sample(setup: Setup, seat: int, observation: Any, rng: Random) -> TacticalTechState:
     position = known_position(setup, seat, observation)
-    own, piles = position.factions[seat], position.deck
+    position.shuffles = tuple([_known_shuffle(each, seat) for each in observation.shuffles])
+    _deal_hidden_cards(position, seat, observation, rng)
+    departures = tuple([faction.departure for faction in observation.factions])
+    return TacticalTechState.resume(setup, position, departures, observation.ending)
+
+
+def _deal_hidden_cards(position: Position, seat: int, observation: Any, rng: Random) -> None:
+    """Fills in the deck, and the rivals' hands now and at each recorded shuffle."""
+    own, piles, shuffles = position.factions[seat], position.deck, position.shuffles
+    rivals = [other for other in range(len(position.sides)) if other != seat]
     unseen = minus(minus(position.specs.deck, own.hand), piles.discards)
     # A card that missed the last shuffle was in a hand, and is still there unless it was played.
     shuffled = minus(piles.last_shuffle, own.drawn_since_shuffle)
     may_be_in_deck = tuple([min(unseen[kind], count) for kind, count in enumerate(shuffled)])
-    deck = _pick(may_be_in_deck, observation.deck_size, rng)
+    deck = pick(may_be_in_deck, observation.deck_size, rng)
     chance = Stream(rng.randbytes(SEED_BYTES))
-    position.deck = Deck(deck, piles.discards, piles.last_shuffle, chance)
-    held = minus(unseen, deck)
-    for other, faction in enumerate(position.factions):
-        if other != seat:
-            faction.hand = _pick(held, observation.factions[other].hand_size, rng)
-            held = minus(held, faction.hand)
-    departures = tuple([faction.departure for faction in observation.factions])
-    return TacticalTechState.resume(setup, position, departures, observation.ending)
+
+    deal = Deal([[shuffle.spending[rival] for rival in rivals] for shuffle in shuffles], deck, rng)
+    for shuffle, seen in zip(shuffles, observation.shuffles, strict=True):
+        held = minus(minus(position.specs.deck, shuffle.cards), shuffle.hands[seat])
+        deal.add_moment(held, [seen.hand_sizes[rival] for rival in rivals])
+    deal.add_moment(minus(unseen, deck), [observation.factions[each].hand_size for each in rivals])
+    deal.repair()
+
+    position.deck = Deck(tuple(deal.deck), piles.discards, piles.last_shuffle, chance)
+    for number, rival in enumerate(rivals):
+        faction = position.factions[rival]
+        faction.hand = tuple(deal.hands[-1][number])
+        for moment, shuffle in enumerate(shuffles):
+            shuffle.hands[rival] = tuple(deal.hands[moment][number])
+        if shuffles:
+            had = plus(faction.hand, total_spent(shuffles[-1].spending[rival]))
+            faction.drawn_since_shuffle = minus(had, shuffles[-1].hands[rival])
 
 
 def known_position(setup: Setup, seat: int, observation: Any) -> Position:
@@ -78,7 +98,11 @@ def _faction(message: Any) -> Faction:
     return faction
 
 
-def _pick(cards: Cards, count: int, rng: Random) -> Cards:
-    pile = [kind for kind, copies in enumerate(cards) for _ in range(copies)]
-    picked = rng.sample(pile, count)
-    return tuple([picked.count(kind) for kind in range(len(cards))])
+def _known_shuffle(message: Any, seat: int) -> Shuffle:
+    """The other hands are left empty."""
+    seats = range(len(message.hand_sizes))
+    spending: list[list[Spending]] = [[] for _ in seats]
+    for each in message.spending:
+        spending[each.seat].append((each.drawn, cards_from(each.cards)))
+    hands = [cards_from(message.hand) if other == seat else NO_CARDS for other in seats]
+    return Shuffle(cards_from(message.cards), hands, spending)

@@ -45,6 +45,7 @@ from botfray.games.tactical_tech.position import (
 )
 from botfray.games.tactical_tech.random_layout import random_layout
 from botfray.games.tactical_tech.reach import destinations
+from botfray.games.tactical_tech.shuffles import Shuffle, most_recent
 from botfray.games.tactical_tech.specs import specs_of
 from botfray.rules.chance import Stream
 from botfray.rules.setup import Setup
@@ -278,25 +279,42 @@ class TacticalTechState(State):
     def _draw(self, seat: int, count: int, event: int) -> int:
         """Returns how many cards there were to draw."""
         deck = self.position.deck
-        faction = self.position.factions[seat]
-        drawn = latest = deck.draw(count)
+        drawn = self._take_from_deck(seat, count)
         if sum(drawn) < count and deck.discards != NO_CARDS:
-            deck.shuffle_discards()
-            for each in self.position.factions:
-                each.drawn_since_shuffle = NO_CARDS
-            self._record(Entry(events.SHUFFLED, cards=deck.cards))
-            latest = deck.draw(count - sum(drawn))
-            drawn = plus(drawn, latest)
-        faction.hand = plus(faction.hand, drawn)
-        faction.drawn_since_shuffle = plus(faction.drawn_since_shuffle, latest)
+            self._shuffle()
+            drawn = plus(drawn, self._take_from_deck(seat, count - sum(drawn)))
         self._record(Entry(event, seat, cards=drawn), only(seat))
         self._record(Entry(event, seat, face_down=sum(drawn)), all_but(seat))
         return sum(drawn)
 
-    def _discard(self, seat: int, cards: Cards) -> None:
+    def _take_from_deck(self, seat: int, count: int) -> Cards:
         faction = self.position.factions[seat]
+        drawn = self.position.deck.draw(count)
+        faction.hand = plus(faction.hand, drawn)
+        faction.drawn_since_shuffle = plus(faction.drawn_since_shuffle, drawn)
+        return drawn
+
+    def _shuffle(self) -> None:
+        position = self.position
+        position.deck.shuffle_discards()
+        for faction in position.factions:
+            faction.drawn_since_shuffle = NO_CARDS
+        # In a duel each shuffle shows the rival's whole hand, so there is nothing to remember.
+        if self.setup.seats > 2:
+            hands = [faction.hand for faction in position.factions]
+            shuffle = Shuffle(position.deck.cards, hands, [[] for _ in hands])
+            position.shuffles = most_recent((*position.shuffles, shuffle), position.specs.deck)
+        self._record(Entry(events.SHUFFLED, cards=position.deck.cards))
+
+    def _discard(self, seat: int, cards: Cards) -> None:
+        position = self.position
+        faction = position.factions[seat]
         faction.hand = minus(faction.hand, cards)
-        self.position.deck.discard(cards)
+        position.deck.discard(cards)
+        if position.shuffles:
+            drawn = sum(faction.drawn_since_shuffle)
+            latest = position.shuffles[-1].after_discard(seat, drawn, cards)
+            position.shuffles = (*position.shuffles[:-1], latest)
 
     # Defeat and the end.
 

@@ -6,6 +6,7 @@ from botfray.games.tactical_tech.items import FIGHTER, RESEARCH_IRON
 from botfray.games.tactical_tech.position import ACTIVATION, PURCHASE
 from botfray.rules.outcome import Outcome
 from tests.engine.games.tactical_tech.positions import (
+    GAME,
     activate,
     at,
     attack,
@@ -110,3 +111,11 @@ def test_team_adds_up_both_seats_even_if_one_has_left():
     state = attack(drawn("t0 b1 M1", "teams", round_limit=1), 1, 0, by=(0, 0))
     state.forfeit(0)
     assert to_the_end(state).ranks == (1, 2, 1, 2)
+
+
+@pytest.mark.parametrize("rounds", [1, 7])
+def test_most_turns_is_what_a_seat_has_in_a_match_that_runs_to_the_limit(rounds):
+    state = games.new("tactical-tech", "four", round_limit=rounds, starting_portal=True)
+    while not state.outcome:
+        play(state, legal(state)[0])
+    assert [state.turns(seat) for seat in range(4)] == [GAME.most_turns(state.setup)] * 4

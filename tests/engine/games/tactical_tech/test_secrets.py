@@ -49,6 +49,16 @@ def test_other_hands_change_nothing_that_a_viewer_is_told(viewer):
     assert told(first, 0) != told(second, 0)
 
 
+@pytest.mark.parametrize("viewer", [0, SPECTATOR])
+def test_record_of_shuffles_does_not_tell_which_rival_held_which_card(viewer):
+    first, second = (
+        drawn("f0", "three", hands=["UU", *rivals], deck="", discards="S" * 18)
+        for rivals in (["GG", "IP"], ["IP", "GG"])
+    )
+    assert told(first, viewer) == told(second, viewer)
+    assert len(first.observe(0).shuffles) == 1
+
+
 def test_spectators_learn_nothing_of_the_deck():
     first, second = (drawn("c0 . + M0 ## M1", seed=seed) for seed in (1, 2))
     assert told(first, SPECTATOR) == told(second, SPECTATOR)
