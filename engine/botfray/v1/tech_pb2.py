@@ -24,35 +24,35 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x62otfray/v1/tech.proto\x12\nbotfray.v1\"\xfa\x06\n\x0fTechObservation\x12\x30\n\x05phase\x18\x01 \x01(\x0e\x32!.botfray.v1.TechObservation.Phase\x12\r\n\x05round\x18\x02 \x01(\r\x12\x0e\n\x06rounds\x18\x03 \x01(\r\x12\x0c\n\x04size\x18\x04 \x01(\r\x12\x12\n\nfirst_seat\x18\x05 \x01(\r\x12\r\n\x05queue\x18\x06 \x03(\r\x12\x0f\n\x07\x61ttempt\x18\x07 \x01(\r\x12\x14\n\x0c\x61nyone_acted\x18\x08 \x01(\x08\x12\x33\n\x07players\x18\t \x03(\x0b\x32\".botfray.v1.TechObservation.Player\x12\x31\n\x06pieces\x18\n \x03(\x0b\x32!.botfray.v1.TechObservation.Piece\x1a<\n\x05Units\x12\x11\n\tswordsmen\x18\x01 \x01(\r\x12\x0f\n\x07\x61rchers\x18\x02 \x01(\r\x12\x0f\n\x07shields\x18\x03 \x01(\r\x1a\x17\n\x04Line\x12\x0f\n\x07squares\x18\x01 \x03(\r\x1a\xaa\x02\n\x06Player\x12\x0c\n\x04side\x18\x01 \x01(\r\x12\r\n\x05score\x18\x02 \x01(\r\x12\x0e\n\x06points\x18\x03 \x01(\r\x12\x31\n\x06supply\x18\x04 \x01(\x0b\x32!.botfray.v1.TechObservation.Units\x12\x34\n\tprisoners\x18\x05 \x01(\x0b\x32!.botfray.v1.TechObservation.Units\x12\x14\n\x0cstack_record\x18\x06 \x01(\r\x12\x36\n\x0cscored_lines\x18\x07 \x03(\x0b\x32 .botfray.v1.TechObservation.Line\x12)\n\x0b\x62\x65\x61ten_unit\x18\x08 \x01(\x0e\x32\x14.botfray.v1.TechUnit\x12\x11\n\thas_bonus\x18\t \x01(\x08\x1aY\n\x05Piece\x12\x0e\n\x06square\x18\x01 \x01(\r\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\"\n\x04unit\x18\x03 \x01(\x0e\x32\x14.botfray.v1.TechUnit\x12\x0e\n\x06height\x18\x04 \x01(\r\"w\n\x05Phase\x12\x15\n\x11PHASE_UNSPECIFIED\x10\x00\x12\x0e\n\nPHASE_PICK\x10\x01\x12\x14\n\x10PHASE_RELOCATION\x10\x02\x12\x10\n\x0cPHASE_ACTION\x10\x03\x12\x0f\n\x0bPHASE_BONUS\x10\x04\x12\x0e\n\nPHASE_OVER\x10\x05\"\xab\x02\n\nTechAction\x12)\n\x04kind\x18\x01 \x01(\x0e\x32\x1b.botfray.v1.TechAction.Kind\x12\"\n\x04unit\x18\x02 \x01(\x0e\x32\x14.botfray.v1.TechUnit\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x0e\n\x06origin\x18\x04 \x01(\x11\x12\x0e\n\x06target\x18\x05 \x01(\x11\"\x9e\x01\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\r\n\tKIND_PICK\x10\x01\x12\x11\n\rKIND_RELOCATE\x10\x02\x12\x0f\n\x0bKIND_DEPLOY\x10\x03\x12\r\n\tKIND_MOVE\x10\x04\x12\x10\n\x0cKIND_CAPTURE\x10\x05\x12\x0e\n\nKIND_STACK\x10\x06\x12\r\n\tKIND_KILL\x10\x07\x12\r\n\tKIND_PASS\x10\x08\"\xd5\x05\n\tTechEvent\x12\x0c\n\x04text\x18\x01 \x01(\t\x12(\n\x04kind\x18\x02 \x01(\x0e\x32\x1a.botfray.v1.TechEvent.Kind\x12\r\n\x05round\x18\x03 \x01(\r\x12\x0c\n\x04seat\x18\x04 \x01(\x11\x12\"\n\x04unit\x18\x05 \x01(\x0e\x32\x14.botfray.v1.TechUnit\x12\r\n\x05\x63ount\x18\x06 \x01(\r\x12\x0e\n\x06origin\x18\x07 \x01(\x11\x12\x0e\n\x06target\x18\x08 \x01(\x11\x12,\n\x06result\x18\t \x01(\x0e\x32\x1c.botfray.v1.TechEvent.Result\x12\x13\n\x0bvictim_seat\x18\n \x01(\x11\x12$\n\x06victim\x18\x0b \x01(\x0e\x32\x14.botfray.v1.TechUnit\x12\x0e\n\x06points\x18\x0c \x01(\r\x12\x0c\n\x04line\x18\r \x03(\r\x12\x0f\n\x07winners\x18\x0e \x03(\r\"\x9d\x02\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\r\n\tKIND_PICK\x10\x01\x12\x11\n\rKIND_RELOCATE\x10\x02\x12\x0f\n\x0bKIND_DEPLOY\x10\x03\x12\r\n\tKIND_MOVE\x10\x04\x12\x10\n\x0cKIND_CAPTURE\x10\x05\x12\x0e\n\nKIND_STACK\x10\x06\x12\r\n\tKIND_KILL\x10\x07\x12\r\n\tKIND_PASS\x10\x08\x12\x15\n\x11KIND_ROUND_BEGINS\x10\t\x12\x15\n\x11KIND_BONUS_EARNED\x10\n\x12\x14\n\x10KIND_LINE_SCORED\x10\x0b\x12\x15\n\x11KIND_STACK_SCORED\x10\x0c\x12\r\n\tKIND_LEFT\x10\r\x12\x13\n\x0fKIND_MATCH_OVER\x10\x0e\"h\n\x06Result\x12\x16\n\x12RESULT_UNSPECIFIED\x10\x00\x12\x14\n\x10RESULT_UNOPPOSED\x10\x01\x12\x0e\n\nRESULT_WON\x10\x02\x12\x0f\n\x0bRESULT_LOST\x10\x03\x12\x0f\n\x0bRESULT_TIED\x10\x04*j\n\x08TechUnit\x12\x19\n\x15TECH_UNIT_UNSPECIFIED\x10\x00\x12\x17\n\x13TECH_UNIT_SWORDSMAN\x10\x01\x12\x14\n\x10TECH_UNIT_ARCHER\x10\x02\x12\x14\n\x10TECH_UNIT_SHIELD\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x62otfray/v1/tech.proto\x12\nbotfray.v1\"\xa4\x07\n\x0fTechObservation\x12\x30\n\x05phase\x18\x01 \x01(\x0e\x32!.botfray.v1.TechObservation.Phase\x12\r\n\x05round\x18\x02 \x01(\r\x12\x0e\n\x06rounds\x18\x03 \x01(\r\x12\x0c\n\x04size\x18\x04 \x01(\r\x12\x12\n\nfirst_seat\x18\x05 \x01(\r\x12\r\n\x05queue\x18\x06 \x03(\r\x12\x0f\n\x07\x61ttempt\x18\x07 \x01(\r\x12\x14\n\x0c\x61nyone_acted\x18\x08 \x01(\x08\x12\x33\n\x07players\x18\t \x03(\x0b\x32\".botfray.v1.TechObservation.Player\x12\x31\n\x06pieces\x18\n \x03(\x0b\x32!.botfray.v1.TechObservation.Piece\x1a<\n\x05Units\x12\x11\n\tswordsmen\x18\x01 \x01(\r\x12\x0f\n\x07\x61rchers\x18\x02 \x01(\r\x12\x0f\n\x07shields\x18\x03 \x01(\r\x1a\x17\n\x04Line\x12\x0f\n\x07squares\x18\x01 \x03(\r\x1a\xd4\x02\n\x06Player\x12\x0c\n\x04side\x18\x01 \x01(\r\x12\r\n\x05score\x18\x02 \x01(\r\x12\x0e\n\x06points\x18\x03 \x01(\r\x12\x31\n\x06supply\x18\x04 \x01(\x0b\x32!.botfray.v1.TechObservation.Units\x12\x34\n\tprisoners\x18\x05 \x01(\x0b\x32!.botfray.v1.TechObservation.Units\x12\x14\n\x0cstack_record\x18\x06 \x01(\r\x12\x36\n\x0cscored_lines\x18\x07 \x03(\x0b\x32 .botfray.v1.TechObservation.Line\x12)\n\x0b\x62\x65\x61ten_unit\x18\x08 \x01(\x0e\x32\x14.botfray.v1.TechUnit\x12\x11\n\thas_bonus\x18\t \x01(\x08\x12\x18\n\x0blost_square\x18\n \x01(\rH\x00\x88\x01\x01\x42\x0e\n\x0c_lost_square\x1aY\n\x05Piece\x12\x0e\n\x06square\x18\x01 \x01(\r\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\"\n\x04unit\x18\x03 \x01(\x0e\x32\x14.botfray.v1.TechUnit\x12\x0e\n\x06height\x18\x04 \x01(\r\"w\n\x05Phase\x12\x15\n\x11PHASE_UNSPECIFIED\x10\x00\x12\x0e\n\nPHASE_PICK\x10\x01\x12\x14\n\x10PHASE_RELOCATION\x10\x02\x12\x10\n\x0cPHASE_ACTION\x10\x03\x12\x0f\n\x0bPHASE_BONUS\x10\x04\x12\x0e\n\nPHASE_OVER\x10\x05\"\xab\x02\n\nTechAction\x12)\n\x04kind\x18\x01 \x01(\x0e\x32\x1b.botfray.v1.TechAction.Kind\x12\"\n\x04unit\x18\x02 \x01(\x0e\x32\x14.botfray.v1.TechUnit\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x0e\n\x06origin\x18\x04 \x01(\x11\x12\x0e\n\x06target\x18\x05 \x01(\x11\"\x9e\x01\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\r\n\tKIND_PICK\x10\x01\x12\x11\n\rKIND_RELOCATE\x10\x02\x12\x0f\n\x0bKIND_DEPLOY\x10\x03\x12\r\n\tKIND_MOVE\x10\x04\x12\x10\n\x0cKIND_CAPTURE\x10\x05\x12\x0e\n\nKIND_STACK\x10\x06\x12\r\n\tKIND_KILL\x10\x07\x12\r\n\tKIND_PASS\x10\x08\"\xd5\x05\n\tTechEvent\x12\x0c\n\x04text\x18\x01 \x01(\t\x12(\n\x04kind\x18\x02 \x01(\x0e\x32\x1a.botfray.v1.TechEvent.Kind\x12\r\n\x05round\x18\x03 \x01(\r\x12\x0c\n\x04seat\x18\x04 \x01(\x11\x12\"\n\x04unit\x18\x05 \x01(\x0e\x32\x14.botfray.v1.TechUnit\x12\r\n\x05\x63ount\x18\x06 \x01(\r\x12\x0e\n\x06origin\x18\x07 \x01(\x11\x12\x0e\n\x06target\x18\x08 \x01(\x11\x12,\n\x06result\x18\t \x01(\x0e\x32\x1c.botfray.v1.TechEvent.Result\x12\x13\n\x0bvictim_seat\x18\n \x01(\x11\x12$\n\x06victim\x18\x0b \x01(\x0e\x32\x14.botfray.v1.TechUnit\x12\x0e\n\x06points\x18\x0c \x01(\r\x12\x0c\n\x04line\x18\r \x03(\r\x12\x0f\n\x07winners\x18\x0e \x03(\r\"\x9d\x02\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\r\n\tKIND_PICK\x10\x01\x12\x11\n\rKIND_RELOCATE\x10\x02\x12\x0f\n\x0bKIND_DEPLOY\x10\x03\x12\r\n\tKIND_MOVE\x10\x04\x12\x10\n\x0cKIND_CAPTURE\x10\x05\x12\x0e\n\nKIND_STACK\x10\x06\x12\r\n\tKIND_KILL\x10\x07\x12\r\n\tKIND_PASS\x10\x08\x12\x15\n\x11KIND_ROUND_BEGINS\x10\t\x12\x15\n\x11KIND_BONUS_EARNED\x10\n\x12\x14\n\x10KIND_LINE_SCORED\x10\x0b\x12\x15\n\x11KIND_STACK_SCORED\x10\x0c\x12\r\n\tKIND_LEFT\x10\r\x12\x13\n\x0fKIND_MATCH_OVER\x10\x0e\"h\n\x06Result\x12\x16\n\x12RESULT_UNSPECIFIED\x10\x00\x12\x14\n\x10RESULT_UNOPPOSED\x10\x01\x12\x0e\n\nRESULT_WON\x10\x02\x12\x0f\n\x0bRESULT_LOST\x10\x03\x12\x0f\n\x0bRESULT_TIED\x10\x04*j\n\x08TechUnit\x12\x19\n\x15TECH_UNIT_UNSPECIFIED\x10\x00\x12\x17\n\x13TECH_UNIT_SWORDSMAN\x10\x01\x12\x14\n\x10TECH_UNIT_ARCHER\x10\x02\x12\x14\n\x10TECH_UNIT_SHIELD\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'botfray.v1.tech_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TECHUNIT']._serialized_start=1960
-  _globals['_TECHUNIT']._serialized_end=2066
+  _globals['_TECHUNIT']._serialized_start=2002
+  _globals['_TECHUNIT']._serialized_end=2108
   _globals['_TECHOBSERVATION']._serialized_start=38
-  _globals['_TECHOBSERVATION']._serialized_end=928
+  _globals['_TECHOBSERVATION']._serialized_end=970
   _globals['_TECHOBSERVATION_UNITS']._serialized_start=330
   _globals['_TECHOBSERVATION_UNITS']._serialized_end=390
   _globals['_TECHOBSERVATION_LINE']._serialized_start=392
   _globals['_TECHOBSERVATION_LINE']._serialized_end=415
   _globals['_TECHOBSERVATION_PLAYER']._serialized_start=418
-  _globals['_TECHOBSERVATION_PLAYER']._serialized_end=716
-  _globals['_TECHOBSERVATION_PIECE']._serialized_start=718
-  _globals['_TECHOBSERVATION_PIECE']._serialized_end=807
-  _globals['_TECHOBSERVATION_PHASE']._serialized_start=809
-  _globals['_TECHOBSERVATION_PHASE']._serialized_end=928
-  _globals['_TECHACTION']._serialized_start=931
-  _globals['_TECHACTION']._serialized_end=1230
-  _globals['_TECHACTION_KIND']._serialized_start=1072
-  _globals['_TECHACTION_KIND']._serialized_end=1230
-  _globals['_TECHEVENT']._serialized_start=1233
-  _globals['_TECHEVENT']._serialized_end=1958
-  _globals['_TECHEVENT_KIND']._serialized_start=1567
-  _globals['_TECHEVENT_KIND']._serialized_end=1852
-  _globals['_TECHEVENT_RESULT']._serialized_start=1854
-  _globals['_TECHEVENT_RESULT']._serialized_end=1958
+  _globals['_TECHOBSERVATION_PLAYER']._serialized_end=758
+  _globals['_TECHOBSERVATION_PIECE']._serialized_start=760
+  _globals['_TECHOBSERVATION_PIECE']._serialized_end=849
+  _globals['_TECHOBSERVATION_PHASE']._serialized_start=851
+  _globals['_TECHOBSERVATION_PHASE']._serialized_end=970
+  _globals['_TECHACTION']._serialized_start=973
+  _globals['_TECHACTION']._serialized_end=1272
+  _globals['_TECHACTION_KIND']._serialized_start=1114
+  _globals['_TECHACTION_KIND']._serialized_end=1272
+  _globals['_TECHEVENT']._serialized_start=1275
+  _globals['_TECHEVENT']._serialized_end=2000
+  _globals['_TECHEVENT_KIND']._serialized_start=1609
+  _globals['_TECHEVENT_KIND']._serialized_end=1894
+  _globals['_TECHEVENT_RESULT']._serialized_start=1896
+  _globals['_TECHEVENT_RESULT']._serialized_end=2000
 # @@protoc_insertion_point(module_scope)

@@ -146,6 +146,7 @@ class TechObservation(_message.Message):
         SCORED_LINES_FIELD_NUMBER: _builtins.int
         BEATEN_UNIT_FIELD_NUMBER: _builtins.int
         HAS_BONUS_FIELD_NUMBER: _builtins.int
+        LOST_SQUARE_FIELD_NUMBER: _builtins.int
         side: _builtins.int
         """Partners share a side."""
         score: _builtins.int
@@ -160,6 +161,8 @@ class TechObservation(_message.Message):
         """The unit that lost a clash in this round and has yet to be placed."""
         has_bonus: _builtins.bool
         """It has a bonus action to come in this round."""
+        lost_square: _builtins.int
+        """Where `beaten_unit` lost. It may not be placed there, even if the square is still empty."""
         @_builtins.property
         def supply(self) -> Global___TechObservation.Units:
             """A unit that is waiting to be relocated still counts here."""
@@ -182,12 +185,15 @@ class TechObservation(_message.Message):
             scored_lines: _abc.Iterable[Global___TechObservation.Line] | None = ...,
             beaten_unit: Global___TechUnit.ValueType = ...,
             has_bonus: _builtins.bool = ...,
+            lost_square: _builtins.int | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["prisoners", b"prisoners", "supply", b"supply"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_lost_square", b"_lost_square", "lost_square", b"lost_square", "prisoners", b"prisoners", "supply", b"supply"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["beaten_unit", b"beaten_unit", "has_bonus", b"has_bonus", "points", b"points", "prisoners", b"prisoners", "score", b"score", "scored_lines", b"scored_lines", "side", b"side", "stack_record", b"stack_record", "supply", b"supply"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_lost_square", b"_lost_square", "beaten_unit", b"beaten_unit", "has_bonus", b"has_bonus", "lost_square", b"lost_square", "points", b"points", "prisoners", b"prisoners", "score", b"score", "scored_lines", b"scored_lines", "side", b"side", "stack_record", b"stack_record", "supply", b"supply"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
+        _WhichOneofReturnType__lost_square: _TypeAlias = _typing.Literal["lost_square"]  # noqa: Y015
+        _WhichOneofArgType__lost_square: _TypeAlias = _typing.Literal["_lost_square", b"_lost_square"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__lost_square) -> _WhichOneofReturnType__lost_square | None: ...
 
     @_typing.final
     class Piece(_message.Message):
@@ -423,7 +429,7 @@ class TechEvent(_message.Message):
         RESULT_UNOPPOSED: TechEvent._Result.ValueType  # 1
         """Nobody else picked the square, and the unit is placed."""
         RESULT_WON: TechEvent._Result.ValueType  # 2
-        """The unit is placed."""
+        """The unit is placed. Of partners who tie only with each other, the earlier in turn order wins."""
         RESULT_LOST: TechEvent._Result.ValueType  # 3
         RESULT_TIED: TechEvent._Result.ValueType  # 4
 
@@ -434,7 +440,7 @@ class TechEvent(_message.Message):
     RESULT_UNOPPOSED: TechEvent.Result.ValueType  # 1
     """Nobody else picked the square, and the unit is placed."""
     RESULT_WON: TechEvent.Result.ValueType  # 2
-    """The unit is placed."""
+    """The unit is placed. Of partners who tie only with each other, the earlier in turn order wins."""
     RESULT_LOST: TechEvent.Result.ValueType  # 3
     RESULT_TIED: TechEvent.Result.ValueType  # 4
 

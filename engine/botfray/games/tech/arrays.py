@@ -23,6 +23,7 @@ def layout(setup: Setup) -> Layout:
         "players": Slots((setup.seats,)),
         "players.scored_lines": Slots((len(lines),), lambda line: lines[tuple(line.squares)]),
         "players.scored_lines.squares": None,
+        "players.lost_square": None,  # the action mask shows it
         "pieces": Slots((size, size), lambda piece: piece.square),
         "pieces.square": None,
         "pieces.seat": seats,

@@ -26,6 +26,7 @@ NO_ACTIONS: Final = "no_actions"
 # The reasons for a bonus action.
 THREE_TIES: Final = "has tied three times"
 BOARD_FULL: Final = "has no empty square to deploy on"
+ONLY_LOST_SQUARE: Final = "has no empty square but the one that it lost"
 SUPPLY_EMPTY: Final = "has no unit left to deploy"
 
 NOBODY: Final = -1

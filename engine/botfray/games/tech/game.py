@@ -4,7 +4,7 @@ from pathlib import Path
 
 from botfray.games.tech.pack import TechPack
 from botfray.games.tech.state import sample, start
-from botfray.games.tech.terms import ROUNDS, TEAM_LINES, TEAMS
+from botfray.games.tech.terms import PARTNER_TIES, ROUNDS, TEAM_LINES, TEAMS
 from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Variant
 from botfray.rules.options import RANDOM_OPENING, Option
 
@@ -18,7 +18,7 @@ GAME = Game(
     name="Tech",
     publisher="Board Game Designers Forum",
     summary="Seats deploy at once and in secret, then capture, stack and line up for points.",
-    rules_version=1,
+    rules_version=2,
     variants=(
         Variant(
             TEAMS,
@@ -28,6 +28,7 @@ GAME = Game(
             options=(
                 _rounds(8),
                 Option(TEAM_LINES, False, "Partners' units count together for three in a row."),
+                Option(PARTNER_TIES, False, "Partners who tie only with each other pick again."),
                 RANDOM_OPENING,
             ),
         ),
@@ -37,11 +38,13 @@ GAME = Game(
     ),
     house_bots=(
         RANDOM_BOT,
-        HouseBot("greedy", 1, "botfray.games.tech.greedy:GreedyBot"),
-        HouseBot("search", 1, "botfray.games.tech.search:TechSearch"),
+        HouseBot("greedy", 2, "botfray.games.tech.greedy:GreedyBot"),
+        HouseBot("search", 2, "botfray.games.tech.search:TechSearch"),
     ),
     folder=Path(__file__).parent,
     start=start,
     sample=sample,
     pack_model=TechPack,
+    # In a round, a seat can have its picks, its action and a bonus action.
+    most_turns=lambda setup: 3 * setup.number(ROUNDS),
 )

@@ -31,7 +31,13 @@ def deployments(position: Position, seat: int, kind: int) -> list[int]:
 
 
 def relocations(position: Position, seat: int) -> list[int]:
-    return _placements(position, actions.RELOCATE, [position.players[seat].beaten_unit])
+    """The beaten unit on any empty square but the one that it lost."""
+    player = position.players[seat]
+    return [
+        pack(actions.RELOCATE, player.beaten_unit, 0, square)
+        for square in position.empty_squares()
+        if square != player.lost_square
+    ]
 
 
 def turn_actions(position: Position, seat: int) -> list[int]:

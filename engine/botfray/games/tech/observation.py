@@ -2,6 +2,7 @@
 
 from typing import Any, Final
 
+from botfray.games.tech.grid import NOWHERE
 from botfray.games.tech.position import Position
 from botfray.games.tech.terms import Terms
 from botfray.games.tech.units import ARCHER, SHIELD, SWORDSMAN, Piece
@@ -23,7 +24,7 @@ def observe(position: Position) -> Any:
     )
     for seat, score in enumerate(position.seat_scores()):
         player = position.players[seat]
-        message.players.add(
+        seen = message.players.add(
             side=position.terms.sides[seat],
             score=score,
             points=player.points,
@@ -34,6 +35,8 @@ def observe(position: Position) -> Any:
             beaten_unit=player.beaten_unit,
             has_bonus=player.has_bonus,
         )
+        if player.lost_square != NOWHERE:
+            seen.lost_square = player.lost_square
     for square, piece in enumerate(position.board):
         if piece is not None:
             message.pieces.add(square=square, seat=piece.seat, unit=piece.unit, height=piece.height)
@@ -54,6 +57,8 @@ def position_from(terms: Terms, observation: Any) -> Position:
         player.stack_record = seen.stack_record
         player.scored_lines = tuple([tuple(line.squares) for line in seen.scored_lines])
         player.beaten_unit = seen.beaten_unit
+        if seen.HasField("lost_square"):
+            player.lost_square = seen.lost_square
         player.has_bonus = seen.has_bonus
     for piece in observation.pieces:
         position.board[piece.square] = Piece(piece.seat, piece.unit, piece.height)

@@ -4,7 +4,7 @@ from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-from botfray.games.tech.grid import Line
+from botfray.games.tech.grid import NOWHERE, Line
 from botfray.games.tech.terms import Terms
 from botfray.games.tech.units import NO_UNIT, Piece
 
@@ -27,6 +27,7 @@ class Player:
         self.stack_record = 0
         self.scored_lines: tuple[Line, ...] = ()
         self.beaten_unit = NO_UNIT
+        self.lost_square = NOWHERE
         self.has_bonus = False
 
     def clone(self) -> "Player":
@@ -35,6 +36,7 @@ class Player:
         twin.stack_record = self.stack_record
         twin.scored_lines = self.scored_lines
         twin.beaten_unit = self.beaten_unit
+        twin.lost_square = self.lost_square
         twin.has_bonus = self.has_bonus
         return twin
 

@@ -7,12 +7,12 @@ from typing import Any, Final
 from botfray.games.tech import actions, descriptions, events, legal
 from botfray.games.tech.effects import carry_out
 from botfray.games.tech.events import Report
-from botfray.games.tech.grid import Grid
+from botfray.games.tech.grid import NOWHERE, Grid
 from botfray.games.tech.observation import observe, position_from
 from botfray.games.tech.position import ACTION, BONUS, OVER, PICKING, RELOCATION, Position
 from botfray.games.tech.terms import Terms
 from botfray.games.tech.text_board import draw
-from botfray.games.tech.units import LOST, NO_UNIT, SHIELD, TIED, resolve_clash
+from botfray.games.tech.units import LOST, NO_UNIT, SHIELD, TIED, WON, resolve_clash
 from botfray.rules.chance import Stream
 from botfray.rules.options import RANDOM_OPENING
 from botfray.rules.setup import Setup
@@ -81,11 +81,11 @@ class TechState(State):
             return
         for report in carry_out(position, seat, action):
             self._record(report)
-        position.queue = position.queue[1:]
         if position.phase == RELOCATION:
-            position.players[seat].beaten_unit = NO_UNIT
+            self._end_relocation(seat)
             self._next_relocation()
             return
+        position.queue = position.queue[1:]
         if position.phase == BONUS:
             position.players[seat].has_bonus = False
         elif action != actions.pack(actions.PASS):
@@ -135,14 +135,11 @@ class TechState(State):
     def _show_picks(self) -> None:
         position, picks = self.position, self._picks
         self._picks, self._pick_lists = {}, {}
-        contenders: dict[int, list[int]] = {}
-        for pick in picks.values():
-            _, unit, _, square = actions.unpack(pick)
-            contenders.setdefault(square, []).append(unit)
+        results = _clash_results(position, picks)
         tied: list[int] = []
         for seat in position.queue:
             _, unit, _, square = actions.unpack(picks[seat])
-            result = resolve_clash(unit, contenders[square])
+            result = results[seat]
             if result in (LOST, TIED):
                 reports = [Report(actions.PICK, position.round, seat)]
                 reports[0].unit, reports[0].target = unit, square
@@ -153,6 +150,7 @@ class TechState(State):
                 self._record(report)
             if result == LOST:
                 position.players[seat].beaten_unit = unit
+                position.players[seat].lost_square = square
             elif result == TIED:
                 tied.append(seat)
         if position.attempt == ATTEMPTS:
@@ -164,14 +162,22 @@ class TechState(State):
 
     def _next_relocation(self) -> None:
         position = self.position
-        if position.queue and None in position.board:
-            return
-        for seat in position.queue:
-            position.players[seat].beaten_unit = NO_UNIT
-            self._grant_bonus(seat, events.BOARD_FULL)
+        while position.queue:
+            seat = position.queue[0]
+            if legal.relocations(position, seat):
+                return
+            has_room = None in position.board
+            self._grant_bonus(seat, events.ONLY_LOST_SQUARE if has_room else events.BOARD_FULL)
+            self._end_relocation(seat)
         position.phase = ACTION
         position.queue = position.turn_order()
         self._next_turn()
+
+    def _end_relocation(self, seat: int) -> None:
+        position = self.position
+        position.players[seat].beaten_unit = NO_UNIT
+        position.players[seat].lost_square = NOWHERE
+        position.queue = position.queue[1:]
 
     def _grant_bonus(self, seat: int, reason: str) -> None:
         self.position.players[seat].has_bonus = True
@@ -238,6 +244,27 @@ def resume(setup: Setup, position: Position) -> TechState:
 def sample(setup: Setup, seat: int, observation: Any, rng: Random) -> TechState:
     """There is nothing to draw: in the sample, the seats that pick together are all still due."""
     return resume(setup, position_from(Terms(setup), observation))
+
+
+def _clash_results(position: Position, picks: dict[int, int]) -> dict[int, int]:
+    """By seat: what becomes of its pick."""
+    contenders: dict[int, list[int]] = {}
+    for pick in picks.values():
+        _, unit, _, square = actions.unpack(pick)
+        contenders.setdefault(square, []).append(unit)
+    results: dict[int, int] = {}
+    ties: dict[int, list[int]] = {}  # by square, in turn order
+    for seat in position.queue:
+        _, unit, _, square = actions.unpack(picks[seat])
+        results[seat] = resolve_clash(unit, contenders[square])
+        if results[seat] == TIED:
+            ties.setdefault(square, []).append(seat)
+    # If partners picked again, they could tie on purpose and trade their picks for bonus actions.
+    if not position.terms.partner_ties:
+        for tied in ties.values():
+            if len(tied) == 2 and not position.terms.foes[tied[0]][tied[1]]:
+                results[tied[0]], results[tied[1]] = WON, LOST
+    return results
 
 
 def _squares_apart(grid: Grid, count: int, stream: Stream) -> list[int]:

@@ -10,6 +10,7 @@ from botfray.rules.setup import Setup
 TEAMS: Final = "teams"
 ROUNDS: Final = "rounds"
 TEAM_LINES: Final = "team_lines"
+PARTNER_TIES: Final = "partner_ties"
 
 
 @mypyc_attr(serializable=True)
@@ -24,6 +25,7 @@ class Terms:
         # By the seat that goes first.
         self.turn_orders = [[*seats[first:], *seats[:first]] for first in seats]
         self.rounds = setup.number(ROUNDS)
+        self.partner_ties = setup.variant == TEAMS and setup.flag(PARTNER_TIES)
         self.grid = grid_of(getattr(pack.board_size, setup.variant), pack.archer_range)
         self.line_points: int = pack.line_points
         self.stack_points: int = pack.stack_points

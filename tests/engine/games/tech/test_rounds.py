@@ -6,6 +6,7 @@ from botfray.games.tech.events import ROUND_BEGINS
 from botfray.games.tech.position import ACTION, PICKING
 from botfray.games.tech.units import SHIELD, SWORDSMAN
 from tests.engine.games.tech.positions import (
+    GAME,
     VARIANTS,
     deciding,
     deploy,
@@ -69,6 +70,21 @@ def test_match_is_counted_up_at_once_when_no_seat_can_act():
 def test_all_picks_of_a_round_are_one_game_turn_and_each_action_another():
     state = pick(pick(games.new("tech", "duel"), "S a1", "S a1"), "S a1", "S c3")
     assert (state.turns(0), state.turns(1)) == (2, 1)
+
+
+def test_most_turns_is_what_a_seat_has_that_ties_three_times_in_every_round():
+    state = games.new("tech", "duel", rounds=3)
+    while not state.outcome:
+        seat = state.to_act()[0]
+        state.apply(seat, state.legal_actions(seat)[0 if deciding(state)[0] == PICKING else -1])
+    assert state.turns(0) == state.turns(1) == GAME.most_turns(state.setup) == 9
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_no_seat_of_a_random_match_passes_most_turns(variant):
+    for seed in range(10):
+        *_, state = random_match(variant, seed, rounds=1 + seed)
+        assert max(map(state.turns, range(state.setup.seats))) <= GAME.most_turns(state.setup)
 
 
 @pytest.mark.parametrize("seat", range(4))
