@@ -1,10 +1,11 @@
 """The `greedy` house bot: it tries each action, and keeps the one that leaves it best off."""
 
+from botfray.games.tech import actions
 from botfray.games.tech.effects import carry_out
 from botfray.games.tech.observation import position_from
 from botfray.games.tech.position import ACTION, PICKING, Position
 from botfray.games.tech.terms import Terms
-from botfray.games.tech.units import ARCHER
+from botfray.games.tech.units import ARCHER, SHIELD, SWORDSMAN
 from botfray.sdk.bot import Bot
 from botfray.sdk.match import Match
 from botfray.sdk.turn import Turn
@@ -13,8 +14,11 @@ from botfray.sdk.turn import Turn
 NEXT_TO_ACT = 0.9
 LATER_TO_ACT = 0.55
 OPEN_LINE = 0.25  # the share of a line's points that two units and a gap are worth
-PICK_NOISE = 2.5  # in points: a predictable pick clashes with the partner's, or is countered
+PICK_NOISE = 1.0  # in points: a predictable pick clashes with the partner's, or is countered
 TURN_NOISE = 0.05
+# In points, as found by trial. The board alone makes an Archer look the best pick, but a bot that
+# picks by the board alone loses most of its matches to one that simply picks Swordsmen.
+PICK_BONUS = {SWORDSMAN: 3.0, ARCHER: 0.0, SHIELD: 1.0}
 
 
 class GreedyBot(Bot):
@@ -31,9 +35,16 @@ class GreedyBot(Bot):
             after = position.clone()
             carry_out(after, turn.seat, action)
             worth = side_worths(after, weights)
-            return worth[side] - worth[1 - side] + noise * turn.rng.random()
+            lead = worth[side] - worth[1 - side] + pick_bonus(action)
+            return lead + noise * turn.rng.random()
 
         return max(turn.legal_actions, key=appeal)
+
+
+def pick_bonus(action: int) -> float:
+    """What a secret pick is worth beyond what the board shows. 0 for any other action."""
+    kind, unit, _, _ = actions.unpack(action)
+    return PICK_BONUS[unit] if kind == actions.PICK else 0.0
 
 
 def threat_weights(position: Position) -> list[float]:

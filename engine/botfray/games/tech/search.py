@@ -1,16 +1,19 @@
-"""The `search` house bot's guide to Tech. It judges a position as `greedy` does."""
+"""The `search` house bot's guide to Tech. It counts as `greedy` does, and adds `prospects`."""
 
 from random import Random
 
 from botfray.games.tech.effects import carry_out
-from botfray.games.tech.greedy import side_worths, threat_weights
-from botfray.games.tech.position import OVER, PICKING
+from botfray.games.tech.greedy import pick_bonus, side_worths, threat_weights
+from botfray.games.tech.position import OVER, PICKING, Position
 from botfray.games.tech.state import TechState
+from botfray.games.tech.units import ARCHER, SHIELD, SWORDSMAN
 from botfray.search.bot import SearchBot
 from botfray.search.guide import Guide, Idea
 
 PICK_NOISE = 1.0  # keeps a pick hard to guess, and apart from a partner's
 TURN_NOISE = 0.05
+# In points. As the board fills, Swordsmen go on to make captures, and Archers to be captured.
+PROSPECTS = {SWORDSMAN: 1.0, ARCHER: -1.0, SHIELD: 0.0}
 
 
 class TechGuide(Guide):
@@ -27,7 +30,8 @@ class TechGuide(Guide):
             after = position.clone()
             carry_out(after, seat, action)
             worths = side_worths(after, weights)
-            ideas.append(Idea(worths[side] - worths[1 - side] + noise * rng.random(), (action,)))
+            lead = worths[side] - worths[1 - side] + pick_bonus(action)
+            ideas.append(Idea(lead + noise * rng.random(), (action,)))
         return ideas
 
     def worths(self, state: TechState) -> list[float]:
@@ -37,7 +41,18 @@ class TechGuide(Guide):
         # The weights are for after a decision, so the seat that is due is put back in front.
         before = position.clone()
         before.queue = position.queue[:1] + position.queue
-        return side_worths(position, threat_weights(before))
+        worths = side_worths(position, threat_weights(before))
+        return [worth + later for worth, later in zip(worths, prospects(position), strict=True)]
+
+
+def prospects(position: Position) -> list[float]:
+    """By side: what its units may gain or lose after a playout. It fades in the last rounds."""
+    terms, found = position.terms, [0.0, 0.0]
+    share = 0.0 if position.phase == OVER else min(1.0, (terms.rounds - position.round) / 2)
+    for piece in position.board:
+        if piece is not None:
+            found[terms.sides[piece.seat]] += share * PROSPECTS[piece.unit]
+    return found
 
 
 class TechSearch(SearchBot):
