@@ -4,7 +4,7 @@ import logging
 
 from django.db import close_old_connections
 
-from botfray_arena.bots.remote import cancel_filler_of_absent_bots
+from botfray_arena.bots.remote import review_remote_pairings
 from botfray_arena.errors import DATABASE_OUTAGES, StorageDownError
 from botfray_arena.ladders.feeding import feed_ladders
 from botfray_arena.ladders.fitting import refit_stale_ladders
@@ -24,7 +24,7 @@ DUTIES = [
     open_due_seasons,
     advance_seasons,
     refit_stale_ladders,
-    cancel_filler_of_absent_bots,
+    review_remote_pairings,
     advance_comparisons,
     feed_ladders,
     wake_idle_workers,

@@ -10,6 +10,7 @@ from botfray_arena.bots.house import enter_house_bots, house_version
 from botfray_arena.bots.submission import submit_version
 from botfray_arena.bots.trials import waiting_for
 from botfray_arena.errors import NotAllowedError, QuotaError
+from botfray_arena.ladders.epochs import current_ladder
 from botfray_arena.matches.privacy import trial_log_for
 from botfray_arena.matches.queueing import Terms, queue_rotation
 from botfray_arena.models import ApiToken, Entry, Match, Version
@@ -78,8 +79,7 @@ def test_each_variant_is_tried_apart_and_a_dropped_one_is_left(alice):
 
 
 def test_owner_can_go_back_to_a_version_that_passed(alice, bob):
-    old, new, untried = enter(alice), enter(alice), upload(alice)
-    waiting = queue_rated(new, house_version("tactigonium", "greedy"))
+    old, _, untried = enter(alice), enter(alice), upload(alice)
     for change in (activate_entry, retire_entry):
         with pytest.raises(NotAllowedError):
             change(bob, old.entries.get())
@@ -88,7 +88,6 @@ def test_owner_can_go_back_to_a_version_that_passed(alice, bob):
     activate_entry(alice, old.entries.get())
     assert list(statuses(old.bot).values()).count("active") == 1
     assert old.entries.get().status == "active"
-    assert Match.objects.get(pk=waiting.pk).status == "cancelled"
 
 
 def test_bot_that_keeps_forfeiting_is_benched_and_its_owner_told(alice, settings):
@@ -140,15 +139,40 @@ def test_entering_the_house_bots_again_changes_nothing(arena):
     assert list(Entry.objects.order_by("pk").values()) == before
 
 
-def test_retiring_escapes_neither_the_other_seat_of_a_seed_nor_the_bench(alice):
-    version, greedy = enter(alice), house_version("tactigonium", "greedy")
-    terms = Terms(Match.Kind.LADDER, "tactigonium", "classic")
-    first, second = queue_rotation(terms, [version, greedy])
-    queue_rotation(terms, [version, greedy])
-    finish(first, ranks=(2, 1), faulty=[0])
-    retire_entry(alice, version.entries.get())
-    assert list(Match.objects.filter(status="queued")) == [second]
-    activate_entry(alice, version.entries.get())
+def retire_and_return(owner, version):
+    retire_entry(owner, version.entries.get())
+    activate_entry(owner, version.entries.get())
+
+
+def get_benched(owner, version):
+    while version.entries.get().status == "active":
+        finish(queue_rated(version, house_version("tactigonium", "random")), faulty=[0])
+
+
+ESCAPES = {
+    "retiring": lambda owner, version: retire_entry(owner, version.entries.get()),
+    "retiring and returning": retire_and_return,
+    "uploading": lambda owner, version: enter(owner),
+    "dropping the variant": lambda owner, version: enter(owner, variants=["full-army"]),
+    "going back": lambda owner, version: activate_entry(owner, version.bot.entries.earliest("pk")),
+    "getting benched": get_benched,
+}
+
+
+@pytest.mark.parametrize("escape", ESCAPES)
+def test_queued_pair_is_played_and_rated_whatever_its_owner_does(alice, escape):
+    _, version, ladder = enter(alice), enter(alice), current_ladder("tactigonium")
+    terms = Terms(Match.Kind.LADDER, ladder.game, ladder.variant, ladder=ladder)
+    pair = queue_rotation(terms, [version, house_version("tactigonium", "greedy")])
+    ESCAPES[escape](alice, version)
+    assert list(Match.objects.filter(status="queued").order_by("pk")) == pair
+    assert [finish(match).ledger_entries.count() for match in pair] == [1, 1]
+
+
+def test_retiring_does_not_escape_the_bench(alice):
+    version = enter(alice)
+    finish(queue_rated(version, house_version("tactigonium", "greedy")), ranks=(2, 1), faulty=[0])
+    retire_and_return(alice, version)
     assert version.entries.get().faults_in_a_row == 1
 
 

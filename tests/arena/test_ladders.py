@@ -10,16 +10,18 @@ from django.utils import timezone
 from botfray import games
 from botfray.errors import BotfrayError
 from botfray.games.tactigonium import game as tactigonium
-from botfray_arena.bots.house import house_version
+from botfray_arena.bots.entries import activate_entry, retire_entry
+from botfray_arena.bots.house import enter_house_bots, house_version
 from botfray_arena.ladders import feeding
 from botfray_arena.ladders.epochs import current_ladder, open_ladders
-from botfray_arena.ladders.fitting import refit
+from botfray_arena.ladders.fitting import anchor_version, refit
 from botfray_arena.ladders.ledger import append_voiding, replay_ledger
 from botfray_arena.ladders.standings import overall_standings, standings
 from botfray_arena.matches.claims import claim_match
 from botfray_arena.matches.queueing import cancel_matches
 from botfray_arena.matches.waking import report_worker
 from botfray_arena.models import Ladder, Match
+from botfray_arena.ratings import settling
 from tests.rigs.arena import at_once, claim, enter, finish, queue_rated, record
 
 
@@ -91,8 +93,18 @@ def test_rebuild_restores_ratings_from_the_ledger_alone(ladder, alice, greedy):
     for _ in range(2):
         play_series(enter(alice), greedy, wins=2, losses=1)
     refit(ladder)
-    columns = ("version", "predecessor", "elo", "margin", "live_elo", "matches", "points")
+    columns = (
+        "version",
+        "predecessor",
+        "elo",
+        "own_elo",
+        "margin",
+        "live_elo",
+        "matches",
+        "points",
+    )
     before = set(ladder.ratings.values_list(*columns))
+    retire_entry(alice, alice.bots.get().entries.get(status="active"))
     ladder.ratings.update(elo=0, live_elo=0, matches=99, predecessor=None)
     call_command("rebuild_ratings")
     assert set(ladder.ratings.values_list(*columns)) == before
@@ -135,6 +147,49 @@ def test_new_rules_start_a_new_epoch_and_keep_the_old(ladder, alice, greedy, mon
     assert Match.objects.get(pk=waiting.pk).status == "cancelled"
 
 
+def test_anchor_is_the_first_greedy_of_each_epoch(ladder, alice, greedy, monkeypatch):
+    def release(**changes):
+        bots = [replace(bot, version=bot.version + 1) for bot in tactigonium.GAME.house_bots]
+        monkeypatch.setattr(
+            tactigonium, "GAME", replace(tactigonium.GAME, house_bots=tuple(bots), **changes)
+        )
+        open_ladders()
+        enter_house_bots()
+        return house_version("tactigonium", "greedy")
+
+    mine = enter(alice)
+    play_series(mine, greedy, wins=2, losses=1)
+    second = release()
+    play_series(mine, second, wins=0, losses=2)
+    third = release(rules_version=99)
+    fresh = current_ladder("tactigonium")
+    assert anchor_version(fresh) is None
+    play_series(mine, third, wins=2, losses=1)
+    call_command("rebuild_ratings")
+    assert (anchor_version(ladder), anchor_version(fresh)) == (greedy, third)
+    assert greedy.ratings.get().elo == third.ratings.get().elo == 1500 < second.ratings.get().elo
+
+
+def test_going_back_to_a_lucky_version_is_pooled_and_played_on(ladder, alice, greedy, monkeypatch):
+    monkeypatch.setattr(settling, "SETTLED_MATCHES", 4)
+    monkeypatch.setattr(settling, "SETTLED_HOUSE_MATCHES", 0)
+    lucky = enter(alice)
+    play_series(lucky, greedy, wins=2, losses=2)
+    refit(ladder)
+    assert lucky.ratings.get().elo == lucky.ratings.get().own_elo
+    for name in ("mybot", "renamed"):
+        unlucky = enter(alice, name)
+        play_series(unlucky, greedy, wins=1, losses=3)
+        retire_entry(alice, unlucky.entries.get())
+    activate_entry(alice, lucky.entries.get())
+    refit(ladder)
+    rating = lucky.ratings.get()
+    assert rating.elo < rating.own_elo - 50
+    Ladder.objects.update(fed_at=timezone.now())
+    report_worker("worker", 1, "")
+    assert {match.seats.filter(version=lucky).count() for match in fed()} == {1}
+
+
 def test_result_under_other_rules_is_not_rated(ladder, alice, greedy, monkeypatch):
     match = claim(queue_rated(enter(alice), greedy))
     monkeypatch.setattr(tactigonium, "GAME", replace(tactigonium.GAME, rules_version=99))
@@ -170,10 +225,12 @@ def test_feeding_rotates_seats_keeps_owners_apart_and_stops_when_full(alice, bob
 
 
 def test_settled_ladder_rests_until_a_new_version_comes(ladder, alice, greedy, monkeypatch):
-    monkeypatch.setattr(feeding, "SETTLED_MATCHES", 2)
-    monkeypatch.setattr(feeding, "SETTLED_HOUSE_MATCHES", 0)
+    monkeypatch.setattr(settling, "SETTLED_MATCHES", 2)
+    monkeypatch.setattr(settling, "CONFIRMED_MATCHES", 2)
+    monkeypatch.setattr(settling, "SETTLED_HOUSE_MATCHES", 0)
     report_worker("worker", 2, "")
     play_series(enter(alice), greedy, wins=1, losses=1)
+    refit(ladder)
     assert len(fed()) == 2
     cancel_matches(Match.objects.all())
     assert fed() == []

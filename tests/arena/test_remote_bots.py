@@ -1,20 +1,28 @@
+import random
 from datetime import timedelta
 
 import pytest
+from django.db.models import F
 from django.utils import timezone
 
 from botfray.errors import BotfrayError
 from botfray_arena.bots import remote
+from botfray_arena.bots.availability import takes_a_pairing
+from botfray_arena.bots.entries import retire_entry
 from botfray_arena.bots.house import house_version
+from botfray_arena.errors import NotAllowedError
+from botfray_arena.ladders.epochs import current_ladder
 from botfray_arena.ladders.feeding import feed_ladders
 from botfray_arena.leagues.versions import is_available
 from botfray_arena.matches.challenges import challenge
-from botfray_arena.matches.claims import abort_attempt, claim_match
-from botfray_arena.matches.waking import report_worker
+from botfray_arena.matches.claims import abort_attempt, claim_match, hand_back
+from botfray_arena.matches.queueing import Terms, queue_rotation
+from botfray_arena.matches.waking import forget_worker, report_worker
 from botfray_arena.models import Gateway, Match, Presence
 from botfray_workers.attempts import play_attempt
+from botfray_workers.gateway.remote_seat import remote_player
 from botfray_workers.station import Station
-from tests.rigs.arena import enter, finish
+from tests.rigs.arena import claim, enter, finish, record
 
 GAME = "tactigonium"
 
@@ -68,9 +76,159 @@ def test_it_is_paired_only_while_online_and_never_piles_up_matches(gateway, far)
     for _ in range(3):
         feed_ladders()
     assert queued(far).count() == 2
-    report(gateway, far, streams=0)
-    remote.cancel_filler_of_absent_bots()
+
+
+def test_it_is_not_paired_while_none_of_its_streams_is_connected(gateway, far):
+    report_worker("worker", 1, "")
+    remote.report_presences(gateway, {far.pk: remote.Streams(0, 0)}, [])
+    feed_ladders()
     assert not queued(far).exists()
+
+
+@pytest.fixture
+def pair(gateway, far):
+    """Its two queued ladder matches, on a site whose gateway has long been up."""
+    Gateway.objects.update(started_at=timezone.now() - timedelta(days=1))
+    report_worker("worker", 1, "")
+    ladder = current_ladder(GAME)
+    terms = Terms(Match.Kind.LADDER, GAME, ladder.variant, ladder=ladder)
+    return queue_rotation(terms, [far, house_version(GAME, "random")])
+
+
+def let_pass(minutes):
+    """Ages all that has happened, while the gateway and the worker go on reporting."""
+    span = timedelta(minutes=minutes)
+    Match.objects.update(created_at=F("created_at") - span, not_before=F("not_before") - span)
+    Gateway.objects.update(started_at=F("started_at") - span)
+    gone = Presence.objects.filter(online_until__lte=timezone.now())
+    gone.update(online_until=F("online_until") - span)
+    Presence.objects.update(leaving_until=F("leaving_until") - span)
+    remote.review_remote_pairings()
+
+
+def statuses(matches):
+    return [Match.objects.get(pk=match.pk).status for match in matches]
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("retires", [False, True])
+def test_leaving_after_the_first_of_a_pair_forfeits_the_second(
+    alice, gateway, far, pair, retires, settings
+):
+    settings.BOTFRAY_FAULTS_TO_BENCH = 1
+    finish(pair[0])
+    if retires:
+        retire_entry(alice, far.entries.get())
+    report(gateway, far, streams=0)
+    let_pass(4)
+    assert claim_match("worker") is None
+    let_pass(2)
+    play_attempt(claim_match("worker"), Station())
+    seat = pair[1].seats.get(version=far)
+    assert (seat.fault, seat.points, far.ratings.get().matches) == ("no_show", 0, 2)
+    assert far.entries.get().status == ("retired" if retires else "active")
+
+
+def test_coming_back_in_time_costs_nothing(gateway, far, pair):
+    report(gateway, far, streams=0)
+    let_pass(4)
+    report(gateway, far)
+    let_pass(60)
+    assert remote_player(far, claim_match("worker")).relay == gateway.relay
+
+
+def test_connecting_for_a_moment_does_not_put_a_pairing_off(gateway, far, pair):
+    for _ in range(2):
+        report(gateway, far, streams=0)
+        let_pass(3)
+        report(gateway, far)
+    report(gateway, far, streams=0)
+    assert remote_player(far, claim_match("worker")).relay == ""
+
+
+def test_busy_streams_neither_forfeit_a_pairing_nor_put_it_off(alice, gateway, far, pair):
+    challenge(alice, far, house_version(GAME, "random"))
+    report(gateway, far, idle=0)
+    let_pass(6)
+    assert claim_match("worker") is None
+    report(gateway, far)
+    assert claim_match("worker", rng=random.Random(0)) == pair[0]
+
+
+def restart(gateway):
+    remote.close_gateway(gateway)
+    remote.open_gateway(gateway.relay, "key", 0, has_tls=False)
+
+
+def stall(gateway):
+    for model in (Presence, Gateway):
+        model.objects.update(online_until=timezone.now())
+    remote.report_presences(gateway, {}, [])
+
+
+def abort_both(gateway):
+    for match in [claim_match("worker"), claim_match("worker")]:
+        abort_attempt(match, "The worker fell silent.")
+    remote.report_presences(gateway, {}, Presence.objects.values_list("version", flat=True))
+
+
+@pytest.mark.parametrize("mishap", [restart, stall, abort_both])
+def test_pairing_that_the_platform_let_down_waits_and_is_then_dropped(gateway, far, pair, mishap):
+    mishap(gateway)
+    let_pass(4)
+    assert statuses(pair) == ["queued"] * 2
+    Gateway.objects.update(started_at=F("started_at") - timedelta(minutes=2))
+    Match.objects.update(created_at=F("created_at") - timedelta(minutes=2))
+    assert claim_match("worker") is None
+    remote.review_remote_pairings()
+    assert statuses(pair) == ["cancelled"] * 2
+
+
+@pytest.mark.parametrize("seconds_left", [-60, 4])
+def test_nothing_is_forfeited_while_the_gateway_is_silent(far, pair, seconds_left):
+    """A bot's report can run out a heartbeat before its gateway's does."""
+    Presence.objects.update(online_until=timezone.now())
+    Gateway.objects.update(online_until=timezone.now() + timedelta(seconds=seconds_left))
+    let_pass(60)
+    assert claim_match("worker") is None
+    assert statuses(pair) == ["queued"] * 2
+
+
+def test_it_need_not_stay_for_a_match_that_no_worker_can_play(gateway, far, pair):
+    forget_worker("worker")
+    let_pass(1)
+    assert statuses(pair) == ["queued"] * 2
+    report(gateway, far, streams=0)
+    let_pass(1)
+    assert statuses(pair) == ["cancelled"] * 2
+
+
+def test_bot_that_is_leaving_plays_what_it_owes_first_and_is_not_paired_again(
+    alice, bob, far, pair
+):
+    with pytest.raises(NotAllowedError):
+        remote.announce_leaving(bob, far.pk)
+    challenge(alice, far, house_version(GAME, "random"))
+    for owed, match in zip((2, 1), pair, strict=True):
+        assert remote.announce_leaving(alice, far.pk) == owed
+        claimed = claim_match("worker", rng=random.Random(0))
+        assert (claimed, remote.announce_leaving(alice, far.pk)) == (match, owed)
+        record(claimed)
+    feed_ladders()
+    assert remote.announce_leaving(alice, far.pk) == 0
+    let_pass(1)
+    assert takes_a_pairing(far)
+
+
+def test_it_may_withdraw_from_a_start_but_not_for_ever(far, pair):
+    def may_withdraw():
+        match = claim(pair[0])
+        hand_back(match)
+        return remote_player(far, match).may_withdraw
+
+    assert [may_withdraw(), may_withdraw()] == [True, True]
+    let_pass(6)
+    assert not may_withdraw()
 
 
 def test_its_match_waits_for_an_idle_stream(alice, gateway, far):

@@ -62,6 +62,17 @@ def finished_trial(site, name):
     return wait_for(lambda: matches(site, name, kind="trial", status="finished"), "the trial")[0]
 
 
+def make_overdue(site):
+    """As if the gateway had started, and all that is queued had been tried, a day ago."""
+    code = (
+        "from botfray_arena.models import *; from django.utils import timezone as t; "
+        "then = t.now() - t.timedelta(1); Gateway.objects.update(started_at=then); "
+        "Match.objects.unfinished().update(created_at=then); "
+        "Match.objects.filter(status='queued', attempt=0).update(attempt=1)"
+    )
+    output_of(site.server_command("manage", "shell", "-v", "0", "-c", code))
+
+
 def latest_version(site, name):
     bot = next(each for each in site.get("bots")["items"] if each["name"] == f"alice/{name}")
     return site.get(f"bots/{bot['id']}/versions")["items"][0]
@@ -83,8 +94,9 @@ def test_remote_bot_is_rated_marked_and_paired_only_while_online(site, tmp_path)
     assert ">remote<" in httpx.get(f"{site.url}/ladders/tactigonium/classic/").text
 
     wait_for(lambda: not latest_version(site, "gpu")["online"], "it to be offline")
-    wait_for(lambda: not matches(site, "gpu", status="queued"), "its queue to be cancelled")
-    played = matches(site, "gpu", status="finished")
+    # It played all that it was paired for before it stopped.
+    played = matches(site, "gpu")
+    assert {match["status"] for match in played} == {"finished"}
     assert [match["faults"] for match in played] == [[]] * len(played)
     assert len({match["seed"] for match in played}) == len(played)
     assert sorted(player["remote"] for player in played[0]["players"]) == [False, True]
@@ -133,6 +145,25 @@ def test_match_is_played_again_when_the_gateway_dies(site, tmp_path):
     assert f"/matches/{trial['id']}/: ended early" in process.said()
 
 
+def test_second_ctrl_c_forfeits_the_whole_pair(site, tmp_path):
+    folder = write_bot(tmp_path / "quitter", bot_source(HOLDS))
+    with connected(site, folder):
+        finished_trial(site, "quitter")
+    (folder / "hold").touch()
+    with connected(site, folder) as process:
+        wait_for((folder / "held").exists, "the first match of a pair")
+        process.terminate()
+        wait_for(lambda: "matches that are paired" in process.said(), "its warning")
+        owed = matches(site, "quitter", status="queued")
+    make_overdue(site)
+
+    def faults():
+        found = [site.get(f"matches/{match['id']}") for match in owed]
+        return all(each["faults"] for each in found) and [each["faults"] for each in found]
+
+    assert {fault["kind"] for (fault,) in wait_for(faults, "the forfeits")} == {"no_show"}
+
+
 def test_crash_is_a_fault_and_its_traceback_is_on_the_owners_screen(site, tmp_path):
     folder = write_bot(tmp_path / "fragile", bot_source("sys.exit('out of video memory')"))
     done = site.botfray(site.alice, "connect", folder, "--game", "tactigonium")
@@ -155,15 +186,17 @@ def test_client_from_the_proto_files_alone_passes_its_trial(site, tmp_path):
     assert finished_trial(site, "bare")["faults"] == []
 
 
-def test_stopping_while_the_opponent_starts_is_no_forfeit(site, tmp_path):
+def test_stopping_while_the_opponent_starts_is_no_forfeit_at_first(site, tmp_path):
     sleeper = write_bot(tmp_path / "sleeper", bot_source(before="time.sleep(4)"))
     submit = ["submit", sleeper, "--game", "tactigonium", "--wait", "--json"]
     version = json.loads(output_of(site.botfray(site.alice, *submit)))["id"]
     site.request("PUT", f"versions/{version}/entries/classic", site.alice, json={"active": False})
-    with connected(site, write_bot(tmp_path / "leaver", bot_source())):
+    folder = write_bot(tmp_path / "leaver", bot_source())
+    with connected(site, folder):
         finished_trial(site, "leaver")
         own = latest_version(site, "leaver")["id"]
         site.request("PUT", f"versions/{own}/entries/classic", site.alice, json={"active": False})
+        wait_for(lambda: {m["status"] for m in matches(site, "leaver")} == {"finished"}, "calm")
         terms = {"game": "tactigonium", "bot": "alice/leaver@1", "opponent": "alice/sleeper@1"}
         site.request("POST", "challenges", site.alice, json=terms).raise_for_status()
         wait_for(lambda: matches(site, "leaver", kind="challenge", status="running"), "a match")
@@ -171,3 +204,9 @@ def test_stopping_while_the_opponent_starts_is_no_forfeit(site, tmp_path):
     wait_for(lambda: not matches(site, "leaver", status="running"), "it to be handed back")
     assert matches(site, "leaver", fault="any") == []
     assert matches(site, "leaver", kind="challenge", status="queued")
+    make_overdue(site)
+    with connected(site, folder):
+        wait_for(lambda: matches(site, "leaver", status="running"), "another start")
+        time.sleep(1)
+    (fault,) = wait_for(lambda: matches(site, "leaver", fault="any"), "a forfeit")[0]["faults"]
+    assert fault["detail"] == "The bot left as the match was about to start."

@@ -12,6 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from botfray_arena.accounts.tokens import user_of_token
+from botfray_arena.ladders.fitting import refit
 from botfray_arena.models import Match, User
 from botfray_webui import body_limit
 from tests.rigs.arena import enter, finish, queue_rated
@@ -29,6 +30,19 @@ def test_match_page_shows_the_elo_change_and_only_my_log_as_text(visitor, match,
     assert "&lt;script&gt;private words of seat 0" in own
     assert "<script>private" not in own
     assert "words of seat 1" not in own
+
+
+def test_pages_name_the_anchor_and_show_what_pooling_did(visitor, alice, greedy):
+    def ladder_page():
+        return visitor().get("/ladders/tactigonium/classic/").text
+
+    assert "is 1500" not in ladder_page()
+    for ranks in [(1, 2), (2, 1)]:
+        version = enter(alice)
+        refit(finish(queue_rated(version, greedy), ranks=ranks).ladder)
+    assert f"{greedy} is 1500" in ladder_page()
+    own_elo = version.ratings.get().own_elo
+    assert f"{own_elo:.0f} before pooling" in visitor().get(version.bot.get_absolute_url()).text
 
 
 def test_source_is_for_its_owner_and_staff(visitor, alice, bob, staff):

@@ -10,7 +10,7 @@ from django.urls import resolve
 from botfray_arena.accounts.invitations import invite
 from botfray_arena.accounts.tokens import issue_token
 from botfray_arena.accounts.users import ensure_user
-from botfray_arena.bots.remote import open_gateway
+from botfray_arena.bots.remote import open_gateway, register_remote
 from botfray_arena.leagues.actions import disqualify_entrant
 from botfray_arena.matches.comparisons import cancel_comparison, start_comparison
 from botfray_arena.models import Notice
@@ -97,6 +97,7 @@ API = [
     ("GET", "bots", ALL),
     ("POST", "bots", USERS, "a bot"),
     ("POST", "bots/remote", USERS, {"name": "far", "game": "tactigonium"}),
+    ("POST", "versions/{remote}/leaving", {"owner"}),
     ("GET", "gateway", ALL),
     ("GET", "runtimes", ALL),
     ("GET", "bots/{bot}", ALL),
@@ -159,6 +160,7 @@ def ids(alice, staff, greedy):
         "comparison": comparison.pk,
         "bot": version.bot_id,
         "version": version.pk,
+        "remote": register_remote(alice, "away", "tactigonium").pk,
         "entry": version.entries.get().pk,
         "match": finish(queue_rated(version, greedy), log="private words").pk,
         "token": alice.tokens.get().pk,

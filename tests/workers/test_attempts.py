@@ -5,9 +5,11 @@ import sys
 
 import pytest
 
+from botfray import games
 from botfray.referee.clock import longest_match
 from botfray.referee.faults import MatchAbortedError
 from botfray.referee.limits import Limits
+from botfray.referee.match import play_match
 from botfray.referee.players import LocalPlayer
 from botfray.replays.reader import Replay
 from botfray_arena.bots.house import house_version
@@ -19,7 +21,7 @@ from botfray_workers.gateway.remote_seat import AwakeTime
 from botfray_workers.sandbox import player
 from botfray_workers.station import this_station
 from tests.rigs.arena import queue_rated
-from tests.rigs.bots import RANDOM, bot_source, fault_kinds, play, write_bot
+from tests.rigs.bots import RANDOM, bot_source, fault_kinds, local_player, play, write_bot
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -85,6 +87,17 @@ def test_bot_that_the_kernel_kills_for_memory_is_not_blamed(sandbox, tmp_path, m
     monkeypatch.setattr(player, "oom_kills", iter(range(9)).__next__)
     with pytest.raises(MatchAbortedError, match="ran out of memory"):
         play(killed, RANDOM)
+
+
+def test_spectators_see_nothing_while_a_remote_bot_could_still_withdraw(tmp_path):
+    game, seen = games.get("tactigonium"), []
+    late = local_player(tmp_path, bot_source(before="open('started', 'w').close()"))
+
+    def watch(step):
+        seen.append((tmp_path / "started").exists())
+
+    play_match(game.setup(), [late, RANDOM], 1, Limits.default_for(game), on_step=watch)
+    assert set(seen) == {True}
 
 
 def test_workers_stall_is_not_on_a_remote_bots_clock():

@@ -8,6 +8,8 @@ import pytest
 
 from botfray import wire
 from botfray.v1 import bot_pb2, relay_pb2
+from botfray_arena.bots.remote import Streams
+from botfray_workers.gateway.lobby import Lobby, RefusalError
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.commands import output_of, refusal_of, run
 from tests.rigs.remote import connected
@@ -130,3 +132,17 @@ def test_unreadable_certificate_is_refused_in_one_line(tmp_path):
     missing = {"BOTFRAY_GATEWAY_CERTIFICATE": "nowhere.pem", "BOTFRAY_GATEWAY_KEY": "nowhere.key"}
     done = run("botfray-server", "gateway", "--data", tmp_path, "--port", 0, environment=missing)
     assert "must name a PEM certificate" in refusal_of(done)
+
+
+def test_stream_that_has_dropped_in_a_match_invites_no_pairing_but_keeps_its_place():
+    lobby, greeting = Lobby(most_streams=1, grace=30), bot_pb2.Hello(remote={"version_id": 1})
+    session = lobby.join(greeting, "first line")
+    lobby.attach(1)
+    lobby.changed.clear()
+    lobby.drop(session, "first line")
+    assert (lobby.streams_of(1), lobby.changed) == (Streams(total=0, idle=0), {1})
+    with pytest.raises(RefusalError):
+        lobby.join(greeting, "another line")
+    greeting.remote.resume_key = session.key
+    lobby.join(greeting, "second line")
+    assert lobby.streams_of(1) == Streams(total=1, idle=0)

@@ -1,7 +1,7 @@
 """Whether a version could take a seat now: its runtime is installed, or it is online."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -11,8 +11,8 @@ from botfray_arena.matches.waking import upload_problem
 from botfray_arena.models import Gateway, Match, Presence, Seat, Version, Worker
 from botfray_arena.models.matches import MatchQuerySet
 
-# A remote bot that is offline for these is not blamed, however long it stays away.
-PATIENT_KINDS = (Match.Kind.TRIAL, Match.Kind.LADDER)
+HEARTBEAT_SECONDS = 4
+BELIEVED_FOR = timedelta(seconds=5 * HEARTBEAT_SECONDS)
 
 
 def missing_runtimes() -> dict[str, str]:
@@ -24,6 +24,12 @@ def missing_runtimes() -> dict[str, str]:
 
 def online_gateway() -> Gateway | None:
     return Gateway.objects.filter(online_until__gt=timezone.now()).order_by("started_at").last()
+
+
+def steady_gateways() -> QuerySet[Gateway]:
+    """Those that reported so lately that no bot can seem offline for want of a report."""
+    soon = timezone.now() + timedelta(seconds=2 * HEARTBEAT_SECONDS)
+    return Gateway.objects.filter(online_until__gt=soon)
 
 
 def online_presences() -> QuerySet[Presence]:
@@ -50,29 +56,54 @@ def pairing_test() -> Callable[[Version], bool]:
 
     def can_pair(version: Version) -> bool:
         if version.is_remote:
-            return version.pk in online and not has_a_backlog(version)
+            return version.pk in online and takes_a_pairing(version)
         return not version.is_upload or (runs_uploads and version.runtime not in missing)
 
     return can_pair
 
 
-def has_a_backlog(version: Version) -> bool:
-    """A remote bot plays only so many matches at once, so no more than that wait for it."""
-    if not version.is_remote:
-        return False
-    streams = Presence.objects.filter(version=version).values_list("streams", flat=True).first()
+def takes_a_pairing(remote: Version) -> bool:
+    """A pairing binds a remote bot, so it must be connected, staying, and not too far behind."""
+    staying = online_presences().filter(version=remote).exclude(leaving_until__gt=timezone.now())
+    streams = staying.values_list("streams", flat=True).first() or 0
     waiting = Match.objects.filter(
-        status=Match.Status.QUEUED, kind=Match.Kind.LADDER, seats__version=version
+        status=Match.Status.QUEUED, kind=Match.Kind.LADDER, seats__version=remote
     )
-    return waiting.count() >= max(1, streams or 0)
+    return waiting.count() < streams
 
 
-def no_shows() -> QuerySet[Version]:
-    """Remote versions that have been offline for too long, while a gateway was there for them."""
-    long_ago = timezone.now() - timedelta(seconds=settings.BOTFRAY_REMOTE_NO_SHOW_SECONDS)
-    gateway = Gateway.objects.filter(online_until__gt=timezone.now(), started_at__lt=long_ago)
-    remote = Version.objects.filter(Exists(gateway), runtime=Version.REMOTE_RUNTIME)
-    return remote.exclude(presence__online_until__gt=long_ago)
+def no_show_cutoff() -> datetime:
+    """Whatever began to wait for a remote bot before this has waited long enough."""
+    return timezone.now() - timedelta(seconds=settings.BOTFRAY_REMOTE_NO_SHOW_SECONDS)
+
+
+def offline_seats() -> QuerySet[Seat]:
+    remote = Seat.objects.filter(version__runtime=Version.REMOTE_RUNTIME)
+    return remote.exclude(version__in=online_presences().values("version"))
+
+
+def overdue_seats() -> QuerySet[Seat]:
+    """Those whose remote bots have been awaited for too long, while a gateway was there for them.
+
+    A trial waits for ever. A ladder match counts from its pairing, so that a bot cannot put it off
+    by connecting for a moment now and then.
+    """
+    cutoff = no_show_cutoff()
+    seen_lately = Presence.objects.filter(online_until__gt=cutoff).values("version")
+    return offline_seats().filter(
+        Exists(steady_gateways().filter(started_at__lt=cutoff)),
+        ~Q(match__kind=Match.Kind.TRIAL),
+        ~Q(version__in=seen_lately)
+        | Q(match__kind=Match.Kind.LADDER, match__created_at__lt=cutoff),
+    )
+
+
+def no_show_seats() -> QuerySet[Seat]:
+    """The overdue seats that forfeit. A ladder match that the platform let down is excused."""
+    up_since_pairing = steady_gateways().filter(started_at__lte=OuterRef("match__created_at"))
+    return overdue_seats().filter(
+        ~Q(match__kind=Match.Kind.LADDER) | Q(Exists(up_since_pairing), match__error="")
+    )
 
 
 def without_absent_bots(matches: MatchQuerySet) -> MatchQuerySet:
@@ -81,5 +112,5 @@ def without_absent_bots(matches: MatchQuerySet) -> MatchQuerySet:
     absent = Seat.objects.filter(
         match=OuterRef("pk"), version__runtime=Version.REMOTE_RUNTIME
     ).exclude(version__in=free)
-    awaited = absent.filter(Q(match__kind__in=PATIENT_KINDS) | ~Q(version__in=no_shows()))
+    awaited = absent.exclude(Exists(no_show_seats().filter(pk=OuterRef("pk"))))
     return matches.filter(Q(has_remote_bots=False) | ~Exists(awaited))

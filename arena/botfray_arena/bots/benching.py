@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db.models import QuerySet
 
+from botfray.referee.faults import FaultKind
 from botfray_arena.bots.entries import take_off_ladder
 from botfray_arena.models import Entry, Match, Notice
 
@@ -14,6 +15,9 @@ MATCHES_AN_EXCUSED_ABORT = 20
 def count_ladder_match(match: Match) -> None:
     for entry in _entries_in(match):
         faults = [s for s in match.seats.all() if s.version_id == entry.version_id and s.fault]
+        # A remote bot that is offline is not paired anyway, and need not be brought back.
+        if faults and faults[0].fault == FaultKind.NO_SHOW.value and faults[0].version.is_remote:
+            continue
         entry.ladder_matches += 1
         entry.faults_in_a_row = entry.faults_in_a_row + 1 if faults else 0
         entry.save(update_fields=["ladder_matches", "faults_in_a_row"])

@@ -5,8 +5,7 @@ from django.db import transaction
 
 from botfray.errors import BotfrayError
 from botfray_arena.errors import NotAllowedError, QuotaError
-from botfray_arena.matches.queueing import cancel_matches
-from botfray_arena.models import Entry, Match, User
+from botfray_arena.models import Entry, User
 
 
 def require_room_on_ladder(owner: User, name: str, game: str, variant: str) -> None:
@@ -36,17 +35,8 @@ def promote(entry: Entry) -> None:
 
 
 def take_off_ladder(entry: Entry, status: Entry.Status, reason: str = "") -> None:
+    """Its queued matches are still played, or its owner could refuse an opponent."""
     Entry.objects.filter(pk=entry.pk).update(status=status, reason=reason)
-    filler = Match.objects.filter(
-        kind=Match.Kind.LADDER, status=Match.Status.QUEUED, variant=entry.variant
-    )
-    # Not one whose seed has been tried: an owner could otherwise escape a loss that was under way,
-    # or keep the good seat of a rotation and drop the bad one.
-    own = Match.objects.filter(seats__version=entry.version_id)
-    tried = own.filter(attempt__gt=0).order_by("-pk").values_list("seed", flat=True)
-    cancel_matches(
-        filler.filter(seats__version=entry.version_id).exclude(seed__in=list(tried[:100]))
-    )
 
 
 @transaction.atomic

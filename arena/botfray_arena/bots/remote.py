@@ -5,24 +5,35 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from botfray import games
 from botfray.bundles.manifest import Manifest, as_bot_name
 from botfray.errors import BotfrayError
-from botfray_arena.bots.availability import online_presences
+from botfray_arena.bots.availability import (
+    BELIEVED_FOR,
+    missing_runtimes,
+    no_show_cutoff,
+    no_show_seats,
+    offline_seats,
+    online_presences,
+    overdue_seats,
+    steady_gateways,
+)
 from botfray_arena.bots.submission import create_version
 from botfray_arena.errors import NotAllowedError
 from botfray_arena.matches.queueing import cancel_matches
+from botfray_arena.matches.waking import upload_problem, worker_slots
 from botfray_arena.models import Entry, Gateway, Match, Presence, User, Version
 
-HEARTBEAT_SECONDS = 4
-_BELIEVED_FOR = timedelta(seconds=5 * HEARTBEAT_SECONDS)
+# A bot that is leaving says so again and again, so that nothing need undo it.
+_LEAVING_FOR = timedelta(seconds=10)
 
 
 @dataclass(frozen=True)
 class Streams:
-    total: int
+    total: int  # that are connected
     idle: int
 
 
@@ -67,7 +78,7 @@ def open_gateway(relay: str, key: str, port: int, *, has_tls: bool) -> Gateway:
     Gateway.objects.filter(online_until__lt=now - timedelta(days=1)).delete()
     facts = {"key": key, "port": port, "has_tls": has_tls, "started_at": now}
     gateway, _ = Gateway.objects.update_or_create(
-        relay=relay, defaults=facts | {"online_until": now + _BELIEVED_FOR}
+        relay=relay, defaults=facts | {"online_until": now + BELIEVED_FOR}
     )
     online_presences().filter(gateway=gateway).update(online_until=now)
     return gateway
@@ -84,7 +95,10 @@ def report_presences(
 ) -> None:
     """By version id. Those in `online` are believed for a few heartbeats."""
     now = timezone.now()
-    Gateway.objects.filter(pk=gateway.pk).update(online_until=now + _BELIEVED_FOR)
+    row = Gateway.objects.filter(pk=gateway.pk)
+    if not steady_gateways().filter(pk=gateway.pk).update(online_until=now + BELIEVED_FOR):
+        # After a stall or an outage of the database, its bots get the time that a restart gives.
+        row.update(started_at=now, online_until=now + BELIEVED_FOR)
     online_presences().filter(gateway=gateway, version__in=gone).update(online_until=now)
     Presence.objects.bulk_create(
         [
@@ -93,7 +107,7 @@ def report_presences(
                 gateway=gateway,
                 streams=streams.total,
                 idle_streams=streams.idle,
-                online_until=now + _BELIEVED_FOR,
+                online_until=now + BELIEVED_FOR,
             )
             for version, streams in online.items()
         ],
@@ -103,11 +117,53 @@ def report_presences(
     )
 
 
-def cancel_filler_of_absent_bots() -> None:
-    """A ladder match that has not begun is nothing to a bot that has gone offline."""
-    filler = Match.objects.filter(kind=Match.Kind.LADDER, status=Match.Status.QUEUED)
-    offline = Version.objects.filter(runtime=Version.REMOTE_RUNTIME).exclude(
-        pk__in=online_presences().values("version")
+def lock_presences() -> None:
+    """Until this transaction ends, no remote bot is reported gone or says that it is leaving."""
+    list(Gateway.objects.select_for_update(no_key=True).order_by("pk"))
+
+
+@transaction.atomic
+def announce_leaving(user: User, version_id: int) -> int:
+    """Stops new pairings for a few seconds. Returns how many ladder matches it has yet to play."""
+    require_own_remote_version(user, version_id)
+    lock_presences()
+    Presence.objects.filter(version=version_id).update(leaving_until=timezone.now() + _LEAVING_FOR)
+    owed = Match.objects.unfinished().filter(kind=Match.Kind.LADDER, seats__version=version_id)
+    _move_to_front(owed)
+    return owed.count()
+
+
+def review_remote_pairings() -> None:
+    """Sees to it that no ladder match waits for a remote bot for ever."""
+    queued = Match.objects.filter(
+        kind=Match.Kind.LADDER, status=Match.Status.QUEUED, has_remote_bots=True
     )
-    if stranded := list(filler.filter(seats__version__in=offline).values_list("pk", flat=True)):
-        cancel_matches(filler.filter(pk__in=stranded))
+    if not queued.exists():
+        return
+    # Or an owner could keep the bot's streams busy with challenges.
+    _move_to_front(queued.filter(created_at__lt=no_show_cutoff()))
+    excused = (
+        overdue_seats()
+        .filter(match__in=queued)
+        .exclude(pk__in=no_show_seats().filter(match__in=queued))
+    )
+    # A bot need not stay for a match that the site cannot play.
+    stranded = offline_seats().filter(match__in=_unplayable(queued))
+    if dropped := [
+        match for seats in (excused, stranded) for match in seats.values_list("match", flat=True)
+    ]:
+        cancel_matches(queued.filter(pk__in=dropped))
+
+
+def _unplayable(matches: QuerySet[Match]) -> QuerySet[Match]:
+    if not worker_slots():
+        return matches
+    if upload_problem():
+        return matches.filter(has_uploads=True)
+    return matches.filter(seats__version__runtime__in=list(missing_runtimes()))
+
+
+def _move_to_front(matches: QuerySet[Match]) -> None:
+    behind = matches.filter(status=Match.Status.QUEUED, priority__gt=0)
+    if ids := list(behind.values_list("pk", flat=True)):
+        Match.objects.filter(pk__in=ids).update(priority=0)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 from random import Random
 
 from django.conf import settings
@@ -10,18 +11,15 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from botfray import games
-from botfray_arena.bots.availability import has_a_backlog, pairing_test, without_absent_bots
+from botfray_arena.bots.availability import pairing_test, takes_a_pairing, without_absent_bots
+from botfray_arena.bots.remote import lock_presences
 from botfray_arena.ladders.fitting import recent_fit
 from botfray_arena.ladders.standings import standings
 from botfray_arena.matches.queueing import Terms, queue_rotation
 from botfray_arena.matches.waking import upload_problem, worker_slots
 from botfray_arena.models import Entry, Ladder, Match, Rating
 from botfray_arena.ratings.pairing import Candidate, Pairer
-
-SETTLED_MARGIN = 50
-SETTLED_MATCHES = 200
-# House bots get their matches as opponents. They need only enough of their own to set the scale.
-SETTLED_HOUSE_MATCHES = 10
+from botfray_arena.ratings.settling import Progress, unsettled_versions
 
 
 @dataclass(frozen=True)
@@ -29,11 +27,24 @@ class _Field:
     ladder: Ladder
     ratings: list[Rating]
 
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        unsettled = unsettled_versions(
+            {
+                r.version_id: Progress(r.estimate, r.matches, r.version.bot.is_house)
+                for r in self.ratings
+            }
+        )
+        return [
+            Candidate(r.version_id, r.version.bot.entrant_id, r.version_id not in unsettled)
+            for r in self.ratings
+        ]
+
     @property
     def urgency(self) -> int:
         """2 while an entrant's rating is unsettled, 1 while only the house's is, and then 0."""
-        unsettled = [rating for rating in self.ratings if not _is_settled(rating)]
-        return max((1 if rating.version.bot.is_house else 2 for rating in unsettled), default=0)
+        unsettled = [each for each in self.candidates if not each.is_settled]
+        return max((1 if each.owner is None else 2 for each in unsettled), default=0)
 
     @property
     def wants_matches(self) -> bool:
@@ -76,41 +87,31 @@ def feed_ladders(rng: Random | None = None) -> None:
             line = sorted([*line, field], key=lambda each: -each.urgency)
 
 
-def _is_settled(rating: Rating) -> bool:
-    if rating.version.bot.is_house:
-        return rating.matches >= SETTLED_HOUSE_MATCHES
-    is_sharp = rating.margin is not None and rating.margin <= SETTLED_MARGIN
-    return is_sharp or rating.matches >= SETTLED_MATCHES
-
-
 def _feed(field: _Field, rng: Random) -> int:
     ladder = field.ladder
     versions = {rating.version.pk: rating.version for rating in field.ratings}
-    candidates = [
-        Candidate(
-            r.version.pk, None if r.version.bot.is_house else r.version.bot.owner_id, _is_settled(r)
-        )
-        for r in field.ratings
-    ]
     fit, covered = recent_fit(ladder, list(versions))
     if not all(version in fit.index for version in versions):
         return 0  # one was retired just now
-    pairer = Pairer(fit, candidates, rng)
+    pairer = Pairer(fit, field.candidates, rng)
     unfitted = ladder.ledger.filter(sequence__gt=covered).values_list("match", flat=True)
     under_way = Match.objects.unfinished().filter(kind=Match.Kind.LADDER, ladder=ladder)
     known = Q(pk__in=[*unfitted[:200], *under_way.values_list("pk", flat=True)])
     for match in Match.objects.filter(known).prefetch_related("seats"):
         pairer.expect([seat.version_id for seat in match.sides])
     variant = games.get(ladder.game).variant(ladder.variant)
-    table = pairer.pick(variant.side_counts)
-    if any(has_a_backlog(versions[version]) for version in table or ()):
-        return 0
+    table = [versions[version] for version in pairer.pick(variant.side_counts)]
+    remote = [version for version in table if version.is_remote]
     terms = Terms(Match.Kind.LADDER, ladder.game, variant.id, variant.ladder_options, ladder=ladder)
     now = timezone.now()
     with transaction.atomic():
+        if remote:
+            lock_presences()
+        if not all(takes_a_pairing(version) for version in remote):
+            return 0
         # Conditional, so that two ticks at once do not both feed it.
         unchanged = Ladder.objects.filter(pk=ladder.pk, is_current=True, fed_at=ladder.fed_at)
         if not table or not unchanged.update(fed_at=now):
             return 0
         ladder.fed_at = now
-        return len(queue_rotation(terms, [versions[version] for version in table]))
+        return len(queue_rotation(terms, table))

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from django.db import transaction
 from django.db.models import F, TextField
@@ -11,7 +11,8 @@ from django.db.models.functions import Cast
 
 from botfray_arena.ladders.ledger import rebuild_live_ratings
 from botfray_arena.ladders.standings import active_entries
-from botfray_arena.models import Ladder, Rating
+from botfray_arena.models import Ladder, Rating, Version
+from botfray_arena.ratings.estimates import Origin, estimate_ratings
 from botfray_arena.ratings.fit import Fit, fit_ratings
 from botfray_arena.ratings.live import Sides
 
@@ -53,19 +54,15 @@ def refit(ladder: Ladder) -> Fit:
     began = time.monotonic()
     ladder.refresh_from_db(fields=["ledger_length"])
     length = ladder.ledger_length
+    anchor = anchor_version(ladder)
     ratings = list(ladder.ratings.select_related("version__bot").order_by("pk"))
     predecessors = {rating.version_id: rating.predecessor_id for rating in ratings}
     newest = {rating.version.bot_id: rating.version_id for rating in ratings}
     for entry in active_entries(ladder):
         predecessors.setdefault(entry.version_id, newest.get(entry.bot_id))
     fit = fit_ratings(predecessors, _counted_results(ladder, length))
-    anchors = (
-        r.version for r in ratings if r.version.bot.is_house and r.version.bot.name == ANCHOR
-    )
-    anchor = next((version.pk for version in anchors), None)
-    for rating in ratings:
-        rating.elo = fit.elo(rating.version_id, anchor)
-        rating.margin = fit.margin(rating.version_id, anchor)
+    origins = {r.version_id: Origin(r.version.bot_id, r.version.bot.entrant_id) for r in ratings}
+    estimates = estimate_ratings(fit, origins, anchor.pk if anchor else None)
     with transaction.atomic():
         if Ladder.objects.filter(pk=ladder.pk, fitted_length__lte=length).update(
             fitted_length=length
@@ -73,16 +70,26 @@ def refit(ladder: Ladder) -> Fit:
             # An upsert, because bulk_update would hold the lock ten times as long.
             Rating.objects.bulk_create(
                 [
-                    Rating(ladder=ladder, version=r.version, elo=r.elo, margin=r.margin)
-                    for r in ratings
+                    Rating(ladder=ladder, version_id=version, **asdict(estimate))
+                    for version, estimate in estimates.items()
                 ],
                 update_conflicts=True,
                 unique_fields=["ladder", "version"],
-                update_fields=["elo", "margin"],
+                update_fields=["elo", "own_elo", "margin"],
             )
     fresh_until = began + (time.monotonic() - began) / FITTING_SHARE
     _kept[ladder.pk, ladder.created_at] = _Kept(fit, length, fresh_until)
     return fit
+
+
+def anchor_version(ladder: Ladder) -> Version | None:
+    """The version that is 1500: the first of `greedy` to play in this epoch.
+
+    It stays the anchor when a later one takes over, so that the scale does not jump.
+    """
+    ratings = ladder.ratings.filter(version__bot__is_house=True, version__bot__name=ANCHOR)
+    first = ratings.select_related("version__bot__owner").order_by("pk").first()
+    return first.version if first else None
 
 
 def rebuild_ratings(ladder: Ladder) -> None:

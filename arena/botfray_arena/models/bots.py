@@ -31,6 +31,11 @@ class Bot(models.Model):
         parts = [self.owner.username, self.name]
         return reverse("bot", args=[*parts, self.game] if self.is_house else parts)
 
+    @property
+    def entrant_id(self) -> int | None:
+        """Its owner's id, or None for the house, whose bots are rated and paired as strangers."""
+        return None if self.is_house else self.owner_id
+
     def is_open_to(self, user: User | AnonymousUser) -> bool:
         """Source, logs and notes are for the owner and staff, and only they may change the bot."""
         return user.is_staff or user.pk == self.owner_id

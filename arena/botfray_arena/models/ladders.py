@@ -2,8 +2,9 @@ from django.db import models
 from django.urls import reverse
 
 from botfray_arena.models.bots import Version
-from botfray_arena.ratings.fit import is_provisional
+from botfray_arena.ratings.estimates import Estimate
 from botfray_arena.ratings.live import START_ELO
+from botfray_arena.ratings.settling import is_provisional
 
 
 class Ladder(models.Model):
@@ -71,6 +72,7 @@ class Rating(models.Model):
     matches = models.PositiveIntegerField(default=0)
     points = models.FloatField(default=0)
     elo = models.FloatField(default=START_ELO)
+    own_elo = models.FloatField(null=True, help_text="Before pooling. Empty until fitted.")
     margin = models.FloatField(null=True, help_text="Half the 95% interval. Empty until fitted.")
 
     class Meta:
@@ -83,7 +85,17 @@ class Rating(models.Model):
 
     @property
     def is_provisional(self) -> bool:
-        return is_provisional(self.margin, self.matches)
+        return is_provisional(self.margin, self.matches, is_remote=self.version.is_remote)
+
+    @property
+    def estimate(self) -> Estimate | None:
+        if self.margin is None:
+            return None
+        return Estimate(self.elo, self.elo if self.own_elo is None else self.own_elo, self.margin)
+
+    @property
+    def is_moved_by_pooling(self) -> bool:
+        return self.estimate is not None and self.estimate.is_moved_by_pooling
 
     @property
     def score_percent(self) -> float | None:

@@ -10,7 +10,7 @@ class Gateway(models.Model):
     key = models.CharField(max_length=64, help_text="What workers must show there.")
     port = models.PositiveIntegerField(help_text="Where bots dial it.")
     has_tls = models.BooleanField()
-    started_at = models.DateTimeField()
+    started_at = models.DateTimeField()  # or came back after a silence
     online_until = models.DateTimeField()
 
     def __str__(self) -> str:
@@ -25,6 +25,7 @@ class Presence(models.Model):
     streams = models.PositiveIntegerField(help_text="Each plays one match at a time.")
     idle_streams = models.PositiveIntegerField()
     online_until = models.DateTimeField(help_text="So a dead gateway's bots go offline too.")
+    leaving_until = models.DateTimeField(null=True, help_text="It is not paired until then.")
 
     def __str__(self) -> str:
         return str(self.version)

@@ -7,7 +7,8 @@ its last Hessian is their covariance.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -22,39 +23,45 @@ Ints = NDArray[np.int64]
 
 PRIOR_SD = 400.0
 SEAT_PRIOR_SD = 100.0
+# A rival this many Elo away counts half, and one further off hardly at all.
+RIVAL_RANGE = 700.0
 Z_95 = 1.959964
 LOGIT_PER_ELO = math.log(10) / 400
-RANKED_MARGIN = 150
-RANKED_MATCHES = 60
 
 _SEAT_TERMS = (MAX_SEATS + 1) * MAX_SEATS
 
 
-def is_provisional(margin: float | None, matches: int) -> bool:
-    return margin is None or (margin > RANKED_MARGIN and matches < RANKED_MATCHES)
-
-
 @dataclass(frozen=True)
 class Fit:
-    """`strengths` and `covariance` are in Elo, about the prior's mean, in the order of `index`."""
+    """The arrays are in Elo, about the prior's mean, in the order of `index`."""
 
     index: Mapping[int, int]
     strengths: Floats
     covariance: Floats
+    information: Floats  # each version's precision, if all the others were known exactly
 
     def elo(self, version: int, anchor: int | None) -> float:
         """On the scale where `anchor` is 1500. With no anchor, the prior's mean is."""
         zero = 0.0 if anchor is None else self.strengths[self.index[anchor]]
         return float(START_ELO + self.strengths[self.index[version]] - zero)
 
-    def margin(self, version: int, anchor: int | None) -> float:
-        """Half the 95% interval of `elo`."""
-        own = self.index[version]
-        variance = self.covariance[own, own]
-        if anchor is not None:
-            zero = self.index[anchor]
-            variance += self.covariance[zero, zero] - 2 * self.covariance[own, zero]
-        return Z_95 * math.sqrt(max(0.0, variance))
+    def contrasts(
+        self, versions: Sequence[int], field: Sequence[int], is_rival: NDArray[np.bool_]
+    ) -> Floats:
+        """For each version, the row that takes its rivals' weighted mean from its strength.
+
+        That difference is its place in the field. A rival counts by how much is known of it, if it
+        is within range. So neither a newcomer nor a bot that everyone beats blurs the place of the
+        others. `is_rival` is by version, and then by member of the field.
+        """
+        own, others = ([self.index[version] for version in each] for each in (versions, field))
+        gaps = self.strengths[own, None] - self.strengths[others]
+        weights = is_rival * self.information[others] / (1 + (gaps / RIVAL_RANGE) ** 8)
+        totals = weights.sum(axis=1, keepdims=True)
+        contrasts = np.zeros((len(own), len(self.index)))
+        contrasts[:, others] = -weights / np.where(totals > 0, totals, 1)
+        contrasts[np.arange(len(own)), own] += 1
+        return contrasts
 
 
 def fit_ratings(
@@ -64,7 +71,10 @@ def fit_ratings(
     prior_sd: float = PRIOR_SD,
     seat_sd: float = SEAT_PRIOR_SD,
 ) -> Fit:
-    """`predecessors` has every version as a key, whether or not it has played."""
+    """`predecessors` has every version as a key, whether or not it has played.
+
+    `results` may be a `Counter`, which is quicker where many are the same.
+    """
     index = {version: place for place, version in enumerate(sorted(predecessors))}
     versions, size = len(index), len(index) + _SEAT_TERMS
     prior = np.diag(np.full(size, (seat_sd * LOGIT_PER_ELO) ** -2))
@@ -96,7 +106,8 @@ def fit_ratings(
             step /= 2
         values = values + step
     covariance = np.linalg.inv(hessian)[:versions, :versions] / LOGIT_PER_ELO**2
-    return Fit(index, values[:versions] / LOGIT_PER_ELO, covariance)
+    information = np.diag(hessian)[:versions] * LOGIT_PER_ELO**2
+    return Fit(index, values[:versions] / LOGIT_PER_ELO, covariance, information)
 
 
 def _lineage(predecessors: Mapping[int, int | None], index: Mapping[int, int]) -> Floats:
@@ -119,11 +130,14 @@ def _pairs(results: Iterable[Sides], versions: Ints) -> tuple[Ints, Floats, Floa
     for count, flat in by_size.items():
         table = np.array(flat, dtype=np.int64).reshape(-1, count, 2)
         who, ranks = np.searchsorted(versions, table[:, :, 0]), table[:, :, 1]
+        times = np.ones(len(who))
+        if isinstance(results, Counter):
+            times *= [repeats for sides, repeats in results.items() if len(sides) == count]
         for first, second in combinations(range(count), 2):
             seats = len(versions) + count * MAX_SEATS + np.array([first, second])
             columns.append(np.hstack([who[:, [first, second]], np.tile(seats, (len(who), 1))]))
-            weights.append(np.full(len(who), 2 / count))
-            scores.append((1 + np.sign(ranks[:, second] - ranks[:, first])) / count)
+            weights.append(times * 2 / count)
+            scores.append(times * (1 + np.sign(ranks[:, second] - ranks[:, first])) / count)
     # Pairs of the same versions in the same seats add up to one row.
     rows = np.vstack(columns)
     keys = np.ravel_multi_index(tuple(rows.T), [len(versions) + _SEAT_TERMS] * 4)

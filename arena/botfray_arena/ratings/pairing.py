@@ -1,4 +1,4 @@
-"""Picks the ladder match that will teach the fit the most."""
+"""Picks the ladder match that will teach the fit the most about each bot's place in the field."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,10 +28,14 @@ class Pairer:
         self._candidates = candidates
         self._rng = rng
         self._places = {candidate.version: place for place, candidate in enumerate(candidates)}
-        rows = [fit.index[candidate.version] for candidate in candidates]
-        # Only differences matter, so take the covariance about the field's own mean.
-        centre = np.eye(len(rows)) - 1 / len(rows)
-        self._covariance = centre @ fit.covariance[np.ix_(rows, rows)] @ centre * LOGIT_PER_ELO**2
+        field = list(self._places)
+        rows = [fit.index[version] for version in field]
+        contrasts = fit.contrasts(field, field, ~np.eye(len(field), dtype=bool))[:, rows]
+        # Only unsettled places count. That of a house bot that everyone beats is never known.
+        unsettled = np.array([not each.is_settled for each in candidates])
+        self._wanted = unsettled if unsettled.any() else ~unsettled
+        self._contrasts = contrasts[self._wanted]
+        self._covariance = fit.covariance[np.ix_(rows, rows)] * LOGIT_PER_ELO**2
         strengths = fit.strengths[rows] * LOGIT_PER_ELO
         # What one match tells about a pair, averaged over how unsure their difference is.
         spread = np.sqrt(1 + np.pi / 8 * _differences(self._covariance))
@@ -50,15 +54,15 @@ class Pairer:
 
     def pick(self, side_counts: Sequence[int]) -> list[int]:
         """The versions for one table, or none if the field cannot fill one."""
+        pulls = self._contrasts @ self._covariance
         gains = (
             self._information
-            * _differences(self._covariance @ self._covariance)
+            * _differences(pulls.T @ pulls)
             / (1 + self._information * _differences(self._covariance))
         )
         if self._rng.random() < RANDOM_SHARE:
             gains = np.random.default_rng(self._rng.getrandbits(64)).random(gains.shape)
-        unsettled = np.array([not each.is_settled for each in self._candidates])
-        openers = self._may_meet & unsettled[:, None] if unsettled.any() else self._may_meet
+        openers = self._may_meet & self._wanted[:, None]
         if not openers.any():
             return []
         table = list(divmod(int(np.where(openers, gains, -1).argmax()), len(gains)))

@@ -27,7 +27,8 @@ def connect(
     name: Annotated[str, typer.Option(help="Instead of the name in bot.toml.")] = "",
     jobs: Annotated[int, typer.Option(min=1, help="Matches at a time.")] = 1,
     new_version: Annotated[
-        bool, typer.Option("--new-version", help="Rate it afresh, because it has changed.")
+        bool,
+        typer.Option("--new-version", help="Rate it as a new version, because it has changed."),
     ] = False,
     gateway: Annotated[
         str, typer.Option(metavar="URL", help="Instead of the one that the site names.")
@@ -69,9 +70,13 @@ def connect(
                 return chosen or _address_in(site.call("GET", "gateway"), site)
             return destination.address
 
+        def announce_leaving() -> int:
+            return int(site.call("POST", f"versions/{version['id']}/leaving")["ladder_matches"])
+
         destination = Destination(address, site.token, version["id"], roots, find_again)
         standing = _Standing(site, version)
-        asyncio.run(Connector(player, destination, site.address, standing.refresh).run(jobs))
+        connector = Connector(player, destination, site.address, standing.refresh, announce_leaving)
+        asyncio.run(connector.run(jobs))
 
 
 def _trusted_certificates(chosen: Path | None) -> bytes | None:

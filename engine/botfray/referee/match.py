@@ -150,7 +150,7 @@ class Referee:
 
     async def _play(self) -> None:
         table, seats = self._table, self.seats
-        self._record()
+        # Nothing is recorded yet, or a remote bot's owner could see the deal and still withdraw.
         for seat in seats:
             await seat.awaited
         began = time.monotonic()

@@ -12,18 +12,31 @@ from botfray.remote.session import Destination, Session
 from botfray.results import share_of_points
 
 _DEPARTURE_SECONDS = 2
+_LEAVING_POLL_SECONDS = 0.5
+_LEAVING_FAILURES = 20
 
 
 class Connector:
-    """`after_match` may block, and ends it all by raising."""
+    """Both callbacks may block.
+
+    `after_match` ends it all by raising. `announce_leaving` asks the site for no more pairings, and
+    returns how many ladder matches the bot has yet to play.
+    """
 
     def __init__(
-        self, player: Player, destination: Destination, site: str, after_match: Callable[[], None]
+        self,
+        player: Player,
+        destination: Destination,
+        site: str,
+        after_match: Callable[[], None],
+        announce_leaving: Callable[[], int],
     ) -> None:
         self._player = player
         self._destination = destination
         self._site = site
         self._after_match = after_match
+        self._announce_leaving = announce_leaving
+        self._leaving: asyncio.Task[None] | None = None
         self._is_online = self.has_been_online = False
         self._sessions: set[Session] = set()
         self._winding_down, self._quitting = asyncio.Event(), asyncio.Event()
@@ -51,11 +64,34 @@ class Connector:
             print(f"Lost the connection, and trying again. ({why})", flush=True)
         self._is_online = False
 
+    @property
+    def _is_playing(self) -> bool:
+        return any(session.match_id for session in self._sessions)
+
     def _interrupt(self) -> None:
-        if self._winding_down.is_set():
+        if self._leaving is None:
+            self._leaving = asyncio.create_task(self._leave())
+        else:
+            self._winding_down.set()
             self._quitting.set()
-        elif any(session.match_id for session in self._sessions):
-            print("Finishing the match. Press Ctrl-C again to forfeit it.", flush=True)
+
+    async def _leave(self) -> None:
+        """Winds down once no ladder match is owed, and keeps new ones away until the end."""
+        failures, has_explained = 0, False
+        while (self._is_online or self._is_playing) and failures < _LEAVING_FAILURES:
+            try:
+                owed, failures = await asyncio.to_thread(self._announce_leaving), 0
+            except BotfrayError as error:
+                if not failures:
+                    print(f"Could not tell the site that the bot is leaving. {error}", flush=True)
+                failures += 1
+            else:
+                if not has_explained and (owed or self._is_playing):
+                    print(_farewell(owed), flush=True)
+                    has_explained = True
+                if not owed:
+                    self._winding_down.set()
+            await asyncio.sleep(_LEAVING_POLL_SECONDS)
         self._winding_down.set()
 
     async def _keep_playing(self) -> None:
@@ -95,6 +131,12 @@ class Connector:
         await self._winding_down.wait()
         if session.match_id:
             await self._quitting.wait()
+
+
+def _farewell(owed: int) -> str:
+    if owed > 1:
+        return f"Finishing the {owed} matches that are paired. Press Ctrl-C again to forfeit them."
+    return "Finishing the match. Press Ctrl-C again to forfeit it."
 
 
 def _verdict(session: Session) -> str:

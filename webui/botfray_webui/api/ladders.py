@@ -25,7 +25,9 @@ class LadderRow(Schema):
     version: int
     remote: bool = Field(description="It runs on its owner's machine.")
     elo: float
-    low: float | None = Field(description="With `high`, the 95% interval. Null before any match.")
+    low: float | None = Field(
+        description="With `high`, the 95% interval of its place in the field. Null if unrated."
+    )
     high: float | None
     live_elo: float
     matches: int

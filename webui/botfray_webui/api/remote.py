@@ -7,7 +7,7 @@ from ninja import Field, Router, Schema
 from botfray import wire
 from botfray.remote.address import GatewayAddress
 from botfray_arena.bots.availability import online_gateway
-from botfray_arena.bots.remote import register_remote
+from botfray_arena.bots.remote import announce_leaving, register_remote
 from botfray_webui.api.bots import VersionOut, version_out
 from botfray_webui.api.callers import TOKEN
 from botfray_webui.pages.requests import signed_in, site_address
@@ -26,6 +26,10 @@ class RemoteBotIn(Schema):
     game: str = Field(max_length=100)
     variants: list[str] = Field([], max_length=50, description="Team variants are left out.")
     new_version: bool = Field(False, description="Even if the latest version would do.")
+
+
+class LeavingOut(Schema):
+    ladder_matches: int = Field(description="Queued or running. Leaving now would forfeit them.")
 
 
 @router.get("gateway", response=GatewayOut)
@@ -47,3 +51,9 @@ def get_gateway(request: HttpRequest) -> GatewayOut:
 def register(request: HttpRequest, payload: RemoteBotIn) -> VersionOut:
     """The version to give in the gateway's Hello. It is made if need be."""
     return version_out(request, register_remote(signed_in(request), **payload.model_dump()))
+
+
+@router.post("versions/{int:version_id}/leaving", response=LeavingOut, auth=TOKEN)
+def leave(request: HttpRequest, version_id: int) -> LeavingOut:
+    """Stops pairing a remote bot for 10 s. Repeat it until no match is left, and disconnect."""
+    return LeavingOut(ladder_matches=announce_leaving(signed_in(request), version_id))

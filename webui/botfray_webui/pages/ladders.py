@@ -3,6 +3,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from botfray import games
+from botfray_arena.ladders.fitting import anchor_version
 from botfray_arena.ladders.standings import overall_standings, standings
 from botfray_arena.models import Ladder, Match
 
@@ -25,6 +26,7 @@ def ladder(request: HttpRequest, game: str, variant: str) -> HttpResponse:
         "ladder": shown,
         "epochs": epochs,
         "game": games.get(game),
+        "anchor": anchor_version(shown),
         "rows": standings(shown),
         "matches": latest.order_by("-pk")[:10],
     }

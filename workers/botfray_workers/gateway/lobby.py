@@ -87,12 +87,16 @@ class Lobby:
 
     def streams_of(self, version: int) -> Streams | None:
         """None if it is offline."""
-        live = [each for each in self._sessions.get(version, {}).values() if not each.is_over]
+        live = self._live_sessions(version)
         if self._expected_by.get(version, 0) < time.monotonic():
             self._expected_by.pop(version, None)
         if not live and version not in self._expected_by:
             return None
-        return Streams(len(live), sum(each.is_idle for each in live))
+        connected = [each for each in live if each.line is not None]
+        return Streams(len(connected), sum(each.is_idle for each in connected))
+
+    def _live_sessions(self, version: int) -> list[Session]:
+        return [each for each in self._sessions.get(version, {}).values() if not each.is_over]
 
     # From bots.
 
@@ -104,7 +108,7 @@ class Lobby:
                 raise RefusalError(grpc.StatusCode.NOT_FOUND, "There is nothing to resume.")
             session.tell_worker(relay_pb2.AttachResponse(connected=True))
         else:
-            if (streams := self.streams_of(version)) and streams.total >= self._most_streams:
+            if len(self._live_sessions(version)) >= self._most_streams:
                 raise RefusalError(
                     grpc.StatusCode.RESOURCE_EXHAUSTED,
                     f"A remote bot may play {self._most_streams} matches at once on this site, "
@@ -113,7 +117,7 @@ class Lobby:
             session = Session(version, hello.token, hello.described_actions)
             self._sessions.setdefault(version, {})[session.key] = session
             self._expected_by.pop(version, None)
-            self.changed.add(version)
+        self.changed.add(version)
         session.line = line
         session.notify()
         return session
@@ -122,6 +126,7 @@ class Lobby:
         """The connection has ended, in whatever way."""
         if session.line is line:
             session.line = None
+            self.changed.add(session.version)
             session.tell_worker(relay_pb2.AttachResponse(connected=False))
             if session.is_idle:
                 self._forget(session)

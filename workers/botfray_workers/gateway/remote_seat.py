@@ -18,7 +18,7 @@ from botfray.referee.match import CHECK_SECONDS
 from botfray.referee.seat import Seat
 from botfray.referee.wall_clock import WallClock
 from botfray.v1 import bot_pb2, relay_pb2
-from botfray_arena.bots.availability import PATIENT_KINDS, no_shows, online_presences
+from botfray_arena.bots.availability import no_show_cutoff, no_show_seats, online_presences
 from botfray_arena.models import Match, Version
 
 
@@ -31,6 +31,7 @@ class RemotePlayer:
     name: str
     relay: str  # empty for a no-show
     summons: relay_pb2.Summons
+    may_withdraw: bool = True  # by leaving while the other bots start
 
     def take_seat(self, number: int, limits: Limits) -> Seat:
         return _RemoteSeat(number, limits, self)
@@ -41,8 +42,11 @@ def remote_player(version: Version, match: Match) -> RemotePlayer:
     summons = relay_pb2.Summons(version_id=version.pk, match_id=match.pk)
     if presence is not None and presence.gateway is not None:
         summons.key = presence.gateway.key
-        return RemotePlayer(str(version), presence.gateway.relay, summons)
-    if match.kind in PATIENT_KINDS or not no_shows().filter(pk=version.pk).exists():
+        # A bot that left at every start would never be offline for long, and never play.
+        is_late = match.attempt > 1 and match.created_at < no_show_cutoff()
+        may_withdraw = match.kind == Match.Kind.TRIAL or bool(match.error) or not is_late
+        return RemotePlayer(str(version), presence.gateway.relay, summons, may_withdraw)
+    if not no_show_seats().filter(match=match, version=version).exists():
         raise BotNotFreeError(f"{version} is offline.")
     return RemotePlayer(str(version), "", summons)
 
@@ -67,7 +71,7 @@ class _RemoteSeat(Seat):
         clock = WallClock(limits, settings.BOTFRAY_REMOTE_LAG_SECONDS, AwakeTime())
         super().__init__(number, clock, JournalKeeper())
         self._attach_by = time.monotonic() + limits.startup
-        self._has_withdrawn = False
+        self._may_withdraw, self._has_withdrawn = player.may_withdraw, False
         self._relaying = asyncio.create_task(self._relay(player))
 
     def ask(self, response: bot_pb2.PlayResponse, step: int) -> None:
@@ -127,8 +131,10 @@ class _RemoteSeat(Seat):
             self.receive(news.play_request)
         elif kind == "connected":
             self.clock.set_away(not news.connected)
-        elif kind == "withdrawn":
+        elif kind == "withdrawn" and self._may_withdraw:
             self._has_withdrawn = True
+        elif kind == "withdrawn":
+            self.fail(FaultKind.NO_SHOW, "left as the match was about to start")
         elif news.departure.crashed:
             self.fail(FaultKind.CRASH, "crashed on its owner's machine")
         else:

@@ -26,6 +26,7 @@ from botfray.remote.address import GatewayAddress, host_and_port
 from botfray.v1 import bot_pb2
 from botfray_arena.accounts.tokens import user_of_token, valid_tokens
 from botfray_arena.bots import remote
+from botfray_arena.bots.availability import HEARTBEAT_SECONDS
 from botfray_arena.errors import NotAllowedError
 from botfray_arena.models import Gateway
 from botfray_workers.gateway.lobby import Lobby, RefusalError
@@ -149,7 +150,7 @@ async def _keep_reporting(gateway: Gateway, lobby: Lobby, stop: asyncio.Event) -
         await asyncio.sleep(REPORT_SECONDS)
         versions, lobby.changed = lobby.changed, set()
         if is_heartbeat := time.monotonic() >= heartbeat:
-            heartbeat = time.monotonic() + remote.HEARTBEAT_SECONDS
+            heartbeat = time.monotonic() + HEARTBEAT_SECONDS
             show_pulse(settings.BOTFRAY_DATA, "gateway")
             versions |= lobby.versions()
         elif not versions:

@@ -1,0 +1,98 @@
+"""Turns a fit into the Elo and the interval that a ladder shows.
+
+Among twenty copies of one bot, the luckiest looks 40 Elo stronger than it is. No source is read to
+find copies, since one comment would hide them. Instead, each version is pooled with its peers: the
+owner's other versions, under any name, that the results cannot tell apart from it.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from botfray_arena.ratings.fit import Z_95, Fit, Floats
+
+# Pairing by the estimates themselves makes their errors this much larger than the fit reckons.
+PAIRING_ERROR_FACTOR = 1.07
+# Versions that are further apart than this many standard errors tell nothing about each other.
+PEER_DISTANCE = 3.5
+# How much peers truly differ, as a standard deviation in Elo, with the prior chance of each.
+SPREADS = {0.0: 0.4, 25.0: 0.1, 50.0: 0.2, 100.0: 0.3}
+# A version may also stand apart from peers that agree among themselves.
+BREAKTHROUGH_SD = 300.0
+BREAKTHROUGH_CHANCE = 0.15
+POOLING_TOLERANCE = 10.0
+
+
+@dataclass(frozen=True)
+class Origin:
+    bot: int
+    owner: int | None  # None for the house, whose bots are not pooled
+
+
+@dataclass(frozen=True)
+class Estimate:
+    elo: float
+    own_elo: float  # before pooling
+    margin: float  # half the 95% interval of its place in the field
+
+    @property
+    def is_moved_by_pooling(self) -> bool:
+        """If so, it has been lucky or unlucky, or it truly differs from its peers."""
+        return abs(self.elo - self.own_elo) > POOLING_TOLERANCE
+
+
+def estimate_ratings(
+    fit: Fit, origins: Mapping[int, Origin], anchor: int | None
+) -> dict[int, Estimate]:
+    """By version. `origins` has those that have played, in the order of their first matches.
+
+    The field is each bot's newest version, so that nothing but the ledger decides a rating.
+    """
+    versions = list(origins)
+    newest = {origin.bot: version for version, origin in origins.items()}
+    bots = np.array([origin.bot for origin in origins.values()])
+    contrasts = fit.contrasts(versions, list(newest.values()), bots[:, None] != list(newest))
+    variances = PAIRING_ERROR_FACTOR**2 * (contrasts @ fit.covariance * contrasts).sum(axis=1)
+    own_elos = np.array([fit.elo(version, anchor) for version in versions])
+    elos = own_elos.copy()
+    by_owner = defaultdict(list)
+    for row, origin in enumerate(origins.values()):
+        by_owner[origin.owner].append(row)
+    for owner, rows in by_owner.items():
+        if owner is not None and len(rows) > 1:
+            elos[rows] = _pooled(own_elos[rows], variances[rows])
+    # Pooling never narrows an interval, which must hold for a version that has truly changed too.
+    margins = Z_95 * np.sqrt(variances + (elos - own_elos) ** 2)
+    figures = np.column_stack([elos, own_elos, margins]).tolist()
+    return {version: Estimate(*each) for version, each in zip(versions, figures, strict=True)}
+
+
+def _pooled(strengths: Floats, variances: Floats) -> Floats:
+    """The posterior mean of each of one owner's versions, given what each showed by itself.
+
+    A version's prior comes from its peers, by the random-effects model of meta-analysis, averaged
+    over how much they might truly differ.
+    """
+    gaps = strengths - strengths[:, None]
+    peers = gaps**2 <= PEER_DISTANCE**2 * (variances + variances[:, None])
+    np.fill_diagonal(peers, False)
+    pooled, rows = strengths.copy(), peers.any(axis=1)
+    gaps, peers, own = gaps[rows], peers[rows], variances[rows]
+    log_weights, shifts = [], []
+    for spread, chance in SPREADS.items():
+        precisions = peers / (variances + spread**2)
+        total = precisions.sum(axis=1)
+        mean = (precisions * gaps).sum(axis=1) / total
+        # How well this spread explains the peers, whatever their mean is.
+        misfit = (precisions * (gaps - mean[:, None]) ** 2).sum(axis=1)
+        misfit += peers @ np.log(variances + spread**2) + np.log(total)
+        for step, share in ((0.0, 1 - BREAKTHROUGH_CHANCE), (BREAKTHROUGH_SD, BREAKTHROUGH_CHANCE)):
+            variance = own + 1 / total + spread**2 + step**2
+            surprise = mean**2 / variance + np.log(variance)
+            log_weights.append(np.log(chance * share) - (misfit + surprise) / 2)
+            shifts.append(mean * own / variance)
+    weights = np.exp(log_weights - np.max(log_weights, axis=0))
+    pooled[rows] += np.average(shifts, axis=0, weights=weights)
+    return pooled
