@@ -438,7 +438,7 @@ class TagRaidObservation(_message.Message):
         corrosive: _builtins.int
         """1 with the token. At 2, it loses a Wound at the end of each of its seat's Turns."""
         has_extracted: _builtins.bool
-        """This round."""
+        """Whether it has gained Teseum from an Extraction Point this round."""
         @_builtins.property
         def sheet(self) -> Global___TagRaidObservation.Sheet: ...
         @_builtins.property

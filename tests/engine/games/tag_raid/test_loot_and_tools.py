@@ -246,7 +246,29 @@ def test_attack_on_an_extraction_point_gives_a_teseum_for_each_saving_roll(die_r
     table.do(Verb.PASS)
     table.roll(die_roll)
     table.attack("drill")
-    assert (table.raid.cargo[0], table.unit("T0").has_extracted) == (Load(teseum), True)
+    assert (table.raid.cargo[0], table.unit("T0").has_extracted) == (Load(teseum), teseum > 0)
+
+
+def test_missed_swing_leaves_the_extraction_for_the_next_order():
+    table = Table("T0 X")
+    table.move("T0")
+    table.do(Verb.PASS)
+    table.roll(15, 13)
+    table.attack("drill")
+    table.move("T0")
+    table.do(Verb.EXTRACT, cell=BESIDE)
+    table.attack("drill")
+    assert table.raid.cargo[0] == Load(2)
+
+
+def test_missed_swing_does_not_give_back_an_extraction_by_moving():
+    table = Table("T0 X")
+    table.move("T0")
+    table.do(Verb.EXTRACT, cell=BESIDE)
+    table.roll(15)
+    table.attack("drill")
+    table.move("T0")
+    assert (table.task.step, table.weapons()) == (Step.SKILL, set())
 
 
 def test_nobody_respawns_in_impassable_terrain():

@@ -102,11 +102,15 @@ def test_behavior_with_no_angle_sees_all_round():
     assert table.raid.beast.threats() == [8] * 6
 
 
-def test_it_ignores_miners_that_are_neither_tags_nor_prospectors():
-    table = Table("M . R0")
-    table.move("R0")
+@pytest.mark.parametrize("facing", [EAST, WEST])
+@pytest.mark.parametrize("mark", ["R0", "H0", "E0"])
+def test_it_never_reacts_to_a_companion_but_turns_to_face_it(mark, facing):
+    table = Table(f"M . {mark}")
+    table.behave("lurk", facing=facing)
+    table.move(mark)
     table.idle()
-    assert table.events("BEAST_ATTACK") + table.events("BEAST_TURN") == []
+    assert table.events("BEAST_ATTACK") == []
+    assert table.raid.beast.is_looking_at(table.unit(mark).cell)
 
 
 def test_it_reacts_once_in_an_order_and_in_the_second_window_if_not_before():

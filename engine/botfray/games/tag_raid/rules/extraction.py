@@ -75,6 +75,7 @@ def extract_by_attacking(raid: Raid, miner: Unit, weapon: Weapon, hits: Hits) ->
 
 
 def _extract(raid: Raid, miner: Unit, teseum: int) -> None:
-    miner.has_extracted = True
+    if teseum:  # A missed swing leaves the round's extraction unspent.
+        miner.has_extracted = True
     raid.tell(News.EXTRACTION, miner, cell=miner.cell, amount=teseum)
     gain(raid, miner.seat, Load(teseum))

@@ -106,7 +106,8 @@ def aim(raid: Raid, task: Task, choice: Choice) -> None:
 
 
 def conclude(raid: Raid, task: Task) -> None:
-    beast, miner = raid.present_beast, raid.active
-    if beast is not None and miner.is_digger and not raid.spent_order.beast_reacted:
-        turn_towards(raid, beast, miner)
+    """A MegaBeast that declared no ARO turns to the Active Miner, of whatever kind."""
+    beast = raid.present_beast
+    if beast is not None and not raid.spent_order.beast_reacted:
+        turn_towards(raid, beast, raid.active)
     raid.order = None

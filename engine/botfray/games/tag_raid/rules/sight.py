@@ -43,6 +43,9 @@ class Scene:
         return cell in self.raid.board.contacts[self.where(unit)]
 
     def foes_touching(self, unit: Unit) -> list[Unit]:
+        """The enemy Miners in contact with a Miner. Contact never hinders a Deployable Tool."""
+        if not unit.is_miner:
+            return []
         beside = self.raid.board.contacts[self.where(unit)]
         return [
             other
