@@ -8,6 +8,7 @@ from botfray.errors import UsageError, unknown
 from botfray.games.tag_raid.data.beasts import LEVELS
 from botfray.games.tag_raid.data.catalogue import catalogue_of
 from botfray.games.tag_raid.data.pack import TagRaidPack
+from botfray.games.tag_raid.length import most_turns
 from botfray.games.tag_raid.modes import mode_of
 from botfray.games.tag_raid.rules.opening import AUTOMATIC, open_raid
 from botfray.games.tag_raid.state import TagRaidState
@@ -67,7 +68,7 @@ GAME = Game(
     name="TAG Raid",
     publisher="Corvus Belli",
     summary="Mining robots dig, loot and duel with dice, react out of turn, and hunt a monster.",
-    rules_version=1,
+    rules_version=2,
     variants=(
         Variant("standard", "A TAG each, Events and a MegaBeast.", _SEATS, options=_BEAST),
         Variant("royale", "A TAG and a Prospector each, and wounds pay double.", _SEATS),
@@ -96,4 +97,5 @@ GAME = Game(
     sample=_sample,
     pack_model=TagRaidPack,
     check=_check,
+    most_turns=most_turns,
 )
