@@ -6,7 +6,7 @@ from botfray import games
 from botfray.games.tag_raid.actions import PASS, Verb, pack, unpack
 from botfray.games.tag_raid.position.agenda import Step
 from botfray.games.tag_raid.position.neomaterial import Load
-from tests.engine.games.tag_raid.positions import ACCESS_POINTS, EAST, WEST, Table
+from tests.engine.games.tag_raid.positions import ACCESS_POINTS, EAST, WEST, Table, pack_with
 
 
 def seats_asked(state, step, pick=0):
@@ -82,8 +82,23 @@ def test_carbonite_needs_a_hackable_target_within_a_hexagon(drawing):
     assert table.weapons() == set()
 
 
-def test_carbonite_is_no_aro():
-    table = Table("T0 . H1")
+def test_carbonite_is_an_aro_that_needs_no_line():
+    table = Table("T0 . # H1")
+    table.move("T0")
+    table.attack("carbonite")
+    table.roll(10)
+    table.idle()
+    assert table.unit("T0").blocked
+
+
+def test_carbonite_is_no_aro_against_a_miner_that_cannot_be_hacked():
+    table = Table("P0 . H1", "royale")
+    table.move("P0")
+    assert table.verbs() == {Verb.EVADE, Verb.IDLE}
+
+
+def test_pack_can_keep_a_weapon_from_aros():
+    table = Table("T0 . H1", pack=pack_with("weapons", "carbonite", reacts=False))
     table.move("T0")
     assert table.verbs() == {Verb.EVADE, Verb.IDLE}
 
@@ -131,6 +146,26 @@ def test_automatic_crg_sees_all_round_and_only_shoots_with_its_full_burst():
     table.roll(1, 2, 1, 20)
     table.idle()
     assert table.raid.cargo[1] == Load(1)
+
+
+@pytest.mark.parametrize("drawing", ["R0 g1 . T0", "g1 T0"])
+def test_enemy_in_contact_does_not_silence_an_automatic_crg(drawing):
+    table = Table(drawing)
+    table.move("T0")
+    table.attack("automatic-crg")
+    table.roll(1, 2, 1, 20)
+    table.idle()
+    assert table.raid.cargo[1] == Load(1)
+
+
+def test_automatic_crg_in_contact_may_wait_for_a_second_move_into_its_range():
+    table = Table("R0 g1 . . . . . . T0")
+    table.move("T0")
+    table.attack("automatic-crg")
+    table.do(Verb.MOVE)
+    table.roll(20, 20)
+    table.walk(WEST)
+    assert table.needed() == [10]
 
 
 def test_modifiers_of_an_event_leave_an_automatic_crg_alone():

@@ -18,6 +18,7 @@ from botfray.games.tag_raid.grid.cells import (
 )
 from botfray.games.tag_raid.grid.lines import trace
 from botfray.games.tag_raid.rules.sight import Scene
+from botfray.games.tag_raid.tactics.routes import steps_to_touch
 from tests.engine.games.tag_raid.positions import EAST, GAME, WEST, Table
 
 BOARDS = catalogue_of(GAME.setup()).boards
@@ -87,13 +88,26 @@ def test_line_of_fire_is_the_same_both_ways_for_every_pair_of_cells(seats):
     assert 0.2 < sum(board.line(a, b) is not None for a, b in pairs) / len(pairs) < 0.8
 
 
-@pytest.mark.parametrize(("seats", "sixths"), [(2, 3), (3, 2), (4, 3)])
-def test_map_is_fair_by_rotation_and_has_every_feature(seats, sixths):
+@pytest.mark.parametrize("seats", [3, 4])
+def test_every_extraction_site_is_far_nearer_to_a_likely_access_point_than_to_a_rare_one(seats):
+    # The balance rests on this: it lets the early seats, which roll first, dig first.
+    board = BOARDS[seats]
+    likely = [point for point in board.access_points if point.last > point.first]
+    rare = [point for point in board.access_points if point.last == point.first]
+    for site in [cell for cells in board.veins.values() for cell in cells]:
+        steps = steps_to_touch(board, site)
+        near, far = (
+            min(steps[cell] for point in points for cell in point.cells)
+            for points in (likely, rare)
+        )
+        assert near + 3 <= far
+
+
+@pytest.mark.parametrize("seats", BOARDS)
+def test_map_is_fair_by_rotation_and_has_every_feature(seats):
     def turned(cell):
         q, r = coordinates(cell)
-        for _ in range(sixths):
-            q, r = -r, q + r
-        return cell_at(q, r)
+        return cell_at(-q, -r)
 
     board = BOARDS[seats]
     access = {cell for point in board.access_points for cell in point.cells}

@@ -5,6 +5,7 @@ import pytest
 
 from botfray.errors import UsageError
 from botfray.games.tag_raid.actions import Verb
+from botfray.games.tag_raid.dice.chances import hit_chance
 from botfray.games.tag_raid.grid.cells import cell_at
 from botfray.games.tag_raid.odds import attack_odds
 from botfray.games.tag_raid.position.units import BEAST, EXTRACTION_POINT
@@ -42,6 +43,16 @@ def test_odds_take_another_origin_and_part_of_the_burst():
     state = Table("T0 . . . . . T1").state
     assert attack_odds(state, 0, "rattler", 8, dice=1).hit == Fraction(12, 20)
     assert attack_odds(state, 0, "rattler", 8, dice=1, origin=cell_at(3, 0)).hit == Fraction(15, 20)
+
+
+@pytest.mark.parametrize(
+    ("drawing", "mark", "reply", "value", "dice"),
+    [("T0 . H1", "H1", "carbonite", 11, 1), ("T0 . g1 R0", "g1", "automatic-crg", 13, 2)],
+)
+def test_odds_count_the_reply_of_a_hacker_or_of_a_crg_in_contact(drawing, mark, reply, value, dice):
+    table = Table(drawing)
+    odds = attack_odds(table.state, 0, "rattler", table.unit(mark).id, reply=reply)
+    assert odds.hit == hit_chance(15, 3, value, dice)
 
 
 def test_odds_against_the_megabeast_and_an_extraction_point():

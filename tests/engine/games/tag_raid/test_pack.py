@@ -1,10 +1,12 @@
 import json
+from pathlib import Path
 from random import Random
 
 import pytest
 
 from botfray import games
 from botfray.errors import BotfrayError
+from botfray.replays.reader import Replay
 from tests.engine.games.tag_raid.positions import GAME, pack_values, play_randomly
 
 TEXT = (GAME.folder / "pack.toml").read_text()
@@ -63,12 +65,24 @@ def test_own_pack_changes_the_game_with_no_code(tmp_path):
     assert state.observe(0).units[0].wounds == 5
 
 
+@pytest.mark.parametrize("seats", [2, 3, 4])
+def test_stock_pack_of_the_first_release_still_plays(seats):
+    replay = Path(__file__).parents[3] / "releases/0.1.0/tag-raid.botfray"
+    pack = GAME.restore_pack(Replay(replay.read_bytes()).header.setup.pack_json)
+    state = games.start(GAME.setup("prospecting", seats=seats, pack=pack), 1)
+    for _ in play_randomly(state, Random(1)):
+        pass
+    assert not state.raid.catalogue.weapons["carbonite"].reacts
+    assert state.outcome.reason in ("neomaterial", "rounds")
+
+
 def test_printed_values_are_the_rulebooks():
     weapons = {weapon.id: weapon for weapon in PACK.weapons}
     profiles = {profile.id: profile for profile in PACK.profiles}
     assert (profiles["tag"].ranged, profiles["tag"].orders, profiles["tag"].move) == (12, 2, (3, 2))
     assert {profiles[each].orders for each in ("prospector", *PACK.crew.companions)} == {1}
     assert (profiles["hacker"].will, weapons["carbonite"].kind) == (11, "program")
+    assert weapons["carbonite"].reacts
     assert (weapons["rifle"].ranges[::2], weapons["rattler"].ranges[0]) == ((0, 0), 3)
     assert weapons["jackhammer"].ammunition == "EXP"
     assert (weapons["d-charge"].ammunition, weapons["d-charge"].damage) == ("AP+EXP", 14)

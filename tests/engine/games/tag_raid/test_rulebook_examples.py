@@ -1,4 +1,4 @@
-"""The worked examples of the rulebook, with its numbers.
+"""The worked examples of the rulebook, with its numbers and the stock pack.
 
 Where it shows dice only in a picture, they are picked to fit its text.
 """
@@ -15,13 +15,7 @@ from botfray.games.tag_raid.position.units import BEAST, EXTRACTION_POINT, Loot
 from botfray.games.tag_raid.rules.attacks import range_modifier
 from botfray.games.tag_raid.rules.beast_movement import turn_towards
 from botfray.games.tag_raid.rules.sight import Scene
-from tests.engine.games.tag_raid.positions import (
-    EAST,
-    SOUTH_EAST,
-    WEST,
-    Table,
-    pack_with,
-)
+from tests.engine.games.tag_raid.positions import EAST, SOUTH_EAST, WEST, Table
 
 
 def test_normal_roll_at_nine_passes_on_eight_and_fails_on_twelve():
@@ -60,14 +54,11 @@ def test_face_to_face_and_normal_roll():
 
 
 def test_two_face_to_face_rolls():
-    table = Table(
-        """
+    table = Table("""
         T0 o . . . . . o T1
          o
           H1
-        """,
-        pack=pack_with("weapons", "carbonite", reacts=True),
-    )
+    """)
     table.give("T0", "rifle")
     table.give("T1", "rifle")
     table.move("T0")
