@@ -262,7 +262,7 @@ def test_it_never_heals_beyond_its_card():
 def test_rage_effect_strikes_in_the_same_order():
     table = Table("M . T0")
     table.add_beast(HOLE, level="adult")
-    table.raid.beast.wounds = 4
+    table.raid.beast.wounds -= 5
     table.move("T0")
     table.roll(13)
     table.attack("drill")
