@@ -90,7 +90,7 @@ GAME = Game(
     house_bots=(
         RANDOM_BOT,
         HouseBot("greedy", 1, "botfray.games.tag_raid.greedy:Greedy"),
-        HouseBot("search", 1, "botfray.games.tag_raid.search:TagRaidSearch"),
+        HouseBot("search", 2, "botfray.games.tag_raid.search:TagRaidSearch"),
     ),
     folder=Path(__file__).parent,
     start=_start,

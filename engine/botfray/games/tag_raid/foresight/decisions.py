@@ -9,15 +9,20 @@ from botfray.games.tag_raid.foresight.orders import Planner
 from botfray.games.tag_raid.greedy import Greedy
 from botfray.games.tag_raid.position.agenda import Step
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.units import lead_of
 from botfray.games.tag_raid.rules import sequence
 from botfray.games.tag_raid.tactics.reactions import reaction_worth
 from botfray.search.guide import Idea
 
+_OWN_ORDER = (Step.MOVE, Step.SKILL, Step.AIM)
 _GREEDYS_SAY = 0.01  # enough to settle what the network cannot tell apart
 
 
 def ideas(network: Network, raid: Raid, legal: list[int], rng: Random) -> list[Idea]:
     task, choices = raid.agenda[-1], list(map(unpack, legal))
+    if task.step in _OWN_ORDER and raid.active.id != lead_of(raid.active.seat):
+        # The network sees little of the crew, and plans their Orders worse than `greedy` does.
+        return [Idea(0, tuple(Greedy().choose(raid, legal, rng)))]
     if task.step == Step.MOVE:
         return Planner(network, raid).moves()
     if habit := Greedy().habit(legal):

@@ -59,7 +59,7 @@ class Stops:
             extra = self._card_worth if _pick_up(raid, miner) else 0
             if is_rest:
                 clear_states(miner)
-            if not miner.is_tag:  # the network sees little of where the crew stands
+            if not miner.is_tag:  # the network learns mostly from TAGs
                 extra += self._router.pull(cell)
             self._stops[cell, is_rest] = Forecast(self._network, raid, miner.seat), extra
         return self._stops[cell, is_rest]
