@@ -152,10 +152,11 @@ function tileShape(svg, tile, { difficult, impassable }) {
 
 function accessShape(svg, { cells, rolls }) {
   const outline = { points: hexagon(0.46), fill: "none", stroke: "var(--accent)", "stroke-dasharray": ".12 .14" };
-  const numbers = [String(rolls[0]), "to", String(rolls[1])];
+  const [first, last] = rolls.map(String);
+  const numbers = first === last ? ["", first, ""] : [first, "to", last];
   const inReadingOrder = cells.map(cellAt).sort((a, b) => a - b);
   return inReadingOrder.map((cell, index) => {
-    const words = cells.length === 3 ? numbers[index] : index ? "" : rolls.join("-");
+    const words = cells.length === 3 ? numbers[index] : index ? "" : [...new Set(rolls)].join("-");
     return on(svg, cell, svg("polygon", outline), caption(svg, words, 0.48, "var(--accent)"));
   });
 }
