@@ -44,11 +44,18 @@ def knockout_round(
 def exits(ties: Sequence[Tie]) -> dict[int, tuple[int, ...]]:
     """For each entrant with nothing left to play, how far it came. Less is better."""
     heats = Counter(tie.round for tie in ties)
+    seated = {(tie.round, entrant) for tie in ties for entrant in tie.entrants}
+
+    def goes_on(tie: Tie, entrant: int) -> bool:
+        # One that was disqualified, and reinstated too late, has missed the next round.
+        was_left_out = heats[tie.round + 1] > 0 and (tie.round + 1, entrant) not in seated
+        return entrant in tie.order[: tie.through] and heats[tie.round] > 1 and not was_left_out
+
     return {
         entrant: (-tie.round, place)
         for tie in ties
         for place, entrant in enumerate(tie.order)
-        if place >= tie.through or heats[tie.round] == 1
+        if not goes_on(tie, entrant)
     }
 
 

@@ -219,3 +219,20 @@ def test_a_bot_whose_place_has_been_taken_gets_its_title_back(alice):
     notes = corrections.reinstate_entrant(alice, league, "alice/b01").notes
     assert notes[0] == "alice/b01 is now withdrawn from the seasons to come."
     assert str(latest(league).champion) == "alice/b01@1"
+
+
+def test_a_bot_that_missed_an_archived_final_does_not_take_its_title(alice):
+    league = found(alice, field_of(alice, 8, **FOUR), format="heats", **FOUR)
+    heats = [claim(match) for match in queued()]
+    actions.pause_league(alice, league)
+    assert all(map(record, heats))
+    beat()
+    actions.disqualify_entrant(alice, league, "alice/b01")
+    actions.resume_league(alice, league)
+    play_out()
+    first = latest(league)
+    start_season(alice, league)
+    corrections.reinstate_entrant(alice, league, "alice/b01")
+    first.refresh_from_db()
+    assert str(first.champion) == "alice/b02@1"
+    assert [row["bot"][-3:] for row in standing_rows(first)[:4]] == ["b02", "b03", "b04", "b01"]
