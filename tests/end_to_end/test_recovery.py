@@ -1,6 +1,7 @@
 """`botfray-server up` after the worst."""
 
 import os
+import signal
 from contextlib import suppress
 from pathlib import Path
 
@@ -45,6 +46,8 @@ def test_restarts_each_role_that_dies_and_comes_back_after_all_are_killed(make_s
 
         league = start_league(site, token, 4)
         kill_all([psutil.Process(site.process.pid), *site.processes()])
+        # Until it is reaped it seems to run, and leaving this block would expect a clean stop.
+        assert site.process.wait() == -signal.SIGKILL
     with site:
         assert_played_whole(site, league, 4)
 
