@@ -9,13 +9,14 @@ from ninja import Body, Field, Query, Router, Schema, Status
 from botfray_arena.leagues import actions, corrections, exports, founding
 from botfray_arena.leagues.drafts import Proposal
 from botfray_arena.leagues.entrants import enter_bot, entry_note
-from botfray_arena.leagues.listing import latest_season, leagues_with_seasons
+from botfray_arena.leagues.listing import leagues_with_seasons
 from botfray_arena.leagues.tables import Tables
 from botfray_arena.models import League, Season, Tie
 from botfray_webui.api import league_shapes as shapes
 from botfray_webui.api.callers import TOKEN
 from botfray_webui.api.league_shapes import ChangedLeagueOut, LeagueOut, league_out
 from botfray_webui.api.lists import Listing, Paging, slice_of
+from botfray_webui.pages.leagues.viewing import shown_season
 from botfray_webui.pages.requests import signed_in, site_address
 from botfray_webui.paging import page_of
 
@@ -61,12 +62,7 @@ def _league(league_id: int) -> League:
 
 
 def _season(league_id: int, number: int | None) -> Season | None:
-    league = _league(league_id)
-    return (
-        latest_season(league)
-        if number is None
-        else get_object_or_404(league.seasons, number=number)
-    )
+    return shown_season(_league(league_id), number)
 
 
 def _changed(request: HttpRequest, league_id: int, notes: list[str]) -> ChangedLeagueOut:

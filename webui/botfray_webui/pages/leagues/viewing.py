@@ -48,7 +48,7 @@ def _described(league: League) -> League | Season:
     return latest if latest and (latest.is_live or not league.next_start) else league
 
 
-def _shown_season(league: League, number: int | None) -> Season | None:
+def shown_season(league: League, number: int | None) -> Season | None:
     return (
         latest_season(league)
         if number is None
@@ -100,7 +100,7 @@ def season(
 ) -> HttpResponse:
     """A league's own page is that of its latest season."""
     league = get_object_or_404(League, pk=league_id)
-    shown = _shown_season(league, number)
+    shown = shown_season(league, number)
     context: dict[str, Any] = {"season": shown, "starts": upcoming_starts(league)}
     if request.user.is_authenticated:
         invited = league.entrants.filter(status=Entrant.Status.INVITED, bot__owner=request.user)
@@ -148,7 +148,7 @@ def entrants(request: HttpRequest, league_id: int) -> HttpResponse:
 def rules(request: HttpRequest, league_id: int, number: int | None = None) -> HttpResponse:
     """A season's rules, and beside the latest one those of the next, if they differ."""
     league = get_object_or_404(League, pk=league_id)
-    shown = _shown_season(league, number)
+    shown = shown_season(league, number)
 
     def in_force(each: League | Season) -> object:
         return each.pack_id, each.charter.model_dump(exclude={"name", "description", "schedule"})
