@@ -12,7 +12,7 @@ from botfray.errors import BotfrayError
 from botfray.games.tactigonium import game as tactigonium
 from botfray_arena.bots.entries import activate_entry, retire_entry
 from botfray_arena.bots.house import enter_house_bots, house_version
-from botfray_arena.ladders import feeding
+from botfray_arena.ladders import feeding, fitting
 from botfray_arena.ladders.epochs import current_ladder, open_ladders
 from botfray_arena.ladders.fitting import anchor_version, refit
 from botfray_arena.ladders.ledger import append_voiding, replay_ledger
@@ -285,3 +285,24 @@ def test_name_belongs_to_one_game(alice):
     enter(alice)
     with pytest.raises(BotfrayError, match="plays tactigonium"):
         enter(alice, game="tech")
+
+
+@pytest.mark.parametrize("part", ["fit_ratings", "estimate_ratings"])
+def test_one_ladders_failing_fit_stops_no_other(part, alice, greedy, monkeypatch, caplog):
+    broken, sound = enter(alice), enter(alice, "other", "tech")
+    finish(queue_rated(broken, greedy))
+    finish(queue_rated(sound, house_version("tech", "greedy")))
+    real = getattr(fitting, part)
+
+    def failing(*arguments):
+        if any(isinstance(each, dict) and broken.pk in each for each in arguments):
+            raise FloatingPointError
+        return real(*arguments)
+
+    monkeypatch.setattr(fitting, part, failing)
+    report_worker("test", 4, "")
+    fitting.refit_stale_ladders()
+    feeding.feed_ladders()
+    assert [current_ladder(game).fitted_length for game in ("tactigonium", "tech")] == [0, 1]
+    assert set(Match.objects.filter(status="queued").values_list("game", flat=True)) == {"tech"}
+    assert "Could not feed the ladder tactigonium:classic" in caplog.text

@@ -13,6 +13,7 @@ from django.utils import timezone
 from botfray import games
 from botfray_arena.bots.availability import pairing_test, takes_a_pairing, without_absent_bots
 from botfray_arena.bots.remote import lock_presences
+from botfray_arena.errors import logging_failure
 from botfray_arena.ladders.fitting import recent_fit
 from botfray_arena.ladders.standings import standings
 from botfray_arena.matches.queueing import Terms, queue_rotation
@@ -74,14 +75,17 @@ def feed_ladders(rng: Random | None = None) -> None:
         entered = Entry.objects.filter(status=Entry.Status.ACTIVE, bot__is_house=False)
         own = entered.filter(bot__game=OuterRef("game"), variant=OuterRef("variant"))
         ladders = ladders.filter(Exists(own))
-    fields = [
-        _Field(ladder, [r.rating for r in standings(ladder) if can_pair(r.rating.version)])
-        for ladder in ladders.order_by(F("fed_at").asc(nulls_first=True), "pk")
-    ]
-    line = sorted((each for each in fields if each.wants_matches), key=lambda each: -each.urgency)
+    line = []
+    for ladder in ladders.order_by(F("fed_at").asc(nulls_first=True), "pk"):
+        with logging_failure(f"read the ladder {ladder}"):
+            ratings = [row.rating for row in standings(ladder) if can_pair(row.rating.version)]
+            if (field := _Field(ladder, ratings)).wants_matches:
+                line.append(field)
+    line.sort(key=lambda each: -each.urgency)
     while line and room > 0:
-        field = line.pop(0)
-        made = _feed(field, rng)
+        field, made = line.pop(0), 0
+        with logging_failure(f"feed the ladder {field.ladder}"):
+            made = _feed(field, rng)
         room -= made
         if made and field.urgency > 0:
             line = sorted([*line, field], key=lambda each: -each.urgency)

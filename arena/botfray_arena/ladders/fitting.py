@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import F, TextField
 from django.db.models.functions import Cast
 
+from botfray_arena.errors import logging_failure
 from botfray_arena.ladders.ledger import rebuild_live_ratings
 from botfray_arena.ladders.standings import active_entries
 from botfray_arena.models import Ladder, Rating, Version
@@ -38,7 +39,8 @@ def refit_stale_ladders() -> None:
     for ladder in Ladder.objects.filter(fitted_length__lt=F("ledger_length")):
         kept = _kept.get((ladder.pk, ladder.created_at))
         if kept is None or time.monotonic() >= kept.fresh_until:
-            refit(ladder)
+            with logging_failure(f"fit the ladder {ladder}"):
+                refit(ladder)
 
 
 def recent_fit(ladder: Ladder, versions: list[int]) -> tuple[Fit, int]:

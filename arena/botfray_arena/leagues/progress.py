@@ -1,6 +1,5 @@
 """Takes seasons as far as their results allow. All is worked out afresh, so repeats are safe."""
 
-import logging
 from datetime import timedelta
 
 from django.db import transaction
@@ -8,7 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from botfray.rules.chance import fresh_seed
-from botfray_arena.errors import DATABASE_OUTAGES
+from botfray_arena.errors import logging_failure
 from botfray_arena.formats.rules import BRACKETS
 from botfray_arena.leagues.endings import finish_season
 from botfray_arena.leagues.fixtures import Series, committed_entrants
@@ -24,20 +23,14 @@ TIES_AT_ONCE = 64
 MATCHES_AT_ONCE = 64
 _LEAST_MATCHES_A_TIE = 4
 
-logger = logging.getLogger(__name__)
-
 
 def advance_seasons() -> None:
     live = Season.objects.filter(status__in=Season.LIVE).select_related("league")
     for season in live.filter(starts_at__lte=timezone.now()):
-        try:
+        with logging_failure(f"advance season {season.pk}"):
             # Most ticks find nothing to do, and then take no lock.
             if _idle_ties(season) or not (season.league.is_paused or _open_ties(season).exists()):
                 advance_season(season)
-        except DATABASE_OUTAGES:
-            raise  # for the tick to report, once
-        except Exception:
-            logger.exception("Season %s could not go on", season.pk)
 
 
 @transaction.atomic

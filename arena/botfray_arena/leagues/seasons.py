@@ -1,6 +1,5 @@
 """Opens a season when its entry closes, and draws it when its time comes."""
 
-import logging
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -8,7 +7,7 @@ from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from botfray_arena.errors import DATABASE_OUTAGES
+from botfray_arena.errors import logging_failure
 from botfray_arena.formats.divisions import fewest_entrants
 from botfray_arena.formats.progression import draw_groups
 from botfray_arena.leagues.audit import record
@@ -16,8 +15,6 @@ from botfray_arena.leagues.endings import draw_divisions, end_season
 from botfray_arena.leagues.versions import Choice, choose_version
 from botfray_arena.models import Entrant, Group, League, Notice, Participant, Rating, Season, User
 from botfray_arena.ratings.live import START_ELO
-
-logger = logging.getLogger(__name__)
 
 
 def plan_next_start(league: League, start: datetime | None) -> None:
@@ -33,18 +30,13 @@ def open_due_seasons() -> None:
         seasons__status__in=Season.LIVE
     )
     for league in due:
-        try:
-            with transaction.atomic():
-                league.lock()
-                if league.next_start and due.filter(pk=league.pk).exists():
-                    schedule = league.charter.schedule
-                    start = schedule.last_start(league.next_start, now)
-                    plan_next_start(league, schedule.next_start(start))
-                    open_season(league, None, start)
-        except DATABASE_OUTAGES:
-            raise  # for the tick to report, once
-        except Exception:
-            logger.exception("League %s could not open a season", league.pk)
+        with logging_failure(f"open a season of league {league.pk}"), transaction.atomic():
+            league.lock()
+            if league.next_start and due.filter(pk=league.pk).exists():
+                schedule = league.charter.schedule
+                start = schedule.last_start(league.next_start, now)
+                plan_next_start(league, schedule.next_start(start))
+                open_season(league, None, start)
 
 
 def open_season(
