@@ -10,10 +10,14 @@ MAX_REASON_LENGTH = 500
 
 def take_charge(user: User, league: League) -> None:
     """Checks that the user runs this league, and locks it."""
-    if not league.is_run_by(user):
-        raise NotAllowedError(f"Only its organiser, {league.organiser}, can do that in {league}.")
+    require_organiser(user, league)
     league.lock()
     require_not_cancelled(league)
+
+
+def require_organiser(user: User, league: League) -> None:
+    if not league.is_run_by(user):
+        raise NotAllowedError(f"Only its organiser, {league.organiser}, can do that in {league}.")
 
 
 def require_not_cancelled(league: League) -> None:

@@ -60,7 +60,10 @@ class League(Chartered):
 
     def lock(self) -> None:
         """Makes changes to this league take turns, for the rest of the transaction."""
-        self.refresh_from_db(from_queryset=League.objects.select_for_update(no_key=True))
+        self.reload(League.objects.select_for_update(no_key=True))
+
+    def reload(self, source: "models.QuerySet[League] | None" = None) -> None:
+        self.refresh_from_db(from_queryset=source)
         self.__dict__.pop("charter", None)
 
 

@@ -5,6 +5,7 @@ import pytest
 from botfray import games
 from botfray.errors import BotfrayError
 from botfray_arena.errors import NotAllowedError, QuotaError
+from botfray_arena.leagues import founding
 from botfray_arena.leagues.actions import cancel_league, disqualify_entrant, withdraw_entrant
 from botfray_arena.leagues.entrants import enter_bot
 from botfray_arena.leagues.founding import amend_league, preview_league, start_season
@@ -185,3 +186,17 @@ def test_the_default_length_of_a_tie_follows_the_size_of_its_table(alice):
     league = found(alice, [], schedule=WEEKLY, **three)
     amend_league(alice, league, {"variant": "four", "table_size": 4, "options": {}})
     assert (league.charter.stages[0].best_of, league.charter.stages[0].extra_matches) == (4, 4)
+
+
+def test_edit_that_comes_while_another_is_being_read_is_not_lost(alice, monkeypatch):
+    league, read = found(alice, 2), founding.read_draft
+
+    def interrupted(*arguments):
+        monkeypatch.undo()
+        founding.amend_league(alice, League.objects.get(), {"description": "Theirs"})
+        return read(*arguments)
+
+    monkeypatch.setattr(founding, "read_draft", interrupted)
+    founding.amend_league(alice, league, {"name": "Mine"})
+    charter = League.objects.get().charter
+    assert (charter.name, charter.description) == ("Mine", "Theirs")
