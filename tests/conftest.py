@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.conf import settings as django_settings
+from django.core.cache import caches
 from django.utils import timezone
 from playwright.sync_api import sync_playwright
 
@@ -42,6 +43,7 @@ def django_db_modify_db_settings(request):
 def arena(db, settings, tmp_path):
     """A database with its ladders and house bots. A test that uses it is marked django_db."""
     settings.MEDIA_ROOT = tmp_path / "files"
+    caches["rates"].clear()
     open_ladders()
     enter_house_bots()
 

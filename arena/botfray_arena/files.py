@@ -3,7 +3,7 @@
 import gzip
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from hashlib import file_digest
@@ -63,16 +63,30 @@ def open_stored_bundle(digest: str) -> IO[bytes]:
     return open_stored(_bundle_name(digest))
 
 
+def delete_bundle(digest: str) -> None:
+    with reaching_storage():
+        default_storage.delete(_bundle_name(digest))
+
+
 def _match_file(match: Match, kind: str) -> str:
     # With the attempt in the name, a worker that lost its lease cannot overwrite the real files.
     return f"matches/{match.pk // 1000}/{match.pk}-{match.attempt}.{kind}"
 
 
 def store_match_files(match: Match, result: MatchResult) -> None:
-    journals = json.dumps([asdict(journal) for journal in result.journals]).encode()
+    store_replay(match, result.replay)
+    store_journals(match, result.journals)
+
+
+def store_replay(match: Match, replay: bytes) -> None:
     with reaching_storage():
-        for kind, content in ((REPLAY, result.replay), (JOURNALS, gzip.compress(journals, 6))):
-            default_storage.save(_match_file(match, kind), ContentFile(content))
+        default_storage.save(_match_file(match, REPLAY), ContentFile(replay))
+
+
+def store_journals(match: Match, journals: Sequence[Journal]) -> None:
+    packed = gzip.compress(json.dumps([asdict(journal) for journal in journals]).encode(), 6)
+    with reaching_storage():
+        default_storage.save(_match_file(match, JOURNALS), ContentFile(packed))
 
 
 def delete_match_file(match: Match, kind: str) -> None:
@@ -80,8 +94,12 @@ def delete_match_file(match: Match, kind: str) -> None:
         default_storage.delete(_match_file(match, kind))
 
 
+def open_replay(match: Match) -> IO[bytes]:
+    return open_stored(_match_file(match, REPLAY))
+
+
 def read_replay(match: Match) -> bytes:
-    with open_stored(_match_file(match, REPLAY)) as file:
+    with open_replay(match) as file:
         return file.read()
 
 

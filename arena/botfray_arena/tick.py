@@ -4,6 +4,8 @@ import logging
 
 from django.db import close_old_connections
 
+from botfray_arena.accounts.erasure import erase_deleted_accounts
+from botfray_arena.accounts.expiry import delete_expired_sessions
 from botfray_arena.bots.remote import review_remote_pairings
 from botfray_arena.errors import DATABASE_OUTAGES, StorageDownError
 from botfray_arena.ladders.feeding import feed_ladders
@@ -32,6 +34,8 @@ DUTIES = [
     clear_old_broadcasts,
     add_up_measurements,
     delete_old_files,
+    erase_deleted_accounts,
+    delete_expired_sessions,
 ]
 
 

@@ -181,3 +181,28 @@ def test_trial_that_no_worker_can_take_says_so(alice):
     assert waiting_for(version) == ""
     version.created_at -= timedelta(minutes=2)
     assert "No worker is online" in waiting_for(version)
+
+
+def test_waiting_upload_does_not_undo_a_retirement(alice):
+    first, waiting = enter(alice), upload(alice)
+    assert "mybot@2 is on trial, and stays off" in retire_entry(alice, first.entries.get())
+    finish(waiting.entries.get().trial)
+    assert statuses(first.bot) == {(1, "classic"): "retired", (2, "classic"): "retired"}
+    assert enter(alice).entries.get().status == "active"
+
+
+def test_waiting_upload_does_not_undo_going_back_to_an_earlier_version(alice):
+    first, _, waiting = enter(alice), enter(alice), upload(alice)
+    activate_entry(alice, first.entries.get())
+    finish(waiting.entries.get().trial)
+    assert [status for _, status in sorted(statuses(first.bot).items())] == [
+        "active",
+        "retired",
+        "retired",
+    ]
+
+
+def test_retiring_a_replaced_version_says_which_one_is_on_the_ladder(alice):
+    stale, second = enter(alice).entries.get(), enter(alice)
+    assert "alice/mybot@2 is on it now" in retire_entry(alice, stale)
+    assert second.entries.get().status == "active"

@@ -90,7 +90,8 @@ def test_newcomer_signs_up_and_submits_100_mb(site, proxy, trusting_the_authorit
             "csrftoken",
             "sessionid",
         }
-        page = client.post("/tokens/", data={"label": "laptop"} | csrf_field(client, "/tokens/"))
+        form = {"label": "laptop"} | csrf_field(client, "/tokens/")
+        page = client.post("/tokens/", data=form, follow_redirects=True)
     token = re.search(r'id="secret">(.*?)<', page.text)[1]
 
     assert "as nadia" in output_of(botfray("login", "--server", proxy.url, input=token))

@@ -2,28 +2,16 @@ import re
 from datetime import timedelta
 
 import pytest
-from aiosmtpd.controller import Controller
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from django.core.cache import cache
 from django.utils import timezone
 
-from botfray_arena.models import Invitation, User
-from tests.rigs.waiting import free_port
-
-PASSWORD = {"password1": "a long pass phrase", "password2": "a long pass phrase"}
-
-
-def signs_up(client, name, address="/accounts/signup/"):
-    client.get(address)
-    client.post("/accounts/signup/", {"username": name, **PASSWORD})
-    return User.objects.filter(username=name).exists()
-
-
-def logs_in(client, name, password):
-    return client.post("/accounts/login/", {"login": name, "password": password}).status_code == 302
-
-
-def resets_password(client, link):
-    form = client.get(link)
-    return form.status_code == 302 and client.post(form.url, PASSWORD).status_code == 302
+from botfray_arena.accounts.tokens import issue_token, user_of_token
+from botfray_arena.models import Invitation, Match, User
+from botfray_webui import settings as real_settings
+from botfray_webui.access import AccountAdapter
+from tests.rigs.accounts import PASSWORD, logs_in, resets_password, signs_up, with_password
+from tests.rigs.arena import enter, queue_rated
 
 
 def test_closed_sign_up_lets_nobody_in(visitor, settings):
@@ -51,32 +39,6 @@ def test_reset_link_from_staff_works_once(visitor, alice, staff):
     assert not resets_password(visitor(), link)
 
 
-@pytest.fixture
-def mailbox(settings):
-    class Mailbox(list):
-        async def handle_DATA(self, server, session, envelope):
-            self.append(envelope)
-            return "250 OK"
-
-    box = Mailbox()
-    server = Controller(box, hostname="127.0.0.1", port=free_port(), ready_timeout=60)
-    settings.BOTFRAY_EMAIL_URL = f"smtp://127.0.0.1:{server.port}"
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
-    server.start()
-    yield box
-    server.stop()
-
-
-def test_reset_link_comes_by_mail(visitor, mailbox):
-    old = dict.fromkeys(PASSWORD, "the one I forgot")
-    visitor().post("/accounts/signup/", {"username": "carol", "email": "carol@example.org", **old})
-    visitor().post("/accounts/password/reset/", {"email": "carol@example.org"})
-    assert mailbox[0].rcpt_tos == ["carol@example.org"]
-    assert resets_password(visitor(), re.search(r"http\S+/key/\S+", mailbox[0].content.decode())[0])
-    assert logs_in(visitor(), "carol", PASSWORD["password1"])
-
-
 def test_five_wrong_passwords_lock_that_login_alone(visitor, alice, bob):
     for user in (alice, bob):
         user.set_password("the right one")
@@ -86,3 +48,81 @@ def test_five_wrong_passwords_lock_that_login_alone(visitor, alice, bob):
     assert not logs_in(visitor(), "alice", "the right one")
     assert logs_in(visitor(), "bob", "the right one")
     assert visitor().post("/admin/login/").url.startswith("/accounts/login/")
+
+
+def lock_login(visitor, name):
+    for port in range(8001, 8006):
+        guess = {"login": name, "password": "a guess"}
+        visitor().post("/accounts/login/", guess, headers={"Host": f"localhost:{port}"})
+
+
+def test_login_lock_holds_whatever_the_host_header_and_a_flood_of_other_names(visitor, alice):
+    lock_login(visitor, with_password(alice).username.upper())
+    cache.set_many({f"other-{n}": n for n in range(400)})
+    assert not logs_in(visitor(), "alice", "the right one")
+
+
+def test_reset_lifts_the_login_lock_and_revokes_tokens(visitor, alice, bob, staff):
+    own, others = issue_token(alice, "stolen"), issue_token(bob, "innocent")
+    lock_login(visitor, "alice")
+    link = visitor(staff).post("/api/v1/users/alice/reset-link").json()["url"]
+    assert resets_password(visitor(), link)
+    assert logs_in(visitor(), "alice", PASSWORD["password1"])
+    assert (user_of_token(own), user_of_token(others)) == (None, bob)
+
+
+@pytest.mark.parametrize("by", ["the user", "the admin", "the operator"])
+def test_new_password_revokes_tokens(by, visitor, alice, staff):
+    token = issue_token(alice, "stolen")
+    with_password(alice)
+    assert user_of_token(token) == alice, "A first password revokes nothing."
+    if by == "the user":
+        form = {"oldpassword": "the right one", **PASSWORD}
+        visitor(alice).post("/accounts/password/change/", form)
+    elif by == "the admin":
+        visitor(staff).post(f"/admin/arena/user/{alice.pk}/password/", PASSWORD)
+    else:
+        with_password(alice, PASSWORD["password1"])
+    assert logs_in(visitor(), "alice", PASSWORD["password1"])
+    assert user_of_token(token) is None
+
+
+def test_password_from_the_first_release_still_works_and_is_hashed_anew(visitor, alice, settings):
+    settings.PASSWORD_HASHERS = real_settings.PASSWORD_HASHERS
+    alice.password = PBKDF2PasswordHasher().encode("the right one", "salt", iterations=1000)
+    alice.save()
+    token = issue_token(alice, "laptop")
+    assert [logs_in(visitor(), "alice", each) for each in ("a guess", "the right one")] == [
+        False,
+        True,
+    ]
+    assert User.objects.get(pk=alice.pk).password.startswith("argon2$argon2id$v=19$m=19456,t=2")
+    assert logs_in(visitor(), "alice", "the right one")
+    assert user_of_token(token) == alice
+
+
+def test_loser_of_a_race_for_a_name_is_told_and_keeps_the_invitation(
+    visitor, settings, staff, monkeypatch
+):
+    settings.BOTFRAY_SIGNUP = "invitation"
+    link = visitor(staff).post("/api/v1/invitations", {}, "application/json").json()["url"]
+    client = visitor()
+    with monkeypatch.context() as patch:
+        patch.setattr(AccountAdapter, "clean_username", lambda self, name: name)
+        signs_up(client, "ROOT", link)
+    assert "just taken the name ROOT" in client.get("/accounts/signup/").text
+    assert signs_up(client, "carol")
+
+
+def test_staff_status_alone_shows_failed_matches_and_retries_them(visitor, alice, bob, greedy):
+    bob.is_staff = True
+    bob.save()
+    match, client = queue_rated(enter(alice), greedy), visitor(bob)
+    Match.objects.filter(pk=match.pk).update(status="failed")
+    links = re.findall(r'href="(/admin/[^"]*)"', client.get("/staff/").text)
+    assert [client.get(link).status_code for link in links] == [200, 200, 200]
+    assert client.get("/admin/arena/user/").status_code == 403
+    assert "<button>Retry" not in visitor(alice).get(match.get_absolute_url()).text
+    assert "<button>Retry" in client.get(match.get_absolute_url()).text
+    assert "is queued again" in client.post(f"/matches/{match.pk}/retry", follow=True).text
+    assert "Nothing was done" in client.post(f"/matches/{match.pk}/retry", follow=True).text

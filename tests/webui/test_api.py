@@ -40,7 +40,7 @@ def test_finished_match_has_ranks_faults_and_a_replay(visitor, match):
     found = visitor().get(f"{API}matches/{match.pk}").json()
     assert [player["name"] for player in found["players"]] == ["alice/mybot@1", "bob/rival@1"]
     assert (found["status"], found["ranks"], found["faults"]) == ("finished", [1, 2], [])
-    replay = Replay(visitor().get(f"{API}matches/{match.pk}/replay").content)
+    replay = Replay(visitor().get(f"{API}matches/{match.pk}/replay").getvalue())
     assert str(replay.seed) == found["seed"]
 
 

@@ -6,7 +6,6 @@ import re
 import tarfile
 
 import pytest
-from asgiref.sync import async_to_sync
 from django.urls import reverse
 
 from botfray import games
@@ -83,11 +82,7 @@ def test_bulk_download_holds_every_replay_of_a_bot(visitor, match, alice, greedy
     played = [finish(queue_rated(mine, greedy)).pk for _ in range(PAGE_SIZE + 2)]
     queue_rated(mine, greedy)
     response = visitor().get("/api/v1/replays.tar?bot=alice/learner&kind=ladder")
-
-    async def read():
-        return b"".join([part async for part in response.streaming_content])
-
-    with tarfile.open(fileobj=io.BytesIO(async_to_sync(read)())) as archive:
+    with tarfile.open(fileobj=io.BytesIO(response.getvalue())) as archive:
         files = {member.name: archive.extractfile(member).read() for member in archive}
     assert set(files) == {f"{pk}.{kind}" for pk in played for kind in ("botfray", "json")}
     assert Replay(files[f"{played[0]}.botfray"]).players == ["alice/learner@1", "house/greedy@2"]

@@ -280,3 +280,14 @@ def test_the_demo_has_a_finished_bracket_and_a_running_league(visitor):
         ("round_robin", "running"),
         ("single_elimination", "finished"),
     ]
+
+
+def test_pack_is_parsed_with_no_transaction_open(visitor, alice, slow_work):
+    league = {"name": "Cup", "game": "tech", "format": "round_robin", "pack": TECH_PACK}
+    league["entrants"] = ["house/greedy", "house/random"]
+    client = visitor(alice)
+    with slow_work.watched():
+        route = f"/{send(client, '', league).json()['id']}"
+        for where, method in [("/preview", "post"), (route, "put"), (route, "patch")]:
+            assert send(client, where, league, method).status_code == 200
+    assert ("toml" in slow_work.done, slow_work.in_transactions) == (True, [])

@@ -62,7 +62,8 @@ def test_refused_upload_says_why_on_the_form(visitor, alice):
 
 def test_token_is_shown_once_and_revoked_on_the_site(visitor, alice):
     client = visitor(alice)
-    secret = re.search(r'id="secret">(.*?)<', client.post("/tokens/", {"label": "Mine"}).text)[1]
+    page = client.post("/tokens/", {"label": "Mine"}, follow=True)
+    secret = re.search(r'id="secret">(.*?)<', page.text)[1]
     assert user_of_token(secret) == alice
     assert secret not in client.get("/tokens/").text
     client.post(reverse("revoke-token", args=[alice.tokens.get(label="Mine").pk]))

@@ -1,10 +1,14 @@
-"""Every route, as each kind of user."""
+"""Every route, as each kind of user. Every form, sent twice and sent late."""
 
 import re
+from datetime import UTC, datetime
 
 import pytest
+from django.apps import apps
+from django.contrib.sessions.models import Session
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
+from django.test import Client
 from django.urls import resolve
 
 from botfray_arena.accounts.invitations import invite
@@ -13,7 +17,7 @@ from botfray_arena.accounts.users import ensure_user
 from botfray_arena.bots.remote import open_gateway, register_remote
 from botfray_arena.leagues.actions import disqualify_entrant
 from botfray_arena.matches.comparisons import cancel_comparison, start_comparison
-from botfray_arena.models import Notice
+from botfray_arena.models import Match, Notice
 from botfray_webui import urls
 from botfray_webui.api.root import api
 from tests.rigs.arena import enter, finish, queue_rated
@@ -28,6 +32,8 @@ STAFF = {"staff"}
 
 LEAGUE = {"name": "Cup", "game": "tactigonium", "format": "round_robin"}
 LEAGUE["entrants"] = ["house/greedy", "house/random"]
+LEAGUE_FORM = {"name": "Cup", "variant": "tactigonium:classic", "s0-format": "round_robin"}
+LEAGUE_FORM["entrants"] = "house/greedy\nhouse/random"
 MINE = {"bot": "alice/mybot"}
 STRUCK = {"bot": "house/search"}
 
@@ -44,6 +50,7 @@ PAGES = [
     ("GET", "/matches/", ALL),
     ("GET", "/matches/{match}/", ALL),
     ("GET", "/matches/{match}/chunks/0", ALL),
+    ("POST", "/matches/{failed}/retry", STAFF),
     ("GET", "/bots/", USERS),
     ("GET", "/bots/alice/mybot/", ALL),
     ("GET", "/bots/house/greedy/tactigonium/", ALL),
@@ -58,14 +65,20 @@ PAGES = [
     ("POST", "/tokens/{token}/revoke", {"owner"}),
     ("POST", "/notices/{notice}/dismiss", {"owner"}),
     ("GET", "/accounts/password/reset/", ALL),
+    ("GET", "/accounts/delete/", USERS),
+    ("POST", "/accounts/email/", USERS, {"action_add": "", "email": "new@example.org"}),
     ("GET", "/staff/", STAFF),
+    ("POST", "/staff/", STAFF, {"uses": 5, "days": 1}),
     ("POST", "/staff/", STAFF, {"name": "alice"}),
     ("GET", "/admin/", STAFF),
     ("GET", "/leagues/", ALL),
     ("GET", "/leagues/new/", USERS),
+    ("POST", "/leagues/new/", USERS, LEAGUE_FORM),
+    ("POST", "/leagues/new/", USERS, {"preview": "1", **LEAGUE_FORM}),
     ("GET", "/leagues/ties/{tie}/", ALL),
     ("GET", "/leagues/{league}/", ALL),
     ("GET", "/leagues/{league}/edit/", ORGANISER),
+    ("POST", "/leagues/{league}/edit/", ORGANISER, LEAGUE_FORM),
     ("POST", "/leagues/{league}/act", ORGANISER, {"action": "pause"}),
     ("POST", "/leagues/{league}/act", ORGANISER, {"action": "disqualify", **MINE}),
     ("POST", "/leagues/{league}/act", ORGANISER | OWNER, {"action": "withdraw", **MINE}),
@@ -156,7 +169,10 @@ def ids(alice, staff, greedy):
     open_gateway("127.0.0.1:0", "private words", 1, has_tls=False)
     comparison = start_comparison(alice, version, greedy)
     cancel_comparison(alice, comparison.pk)
+    failed = queue_rated(version, greedy)
+    Match.objects.filter(pk=failed.pk).update(status="failed")
     return {
+        "failed": failed.pk,
         "comparison": comparison.pk,
         "bot": version.bot_id,
         "version": version.pk,
@@ -172,13 +188,13 @@ def ids(alice, staff, greedy):
     }
 
 
-def send(client, ids, method, path, body=None):
+def send(client, ids, method, path, body=None, **fields):
     if body == "a bot":
-        file = SimpleUploadedFile("new.py", b"pass")
-        return client.post(path, {"file": file, "game": "tactigonium"})
+        body = {"file": SimpleUploadedFile("new.py", b"pass"), "game": "tactigonium"}
+        return client.post(path, body | fields)
     filled = {k: v.format(**ids) if isinstance(v, str) else v for k, v in (body or {}).items()}
     as_json = {"content_type": "application/json"} if "/api/" in path and method != "GET" else {}
-    return getattr(client, method.lower())(path.format(**ids), filled, **as_json)
+    return getattr(client, method.lower())(path.format(**ids), filled | fields, **as_json)
 
 
 def was_allowed(response):
@@ -202,6 +218,75 @@ def test_each_route_admits_exactly_those_it_should(role, ids, visitor, alice, bo
         if role not in OWNER and not response.streaming:
             assert b"private words" not in response.content, path
     assert wrong == []
+
+
+def forms_with_senders(alice, staff):
+    """Each form of the table, with a browser that may send it and its page's token."""
+    for method, path, allowed, *body in PAGES:
+        if method == "POST" and "preview" not in (body[0] if body else ()):
+            with transaction.atomic():
+                headers = {"Referer": "http://testserver/bots/", "Origin": "http://testserver"}
+                client = Client(enforce_csrf_checks=True, headers=headers)
+                client.force_login(alice if "owner" in allowed else staff)
+                yield client, ("POST", path, *body), token_of(client.get("/bots/"))
+                transaction.set_rollback(True)
+
+
+def token_of(page):
+    return {"csrfmiddlewaretoken": re.search(r'csrfmiddlewaretoken" value="(\w+)"', page.text)[1]}
+
+
+def stored():
+    models = [*apps.get_app_config("arena").get_models(), apps.get_model("account.EmailAddress")]
+    return {each.__name__: list(each.objects.order_by("pk").values_list()) for each in models}
+
+
+def test_each_form_takes_effect_once_however_often_it_is_sent(ids, alice, staff, clock):
+    clock.now = datetime.now(UTC)
+    for client, route, token in forms_with_senders(alice, staff):
+        first = send(client, ids, *route, **token)
+        after_one = stored()
+        double_click = send(client, ids, *route, **token)
+        clock.wait(minutes=1)
+        from_history = send(client, ids, *route, **token)
+        assert stored() == after_one, route
+        # The first step of a correction only shows what it would do.
+        if "seen" not in (route[2] if route[2:] else ()):
+            assert first.url == double_click.url == from_history.url, route
+            assert "sent before" in client.get(first.url).text, route
+
+
+def test_each_form_sent_after_the_session_ended_leads_back_to_its_page(ids, alice, staff):
+    for client, route, token in forms_with_senders(alice, staff):
+        Session.objects.all().delete()
+        before = stored()
+        answer = send(client, ids, *route, **token)
+        assert answer.url == "/accounts/login/?next=http%3A//testserver/bots/", route
+        assert "nothing was done" in client.get(answer.url).text, route
+        assert stored() == before, route
+        # A browser that sends no referrer comes back to the form's own address.
+        client.force_login(staff)
+        assert client.get(route[1].format(**ids), follow=True).status_code == 200, route
+
+
+def test_each_form_from_before_a_login_says_so_and_can_be_sent_again(ids, alice, staff):
+    for client, route, token in forms_with_senders(alice, staff):
+        client.cookies["csrftoken"] = "a" * 32
+        before = stored()
+        page = send(client, ids, *route, **token)
+        assert (page.status_code, "out of date" in page.text, stored()) == (403, True, before)
+        assert ("Send it again" in page.text) == ("a bot" not in route), route
+        assert was_allowed(send(client, ids, *route, **token_of(page))), route
+
+
+def test_no_route_parses_hashes_stores_or_sends_in_a_transaction(ids, visitor, staff, slow_work):
+    client = visitor(staff)
+    for method, path, _, *body in ROUTES:
+        with transaction.atomic(), slow_work.watched():
+            send(client, ids, method, path, *body)
+            transaction.set_rollback(True)
+    assert {"league", "archive", "storage"} <= slow_work.done
+    assert slow_work.in_transactions == []
 
 
 def test_table_leaves_no_route_out():

@@ -22,6 +22,13 @@ admin.site.register(models.User, UserAdmin)
 class ReadOnly(admin.ModelAdmin[Any]):
     show_full_result_count = False
 
+    # Staff status is enough here, as it is on the site. Only editing users takes more.
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_active and request.user.is_staff
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_module_permission(request)
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
@@ -57,13 +64,13 @@ class EntryAdmin(ReadOnly):
     def activate(self, request: HttpRequest, entries: QuerySet[models.Entry]) -> None:
         for entry in entries:
             with refusals_as_messages(request):
-                activate_entry(signed_in(request), entry)
+                self.message_user(request, activate_entry(signed_in(request), entry))
 
     @admin.action(description="Take off the ladder")
     def retire(self, request: HttpRequest, entries: QuerySet[models.Entry]) -> None:
         for entry in entries:
             with refusals_as_messages(request):
-                retire_entry(signed_in(request), entry)
+                self.message_user(request, retire_entry(signed_in(request), entry))
 
 
 @admin.register(models.Match)

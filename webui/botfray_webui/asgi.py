@@ -1,11 +1,6 @@
-import warnings
-
 from django.core.asgi import get_asgi_application
 
 from botfray_webui.body_limit import limit_bodies
-
-# WhiteNoise's responses are read whole under ASGI, which is fine for files as small as ours.
-warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
 _site = get_asgi_application()
 

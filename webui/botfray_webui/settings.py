@@ -103,13 +103,20 @@ _database["CONN_HEALTH_CHECKS"] = True
 DATABASES = {"default": _database}
 
 CACHES = {
-    "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
+    # Login locks and sent forms. A full cache drops entries, so it is too large to flood in the
+    # minutes that a lock lasts.
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
+    },
+    "rates": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
+    },
 }
 MEDIA_ROOT = BOTFRAY_DATA / "files"
-_files: dict[str, object] = {
-    "BACKEND": "django.core.files.storage.FileSystemStorage",
-    "OPTIONS": {"allow_overwrite": True},
-}
+_files: dict[str, object] = {"BACKEND": "botfray_arena.folder_storage.FolderStorage"}
 if BOTFRAY_S3_BUCKET:
     if find_spec("storages") is None or find_spec("boto3") is None:
         raise ImproperlyConfigured("BOTFRAY_S3_BUCKET needs Botfray's `s3` extra. Install that")
@@ -172,17 +179,23 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "botfray_webui.health.answer_probes",
     "botfray_webui.middleware.guard_request",
-    "botfray_webui.outages.OutageMiddleware",
+    "botfray_webui.streaming.stream_files",
+    "botfray_webui.refusals.OutageMiddleware",
+    "botfray_webui.rate_limits.RateLimitMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "botfray_webui.concurrency.limit_concurrency",
+    "botfray_webui.resent_forms.take_forms_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "botfray_webui.late_forms.explain_late_forms",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]
+CSRF_FAILURE_VIEW = "botfray_webui.late_forms.csrf_failure"
 ROOT_URLCONF = "botfray_webui.urls"
 TEMPLATES = [
     {
@@ -215,6 +228,11 @@ LANGUAGE_CODE = "en-gb"
 
 AUTH_USER_MODEL = "arena.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+# A stored PBKDF2 hash is replaced at its owner's next login.
+PASSWORD_HASHERS = [
+    "botfray_webui.passwords.PasswordHasher",
+    "django.contrib.auth.hashers.PBKDF2PasswordHasher",
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword")
@@ -231,14 +249,26 @@ EMAIL_TIMEOUT = 10
 ACCOUNT_ADAPTER = "botfray_webui.access.AccountAdapter"
 LOGIN_REDIRECT_URL = "my-bots"
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
-ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_FORMS = {
+    "reset_password": "botfray_webui.account_forms.ResetPasswordForm",
+    "reset_password_from_key": "botfray_webui.account_forms.ResetPasswordKeyForm",
+}
+ACCOUNT_EMAIL_VERIFICATION = "optional"
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Botfray] "
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_MAX_EMAIL_ADDRESSES = 5
+# Sign-up takes an address that is in use, so it tells nothing. Only one account can confirm it.
+ACCOUNT_PREVENT_ENUMERATION = "strict"
 ACCOUNT_USERNAME_VALIDATORS = "botfray_arena.models.accounts.NAME_VALIDATORS"
 ACCOUNT_USERNAME_BLACKLIST = ["house", "admin"]
-# A whole class signs up and logs in from one address within a minute.
+# These go by account or by mailbox. rate_limits.py has the limits that go by address, since
+# django-allauth refuses requests that want the same counter at the same moment.
 ACCOUNT_RATE_LIMITS = {
-    "signup": "100/m/ip",
-    "login": "200/m/ip",
-    "login_failed": "60/m/ip,5/5m/key",
+    "signup": None,
+    "login": None,
+    "login_failed": "5/5m/key",
+    "reset_password": "5/m/key",
+    "reset_password_from_key": None,
 }
 
 # Logs.

@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from botfray.errors import BotfrayError
 from botfray_arena.errors import NotAllowedError, QuotaError
@@ -14,7 +15,7 @@ def require_room_on_ladder(owner: User, name: str, game: str, variant: str) -> N
         bot__game=game,
         variant=variant,
         status__in=[Entry.Status.ACTIVE, Entry.Status.TRIAL],
-    ).exclude(bot__name=name)
+    ).exclude(Q(bot__name=name) | Q(status=Entry.Status.TRIAL, stays_off_ladder=True))
     names = sorted(set(others.values_list("bot__name", flat=True)))
     if not owner.is_staff and len(names) >= settings.BOTFRAY_ACTIVE_BOTS:
         raise QuotaError(
@@ -40,8 +41,8 @@ def take_off_ladder(entry: Entry, status: Entry.Status, reason: str = "") -> Non
 
 
 @transaction.atomic
-def activate_entry(user: User, entry: Entry) -> None:
-    """Goes back to an earlier version, or brings a benched one back."""
+def activate_entry(user: User, entry: Entry) -> str:
+    """Goes back to an earlier version, or brings a benched one back. Says what it did."""
     _lock_for(user, entry)
     if entry.status not in Entry.ACCEPTED:
         raise BotfrayError(f"{entry.version} has not passed a trial in {entry.variant}.")
@@ -51,13 +52,36 @@ def activate_entry(user: User, entry: Entry) -> None:
         Entry.objects.filter(pk=entry.pk).update(aborted_attempts=0)
     require_room_on_ladder(entry.bot.owner, entry.bot.name, entry.bot.game, entry.variant)
     promote(entry)
+    return f"{entry.version} is on the {entry.variant} ladder.{_overrule(_on_trial(entry))}"
 
 
 @transaction.atomic
-def retire_entry(user: User, entry: Entry) -> None:
+def retire_entry(user: User, entry: Entry) -> str:
+    """Says what it did, which is nothing if that version has left the ladder meanwhile."""
     _lock_for(user, entry)
-    if entry.status == Entry.Status.ACTIVE:
-        take_off_ladder(entry, Entry.Status.RETIRED)
+    if entry.status == Entry.Status.TRIAL:
+        return _overrule(_on_trial(entry).filter(pk=entry.pk)).strip()
+    if entry.status != Entry.Status.ACTIVE:
+        active = entry.bot.entries.filter(variant=entry.variant, status=Entry.Status.ACTIVE).first()
+        instead = (
+            f" {active.version} is on it now, and stays until you retire it." if active else ""
+        )
+        return f"{entry.version} was off the {entry.variant} ladder already.{instead}"
+    take_off_ladder(entry, Entry.Status.RETIRED)
+    return f"{entry.version} is off the {entry.variant} ladder.{_overrule(_on_trial(entry))}"
+
+
+def _on_trial(entry: Entry) -> QuerySet[Entry]:
+    return entry.bot.entries.filter(variant=entry.variant, status=Entry.Status.TRIAL)
+
+
+def _overrule(on_trial: QuerySet[Entry]) -> str:
+    """An upload that passes its trial later must not undo what its owner has chosen since."""
+    on_trial.update(stays_off_ladder=True)
+    return "".join(
+        f" {each.version} is on trial, and stays off the ladder until you make it active."
+        for each in on_trial
+    )
 
 
 def _lock_for(user: User, entry: Entry) -> None:

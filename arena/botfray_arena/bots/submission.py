@@ -1,6 +1,7 @@
 """Takes in an upload."""
 
 import tempfile
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from botfray.bundles.manifest import Manifest
 from botfray.errors import BotfrayError
 from botfray_arena.bots.entries import require_room_on_ladder
 from botfray_arena.bots.trials import start_trial
-from botfray_arena.errors import QuotaError
+from botfray_arena.errors import NotAllowedError, QuotaError, StorageDownError
 from botfray_arena.files import store_bundle
 from botfray_arena.models import Bot, User, Version
 
@@ -32,13 +33,19 @@ def submit_version(
         archive = Path(scratch, "bundle.zip")
         bundle.write_zip(archive)
         digest, size = store_bundle(archive), archive.stat().st_size
-    return create_version(owner, manifest, bundle=digest, size=size, mended=bundle.mended)
+        version = create_version(owner, manifest, bundle=digest, size=size, mended=bundle.mended)
+        # A deleted account may have had the very same files, and taken them with it just now.
+        with suppress(StorageDownError):
+            store_bundle(archive)
+    return version
 
 
 def create_version(owner: User, manifest: Manifest, **fields: object) -> Version:
     """The bot's next version, with its trials queued."""
     with transaction.atomic():
         owner.lock()
+        if User.objects.filter(pk=owner.pk).exclude(deleted_at=None).exists():
+            raise NotAllowedError("Your account was deleted.")
         _require_upload_quota(owner)
         _require_place(owner, manifest)
         bot, _ = Bot.objects.get_or_create(owner=owner, name=manifest.name, game=manifest.game)

@@ -27,6 +27,9 @@ def start_trial(version: Version, variant: str) -> Entry:
 def judge_trial(trial: Match) -> None:
     entry = Entry.objects.select_related("bot__owner", "version").get(trial=trial)
     entry.bot.owner.lock()
+    entry.refresh_from_db(fields=["status", "stays_off_ladder"])
+    if entry.status == Entry.Status.DELETED:
+        return
     faulty = [seat for seat in trial.seats.all() if seat.version == entry.version and seat.fault]
     if faulty:
         entry.status, entry.reason = Entry.Status.REJECTED, faulty[0].fault_detail
@@ -34,7 +37,8 @@ def judge_trial(trial: Match) -> None:
         return
     # Trials can finish out of order, and the later upload is the one that its owner wants.
     accepted = entry.bot.entries.filter(status__in=Entry.ACCEPTED)
-    if accepted.filter(variant=entry.variant, version__number__gt=entry.version.number).exists():
+    later = accepted.filter(variant=entry.variant, version__number__gt=entry.version.number)
+    if entry.stays_off_ladder or later.exists():
         entry.status = Entry.Status.RETIRED
         entry.save(update_fields=["status"])
         return

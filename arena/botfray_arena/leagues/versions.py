@@ -10,7 +10,7 @@ from botfray_arena.models import Bot, Entry, Version
 
 def is_available(version: Version | None) -> bool:
     """Could it take a seat now? A tie waits for one that could not, until the no-show deadline."""
-    if version is None:
+    if version is None or version.is_erased:
         return False
     # A runtime that the workers lack is the site's fault, so those matches just wait in the queue.
     return not version.is_remote or is_online(version)

@@ -1,7 +1,11 @@
+from typing import Any
+
+from django.contrib.auth.hashers import is_password_usable
 from django.contrib.auth.models import AbstractUser
 from django.core.validators import RegexValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models.functions import Lower
+from django.utils import timezone
 
 HOUSE = "house"
 
@@ -15,10 +19,34 @@ NAME_VALIDATORS = [
 
 
 class User(AbstractUser):
+    _password: str | None
+
     username = models.CharField(max_length=30, unique=True, validators=NAME_VALIDATORS)
+    deleted_at = models.DateTimeField(null=True, blank=True, editable=False)
+    awaits_erasure = models.BooleanField(
+        default=False,
+        db_default=False,
+        editable=False,
+        help_text="The account is deleted, and some of its files are still stored.",
+    )
+    erased_until_match = models.BigIntegerField(default=0, db_default=0, editable=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("username"), name="one_user_a_name")]
+
+    def save(self, *arguments: Any, **options: Any) -> None:
+        """A new password revokes the API tokens, whichever page or command sets it."""
+        # Django leaves `_password` empty when it only hashes the same password anew.
+        if self._password is None or self._state.adding:
+            return super().save(*arguments, **options)
+        with transaction.atomic():
+            # A first password replaces nothing that could have leaked.
+            if is_password_usable(User.objects.get(pk=self.pk).password):
+                self.revoke_tokens()
+            return super().save(*arguments, **options)
+
+    def revoke_tokens(self) -> None:
+        self.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
 
     def lock(self) -> None:
         """Makes this user's changes take turns, for the rest of the transaction."""

@@ -54,6 +54,9 @@ class Version(models.Model):
     bundle = models.CharField(max_length=64, blank=True, help_text="SHA-256 of the stored zip.")
     size = models.PositiveBigIntegerField(default=0)
     mended = models.JSONField(default=list, blank=True)
+    is_erased = models.BooleanField(
+        default=False, db_default=False, help_text="Its owner has gone, so it never plays again."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -86,6 +89,7 @@ class Entry(models.Model):
         ACTIVE = "active", "On the ladder"
         RETIRED = "retired", "Passed its trial, and is off the ladder"
         BENCHED = "benched", "Benched"
+        DELETED = "deleted", "Its owner's account was deleted"
 
     ACCEPTED = (Status.ACTIVE, Status.RETIRED, Status.BENCHED)
 
@@ -101,6 +105,11 @@ class Entry(models.Model):
     ladder_matches = models.PositiveIntegerField(default=0)
     aborted_attempts = models.PositiveIntegerField(default=0)
     held_for_staff = models.BooleanField(default=False, help_text="Only staff can unbench it.")
+    stays_off_ladder = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="During its trial, its owner retired the bot or chose another version.",
+    )
 
     class Meta:
         verbose_name_plural = "entries"

@@ -1,10 +1,10 @@
 """Records a match as it is played."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from io import BytesIO
 
 import zstandard
-from google.protobuf.proto import serialize_length_prefixed
+from google.protobuf.proto import parse_length_prefixed, serialize_length_prefixed
 
 from botfray import wire
 from botfray.replays.step import Digest, Step
@@ -78,3 +78,14 @@ class ReplayWriter:
 
     def _write(self, record: replay_pb2.ReplayRecord) -> None:
         serialize_length_prefixed(record, self._file)
+
+
+def rename_players(replay: bytes, names: Mapping[int, str]) -> bytes:
+    """Takes one of our own replays, and names by seat. The digest does not cover the names."""
+    rest, renamed = BytesIO(replay[len(MAGIC) :]), BytesIO()
+    record = parse_length_prefixed(replay_pb2.ReplayRecord, rest)
+    assert record is not None
+    for seat, name in names.items():
+        record.header.players[seat].name = name
+    serialize_length_prefixed(record, renamed)
+    return MAGIC + renamed.getvalue() + rest.read()

@@ -1,14 +1,13 @@
 from datetime import date, datetime
 from typing import Literal
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from ninja import Field, Query, Router, Schema
 
 from botfray.replays.writer import SUFFIX
 from botfray_arena.errors import NotAllowedError
-from botfray_arena.files import read_replay
+from botfray_arena.files import open_replay
 from botfray_arena.matches.privacy import journals_for
 from botfray_arena.models import Match
 from botfray_webui.api.callers import ANYONE
@@ -137,12 +136,10 @@ def get_match(request: HttpRequest, match_id: int) -> MatchOut:
 
 
 @router.get("matches/{int:match_id}/replay", url_name="replay")
-def get_replay(request: HttpRequest, match_id: int) -> HttpResponse:
+def get_replay(request: HttpRequest, match_id: int) -> FileResponse:
     """The replay file, as replay.proto describes it."""
-    response = HttpResponse(read_replay(_with_file(match_id, "replay")), "application/octet-stream")
-    disposition = content_disposition_header(True, f"match-{match_id}{SUFFIX}")
-    response["Content-Disposition"] = disposition or ""
-    return response
+    replay = open_replay(_with_file(match_id, "replay"))
+    return FileResponse(replay, as_attachment=True, filename=f"match-{match_id}{SUFFIX}")
 
 
 @router.get("matches/{int:match_id}/logs", response=Listing[JournalOut], auth=ANYONE)

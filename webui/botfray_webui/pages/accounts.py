@@ -1,30 +1,53 @@
-from allauth.account.views import password_reset
+from allauth.account import views as allauth_views
+from allauth.account.adapter import get_adapter
+from allauth.account.models import EmailAddress
+from allauth.core import ratelimit
 from django import forms
 from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
+from botfray.errors import BotfrayError
+from botfray_arena.accounts.deletion import delete_account
 from botfray_arena.accounts.tokens import issue_token, revoke_token
-from botfray_webui.pages.requests import refusals_as_messages, signed_in, site_address
+from botfray_arena.models import Notice
+from botfray_webui.mail import MailError
+from botfray_webui.pages.requests import (
+    previous_page,
+    refusals_as_messages,
+    signed_in,
+    site_address,
+)
 
 
 class TokenForm(forms.Form):
     label = forms.CharField(max_length=60, initial="My laptop")
 
 
+class DeletionForm(forms.Form):
+    password = forms.CharField(
+        strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
+    )
+
+
 @login_required
 @never_cache
 def tokens(request: HttpRequest) -> HttpResponse:
-    user, form, secret = signed_in(request), TokenForm(request.POST or None), ""
+    user, form = signed_in(request), TokenForm(request.POST or None)
     if form.is_valid():
         with refusals_as_messages(request):
-            secret = issue_token(user, form.cleaned_data["label"])
+            # It waits in the session for the next page, so that a reload sends no form.
+            request.session["new_token"] = issue_token(user, form.cleaned_data["label"])
+        return redirect("tokens")
     context = {
         "form": form,
-        "secret": secret,
+        "secret": request.session.pop("new_token", ""),
         "site": site_address(request),
         "tokens": user.tokens.filter(revoked_at=None).order_by("-pk"),
     }
@@ -34,20 +57,69 @@ def tokens(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_POST
 def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
-    if not revoke_token(signed_in(request), token_id):
-        raise Http404
+    token = get_object_or_404(signed_in(request).tokens, pk=token_id)
+    revoke_token(token.user, token_id)
+    messages.success(request, f"The token {token} is revoked.")
     return redirect("tokens")
 
 
 @login_required
 @require_POST
 def dismiss(request: HttpRequest, notice_id: int) -> HttpResponse:
-    get_object_or_404(signed_in(request).notices, pk=notice_id).delete()
-    return redirect("my-bots")
+    # One that has gone was dismissed in another tab.
+    notice = Notice.objects.filter(pk=notice_id)
+    if notice.exclude(user=signed_in(request)).exists():
+        raise Http404
+    notice.delete()
+    return redirect(previous_page(request) or "my-bots")
 
 
 def forgot_password(request: HttpRequest) -> HttpResponse:
     if not settings.BOTFRAY_EMAIL_URL:
         return render(request, "botfray/no_mail.html")
-    response: HttpResponse = password_reset(request)
+    try:
+        response: HttpResponse = allauth_views.password_reset(request)
+    except MailError as error:
+        messages.error(request, f"{error} Try again later, or ask its staff for a reset link.")
+        return redirect("account_reset_password")
     return response
+
+
+@login_required
+def email_addresses(request: HttpRequest) -> HttpResponse:
+    email = request.POST.get("email", "").lower()
+    own = EmailAddress.objects.filter(user=request.user, email=email)
+    if settings.BOTFRAY_EMAIL_URL and own.filter(verified=False).exists():
+        # Reset links go to the main address, so it must not be somebody else's.
+        if "action_primary" in request.POST:
+            messages.error(request, f"Confirm {email} first, by the link that was sent to it.")
+            return redirect("account_email")
+        may_send = ratelimit.consume(request, action="confirm_email", key=email, dry_run=True)
+        if "action_send" in request.POST and not may_send:
+            messages.error(request, f"A link has just gone to {email}. Try again in three minutes.")
+            return redirect("account_email")
+    response: HttpResponse = allauth_views.email(request)
+    return response
+
+
+@login_required
+@sensitive_post_parameters()
+def delete(request: HttpRequest) -> HttpResponse:
+    user, form = signed_in(request), DeletionForm(request.POST or None)
+    if form.is_valid():
+        try:
+            password = form.cleaned_data["password"]
+            # Through the adapter, so that wrong guesses lock the account as at the login page.
+            if not get_adapter().authenticate(request, username=user.username, password=password):
+                raise forms.ValidationError({"password": "That is not your password."})
+            delete_account(user)
+        except forms.ValidationError as error:
+            form.add_error(None, error)
+        except BotfrayError as error:
+            form.add_error(None, str(error))
+        else:
+            logout(request)
+            messages.success(request, "Your account is deleted.")
+            return redirect("home")
+    status = 400 if form.errors else 200
+    return render(request, "botfray/delete_account.html", {"form": form}, status=status)

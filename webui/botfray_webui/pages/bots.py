@@ -1,6 +1,8 @@
 from urllib.parse import urlencode
 
+from allauth.account.models import EmailAddress
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import Prefetch
@@ -66,7 +68,12 @@ def upload(request: HttpRequest) -> HttpResponse:
 def my_bots(request: HttpRequest) -> HttpResponse:
     active = Entry.objects.filter(status=Entry.Status.ACTIVE).select_related("version")
     bots = signed_in(request).bots.prefetch_related(Prefetch("entries", active))
-    context = {"bots": bots.order_by("game", "name"), "site": site_address(request)}
+    unconfirmed = EmailAddress.objects.filter(user=request.user, primary=True, verified=False)
+    context = {
+        "bots": bots.order_by("game", "name"),
+        "site": site_address(request),
+        "unconfirmed": settings.BOTFRAY_EMAIL_URL and unconfirmed.first(),
+    }
     return render(request, "botfray/my_bots.html", context)
 
 
@@ -134,5 +141,5 @@ def change_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
     entry = get_object_or_404(Entry, pk=entry_id)
     change = activate_entry if request.POST.get("action") == "activate" else retire_entry
     with refusals_as_messages(request):
-        change(signed_in(request), entry)
-    return redirect(entry.version)
+        messages.info(request, change(signed_in(request), entry))
+    return redirect(entry.bot)

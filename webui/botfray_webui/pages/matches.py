@@ -1,10 +1,12 @@
 from dataclasses import asdict
 
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.gzip import gzip_page
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from botfray import wire
 from botfray.errors import BotfrayError
@@ -13,10 +15,12 @@ from botfray.viewer.closing import closing_words
 from botfray.viewer.feed import chunk_json, match_json, opening_json
 from botfray_arena.files import read_replay
 from botfray_arena.matches.privacy import journals_for
+from botfray_arena.matches.queueing import retry_matches
 from botfray_arena.models import Fixture, Match
 from botfray_webui.match_filter import filter_form, find_matches
 from botfray_webui.pages.leagues.round_names import round_title
 from botfray_webui.pages.manual import introduction
+from botfray_webui.pages.requests import refusals_as_messages, signed_in
 
 
 @require_safe
@@ -50,6 +54,18 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
             "live": f"/api/v1/matches/{shown.pk}/live",
         }
     return render(request, "botfray/match.html", context)
+
+
+@login_required
+@require_POST
+def retry(request: HttpRequest, match_id: int) -> HttpResponse:
+    shown = get_object_or_404(Match, pk=match_id)
+    with refusals_as_messages(request):
+        if retry_matches(signed_in(request), Match.objects.filter(pk=match_id)):
+            messages.success(request, f"{shown} is queued again.")
+        else:
+            messages.warning(request, f"Nothing was done, because {shown} is {shown.status}.")
+    return redirect(shown)
 
 
 @require_safe

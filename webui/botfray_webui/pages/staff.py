@@ -30,7 +30,7 @@ def staff(request: HttpRequest) -> HttpResponse:
     if not user.is_staff:
         raise PermissionDenied("This page is for staff.")
     invite = InvitationForm(request.POST if "uses" in request.POST else None)
-    reset, reset_link = ResetForm(request.POST if "name" in request.POST else None), ""
+    reset = ResetForm(request.POST if "name" in request.POST else None)
     if invite.is_valid():
         invitations.invite(user, **invite.cleaned_data)
         return redirect("staff")
@@ -39,13 +39,14 @@ def staff(request: HttpRequest) -> HttpResponse:
         return redirect("staff")
     if reset.is_valid():
         with refusals_as_messages(request):
-            reset_link = password_reset_link(request, reset.cleaned_data["name"])
+            request.session["reset_link"] = password_reset_link(request, reset.cleaned_data["name"])
+        return redirect("staff")
     context = {
         "signup": settings.BOTFRAY_SIGNUP,
         "invite": invite,
         "invitations": [(i, invitation_link(request, i)) for i in invitations.open_invitations()],
         "reset": reset,
-        "reset_link": reset_link,
+        "reset_link": request.session.pop("reset_link", ""),
         "failed": Match.objects.filter(status=Match.Status.FAILED).count(),
         "held": Entry.objects.filter(held_for_staff=True).count(),
     }

@@ -12,8 +12,9 @@ function isBeingUsed() {
 const scrollers = () => [...live.querySelectorAll("[tabindex]")];
 
 async function refresh() {
-  const response = await fetch(location.pathname + location.search);
-  if (!response.ok) return;
+  const response = await fetch(location.pathname + location.search, { headers: { "Botfray-Refresh": "1" } });
+  // A busy site answers with no content.
+  if (response.status !== 200) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(live.id);
   // What was being waited for has come, and the whole page is now a different one.
   if (!fresh?.dataset.refresh) return location.reload();

@@ -1,4 +1,4 @@
-"""What a visitor gets while the database or the storage is down, or a file has gone."""
+"""What a visitor gets when the site cannot answer, such as while its database is down."""
 
 import logging
 
@@ -13,17 +13,21 @@ logger = logging.getLogger(__name__)
 class OutageMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, MissingFileError):
-            return _answer(request, 404, str(error))
+            return refusal(request, 404, str(error))
         if isinstance(error, StorageDownError):
-            return _answer(request, 503, str(error))
+            return refusal(request, 503, str(error))
         if isinstance(error, DATABASE_OUTAGES):
-            logger.warning("Could not use the database: %s", error)
-            return _answer(request, 503, "The site's database is down. Try again in a while.")
+            return database_is_down(request, error)
         return None
 
 
-def _answer(request: HttpRequest, status: int, words: str) -> HttpResponse:
-    # No template, since those read the session from the database.
+def database_is_down(request: HttpRequest, error: Exception) -> HttpResponse:
+    logger.warning("Could not use the database: %s", error)
+    return refusal(request, 503, "The site's database is down. Try again in a while.")
+
+
+def refusal(request: HttpRequest, status: int, words: str) -> HttpResponse:
+    """It reads nothing from the database, not even the session."""
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": words}, status=status)
     return HttpResponse(f"{words}\n", "text/plain; charset=utf-8", status)

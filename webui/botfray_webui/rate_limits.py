@@ -1,0 +1,99 @@
+"""How often one address may use the costly routes.
+
+Each process of the site counts in its own memory. Counting in the database would make every read
+a write, and make a class behind one address queue for the same row.
+"""
+
+from dataclasses import dataclass
+from ipaddress import ip_address, ip_network
+from typing import Any
+
+from django.core.cache import caches
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from botfray_webui.refusals import refusal
+
+WINDOW_SECONDS = 60
+
+
+@dataclass(eq=False)
+class Limit:
+    what: str
+    most: int  # in a minute, which starts with the first of them
+
+    def is_reached(self, request: HttpRequest) -> bool:
+        return bool(caches["rates"].get(self._key(request), 0) >= self.most)
+
+    def count(self, request: HttpRequest) -> int:
+        rates, key = caches["rates"], self._key(request)
+        rates.add(key, 0, WINDOW_SECONDS)
+        try:
+            return rates.incr(key)
+        except ValueError:  # The minute ended just now.
+            return 0
+
+    def _key(self, request: HttpRequest) -> str:
+        return f"{self.what.replace(' ', '-')}:{_network(request.META.get('REMOTE_ADDR', ''))}"
+
+
+DOWNLOADS = Limit("bulk downloads", 600)
+SEARCHES = Limit("searches and tables", 3000)
+REPLAYS = Limit("replays and logs", 6000)
+PREVIEWS = Limit("league forms and previews", 1200)
+SIGN_UPS = Limit("sign-ups", 400)
+LOGINS = Limit("logins", 600)
+FAILED_LOGINS = Limit("failed logins", 120)
+RESETS = Limit("password resets", 30)
+
+# By the name of the route.
+READS = {
+    "api:replays": DOWNLOADS,
+    "api:source": DOWNLOADS,
+    "api:league-results": DOWNLOADS,
+    "api:league-standings": DOWNLOADS,
+    "api:openapi-json": DOWNLOADS,
+    "matches": SEARCHES,
+    "season-rounds": SEARCHES,
+    "api:list_matches": SEARCHES,
+    "api:list_ties": SEARCHES,
+    "api:get_record": SEARCHES,
+    "chunk": REPLAYS,
+    "api:replay": REPLAYS,
+    "api:get_logs": REPLAYS,
+}
+WRITES = {
+    "new-league": PREVIEWS,
+    "edit-league": PREVIEWS,
+    "api:preview_league": PREVIEWS,
+    "api:preview_void": PREVIEWS,
+    "api:preview_reinstate": PREVIEWS,
+    "account_signup": SIGN_UPS,
+    "account_login": LOGINS,
+    "account_reset_password": RESETS,
+    "account_reset_password_from_key": RESETS,
+}
+
+
+class RateLimitMiddleware(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
+        assert request.resolver_match is not None
+        limits = READS if request.method in ("GET", "HEAD") else WRITES
+        limit = limits.get(request.resolver_match.view_name)
+        if limit is None or limit.count(request) <= limit.most:
+            return None
+        words = f"Your address has reached its limit of {limit.most:,} {limit.what} a minute."
+        response = refusal(request, 429, f"{words} Try again in a minute.")
+        response["Retry-After"] = WINDOW_SECONDS
+        return response
+
+
+def _network(address: str) -> str:
+    """One IPv6 subscriber has a whole /64 to choose addresses from."""
+    try:
+        parsed = ip_address(address)
+    except ValueError:
+        return "unknown"
+    if parsed.version == 4:
+        return str(parsed)
+    return str(parsed.ipv4_mapped or ip_network((int(parsed), 64), strict=False))

@@ -1,0 +1,111 @@
+"""Makes a form that is sent twice take effect once. A view only has to redirect on success.
+
+Django masks the CSRF token anew for each page that it renders. So the same token with the same
+fields is the same form sent again, by a double click, a reload or the Back button.
+"""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from http.cookies import SimpleCookie
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.messages.storage.cookie import CookieStorage
+from django.core.cache import cache
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from botfray_arena.errors import DATABASE_OUTAGES
+from botfray_webui.late_forms import is_sent_to_log_in
+from botfray_webui.middleware import Handler
+from botfray_webui.refusals import database_is_down, refusal
+
+REMEMBERED_SECONDS = 24 * 3600
+DOUBLE_CLICK_SECONDS = 10
+# Longer than any view takes. If its process has died, the form can be sent again after this.
+_WORKING_SECONDS = 300
+_PATIENCE_SECONDS = 60
+_WORKING = "working"
+
+
+@dataclass(frozen=True)
+class _Answer:
+    location: str
+    cookies: SimpleCookie
+    given_at: float
+
+
+def take_forms_once(get_response: Handler) -> Handler:
+    """Middleware. It comes before those that set cookies, since it repeats their answer too."""
+
+    def take_once(request: HttpRequest) -> HttpResponse:
+        # The API and htmx's previews get no redirect, so there is nothing to remember of them.
+        is_page = not (request.path.startswith("/api/") or "HX-Request" in request.headers)
+        if not (request.method == "POST" and is_page and "csrfmiddlewaretoken" in request.POST):
+            return get_response(request)
+        key = _fingerprint(request)
+        try:
+            if earlier := _claim(request, key):
+                return earlier
+        except DATABASE_OUTAGES as error:
+            return database_is_down(request, error)
+        response = get_response(request)
+        with suppress(*DATABASE_OUTAGES):
+            if _took_effect(request, response):
+                answer = _Answer(response["Location"], response.cookies, timezone.now().timestamp())
+                cache.set(key, answer, REMEMBERED_SECONDS)
+            else:
+                cache.delete(key)
+        return response
+
+    return take_once
+
+
+def _fingerprint(request: HttpRequest) -> str:
+    """Keyed with the site's secret, because the fields may hold a password."""
+    files = []
+    for name, uploads in request.FILES.lists():
+        for upload in uploads:
+            digest = sha256()
+            for block in upload.chunks():
+                digest.update(block)
+            files.append((name, upload.name, digest.hexdigest()))
+            upload.seek(0)
+    browser = request.COOKIES.get(settings.CSRF_COOKIE_NAME)
+    sent = json.dumps([browser, request.get_full_path(), list(request.POST.lists()), files])
+    return f"form:{salted_hmac(__name__, sent, algorithm='sha256').hexdigest()}"
+
+
+def _claim(request: HttpRequest, key: str) -> HttpResponse | None:
+    """None if this request is the first. Otherwise waits for the first, and returns its answer."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        found = cache.get(key)
+        if found is None and cache.add(key, _WORKING, _WORKING_SECONDS):
+            return None
+        if isinstance(found, _Answer):
+            return _repeat(request, found)
+        time.sleep(0.1)
+    return refusal(request, 409, "The site is still working on that form. Look again in a while.")
+
+
+def _repeat(request: HttpRequest, answer: _Answer) -> HttpResponse:
+    response = HttpResponseRedirect(answer.location)
+    if timezone.now().timestamp() - answer.given_at < DOUBLE_CLICK_SECONDS:
+        # A browser drops the first answer of a double click, with any login and message in it.
+        response.cookies = answer.cookies
+    else:
+        storage = CookieStorage(request)
+        storage.add(messages.INFO, "That form was sent before, so nothing was done again.")
+        storage.update(response)
+    return response
+
+
+def _took_effect(request: HttpRequest, response: HttpResponse) -> bool:
+    """A form that was refused may well work the next time."""
+    is_refused = any(each.level == messages.ERROR for each in messages.get_messages(request))
+    return response.status_code == 302 and not (is_refused or is_sent_to_log_in(response))
