@@ -65,7 +65,8 @@ def test_login_lock_holds_whatever_the_host_header_and_a_flood_of_other_names(vi
 def test_reset_lifts_the_login_lock_and_revokes_tokens(visitor, alice, bob, staff):
     own, others = issue_token(alice, "stolen"), issue_token(bob, "innocent")
     lock_login(visitor, "alice")
-    link = visitor(staff).post("/api/v1/users/alice/reset-link").json()["url"]
+    page = visitor(staff).post("/staff/", {"name": "alice"}, follow=True)
+    link = re.search(r'id="reset-link">(.*?)<', page.text)[1]
     assert resets_password(visitor(), link)
     assert logs_in(visitor(), "alice", PASSWORD["password1"])
     assert (user_of_token(own), user_of_token(others)) == (None, bob)

@@ -1,12 +1,18 @@
 """What test_routes.py cannot show of forms that are sent twice or late."""
 
+import asyncio
 import re
+import threading
+from urllib.parse import urlencode
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from botfray_arena.models import Match, Notice, User, Version
+from botfray_webui import resent_forms
+from botfray_webui.asgi import application
+from botfray_webui.pages import accounts
 from tests.rigs.accounts import PASSWORD
 from tests.rigs.arena import at_once, enter
 
@@ -31,6 +37,38 @@ def test_clicks_that_arrive_together_make_one_challenge(alice, greedy):
     assert Match.objects.filter(kind="challenge").count() == 2
 
 
+@pytest.mark.django_db(transaction=True)
+def test_form_is_seen_through_when_its_browser_hangs_up(alice, monkeypatch):
+    client, issue, in_view = browser_of(alice), accounts.issue_token, threading.Event()
+
+    def slowly(*arguments):
+        in_view.set()
+        threading.Event().wait(0.3)
+        return issue(*arguments)
+
+    async def click_and_hang_up():
+        body = [{"type": "http.request", "body": urlencode({"label": "Mine", **TOKEN}).encode()}]
+
+        async def receive():
+            if body:
+                return body.pop()
+            await asyncio.to_thread(in_view.wait, 60)
+            return {"type": "http.disconnect"}
+
+        cookies = "; ".join(f"{name}={each.value}" for name, each in client.cookies.items())
+        headers = [(b"host", b"localhost"), (b"cookie", cookies.encode())]
+        headers += [(b"content-type", b"application/x-www-form-urlencoded")]
+        scope = {"type": "http", "method": "POST", "path": "/tokens/", "headers": headers}
+        await application(scope, receive, asyncio.Queue().put)
+
+    monkeypatch.setattr(accounts, "issue_token", slowly)
+    monkeypatch.setattr(resent_forms, "_PATIENCE_SECONDS", 2)
+    asyncio.run(click_and_hang_up())
+    second = client.post("/tokens/", {"label": "Mine", **TOKEN}, follow=True)
+    assert (second.status_code, 'id="secret"' in second.text) == (200, True)
+    assert alice.tokens.count() == 1
+
+
 def test_double_click_on_sign_up_logs_in_though_the_first_answer_is_dropped(arena):
     form, second = {"username": "carol", **PASSWORD, **TOKEN}, browser_of()
     browser_of().post("/accounts/signup/", form)
@@ -40,7 +78,8 @@ def test_double_click_on_sign_up_logs_in_though_the_first_answer_is_dropped(aren
 
 def test_double_click_shows_the_one_new_token(alice):
     client = browser_of(alice)
-    client.post("/tokens/", {"label": "Mine", **TOKEN})
+    # The second click may come so late that the first one's page is on its way.
+    client.post("/tokens/", {"label": "Mine", **TOKEN}, follow=True)
     page = client.post("/tokens/", {"label": "Mine", **TOKEN}, follow=True)
     assert re.search(r'id="secret">(.*?)<', page.text)[1].startswith(alice.tokens.get().hint)
 

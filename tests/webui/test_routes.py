@@ -1,7 +1,8 @@
 """Every route, as each kind of user. Every form, sent twice and sent late."""
 
 import re
-from datetime import UTC, datetime
+from datetime import timedelta
+from unittest import mock
 
 import pytest
 from django.apps import apps
@@ -10,6 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
 from django.urls import resolve
+from django.utils import timezone
 
 from botfray_arena.accounts.invitations import invite
 from botfray_arena.accounts.tokens import issue_token
@@ -241,14 +243,14 @@ def stored():
     return {each.__name__: list(each.objects.order_by("pk").values_list()) for each in models}
 
 
-def test_each_form_takes_effect_once_however_often_it_is_sent(ids, alice, staff, clock):
-    clock.now = datetime.now(UTC)
+def test_each_form_takes_effect_once_however_often_it_is_sent(ids, alice, staff):
     for client, route, token in forms_with_senders(alice, staff):
         first = send(client, ids, *route, **token)
         after_one = stored()
         double_click = send(client, ids, *route, **token)
-        clock.wait(minutes=1)
-        from_history = send(client, ids, *route, **token)
+        later = timezone.now() + timedelta(minutes=1)
+        with mock.patch("django.core.cache.backends.db.tz_now", return_value=later):
+            from_history = send(client, ids, *route, **token)
         assert stored() == after_one, route
         # The first step of a correction only shows what it would do.
         if "seen" not in (route[2] if route[2:] else ()):

@@ -4,22 +4,23 @@ Django masks the CSRF token anew for each page that it renders. So the same toke
 fields is the same form sent again, by a double click, a reload or the Back button.
 """
 
+import asyncio
 import json
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from hashlib import sha256
 from http.cookies import SimpleCookie
+from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.messages.storage.cookie import CookieStorage
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from botfray_arena.errors import DATABASE_OUTAGES
+from botfray_webui.body_limit import Application, Message, Receive, Send
 from botfray_webui.late_forms import is_sent_to_log_in
 from botfray_webui.middleware import Handler
 from botfray_webui.refusals import database_is_down, refusal
@@ -32,11 +33,24 @@ _PATIENCE_SECONDS = 60
 _WORKING = "working"
 
 
-@dataclass(frozen=True)
-class _Answer:
-    location: str
-    cookies: SimpleCookie
-    given_at: float
+def finish_posts(application: Application) -> Application:
+    """A double click hangs up on the first request, and Django would then drop it half way."""
+
+    async def finishing(scope: dict[str, Any], receive: Receive, send: Send) -> None:
+        has_body = False
+
+        async def receive_only_the_body() -> Message:
+            nonlocal has_body
+            if has_body:
+                await asyncio.Event().wait()  # Django cancels this once it has answered.
+            message = await receive()
+            has_body = not message.get("more_body")
+            return message
+
+        is_post = scope.get("method") == "POST"
+        await application(scope, receive_only_the_body if is_post else receive, send)
+
+    return finishing
 
 
 def take_forms_once(get_response: Handler) -> Handler:
@@ -56,8 +70,8 @@ def take_forms_once(get_response: Handler) -> Handler:
         response = get_response(request)
         with suppress(*DATABASE_OUTAGES):
             if _took_effect(request, response):
-                answer = _Answer(response["Location"], response.cookies, timezone.now().timestamp())
-                cache.set(key, answer, REMEMBERED_SECONDS)
+                cache.set(f"{key}:cookies", response.cookies, DOUBLE_CLICK_SECONDS)
+                cache.set(key, response["Location"], REMEMBERED_SECONDS)
             else:
                 cache.delete(key)
         return response
@@ -87,17 +101,17 @@ def _claim(request: HttpRequest, key: str) -> HttpResponse | None:
         found = cache.get(key)
         if found is None and cache.add(key, _WORKING, _WORKING_SECONDS):
             return None
-        if isinstance(found, _Answer):
-            return _repeat(request, found)
+        if found not in (None, _WORKING):
+            return _repeat(request, found, cache.get(f"{key}:cookies"))
         time.sleep(0.1)
     return refusal(request, 409, "The site is still working on that form. Look again in a while.")
 
 
-def _repeat(request: HttpRequest, answer: _Answer) -> HttpResponse:
-    response = HttpResponseRedirect(answer.location)
-    if timezone.now().timestamp() - answer.given_at < DOUBLE_CLICK_SECONDS:
+def _repeat(request: HttpRequest, location: str, cookies: SimpleCookie | None) -> HttpResponse:
+    response = HttpResponseRedirect(location)
+    if cookies is not None:
         # A browser drops the first answer of a double click, with any login and message in it.
-        response.cookies = answer.cookies
+        response.cookies = cookies
     else:
         storage = CookieStorage(request)
         storage.add(messages.INFO, "That form was sent before, so nothing was done again.")

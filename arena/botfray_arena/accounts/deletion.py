@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from itertools import count
 
 from allauth.account.models import EmailAddress
 from django.contrib.admin.models import LogEntry
@@ -75,8 +76,9 @@ def _stop_playing(user: User) -> None:
 
 def _make_anonymous(user: User) -> None:
     old, new = user.username, f"deleted-{secrets.token_hex(4)}"
-    # People put their own names into their bots' too. The suffix keeps these from clashing.
-    bots = {bot.name: f"bot-{bot.pk}-{new[-4:]}" for bot in user.bots.all()}
+    # People put their own names into their bots' too.
+    names = list(user.bots.order_by("pk").values_list("name", flat=True))
+    bots = dict(zip(names, (f"bot{n}" for n in count(1) if f"bot{n}" not in names), strict=False))
     for name, anonymous in bots.items():
         user.bots.filter(name=name).update(name=anonymous)
 

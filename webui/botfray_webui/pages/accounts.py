@@ -24,6 +24,7 @@ from botfray_webui.pages.requests import (
     signed_in,
     site_address,
 )
+from botfray_webui.pages.shown_once import redirect_with_secret, render_with_secret
 
 
 class TokenForm(forms.Form):
@@ -42,16 +43,14 @@ def tokens(request: HttpRequest) -> HttpResponse:
     user, form = signed_in(request), TokenForm(request.POST or None)
     if form.is_valid():
         with refusals_as_messages(request):
-            # It waits in the session for the next page, so that a reload sends no form.
-            request.session["new_token"] = issue_token(user, form.cleaned_data["label"])
+            return redirect_with_secret(request, issue_token(user, form.cleaned_data["label"]))
         return redirect("tokens")
     context = {
         "form": form,
-        "secret": request.session.pop("new_token", ""),
         "site": site_address(request),
         "tokens": user.tokens.filter(revoked_at=None).order_by("-pk"),
     }
-    return render(request, "botfray/tokens.html", context)
+    return render_with_secret(request, "botfray/tokens.html", context)
 
 
 @login_required

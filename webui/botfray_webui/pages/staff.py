@@ -3,13 +3,14 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 
 from botfray_arena.accounts import invitations
 from botfray_arena.models import Entry, Match
 from botfray_webui.access import invitation_link, password_reset_link
 from botfray_webui.pages.requests import refusals_as_messages, signed_in
+from botfray_webui.pages.shown_once import redirect_with_secret, render_with_secret
 
 
 class InvitationForm(forms.Form):
@@ -39,15 +40,15 @@ def staff(request: HttpRequest) -> HttpResponse:
         return redirect("staff")
     if reset.is_valid():
         with refusals_as_messages(request):
-            request.session["reset_link"] = password_reset_link(request, reset.cleaned_data["name"])
+            link = password_reset_link(request, reset.cleaned_data["name"])
+            return redirect_with_secret(request, link)
         return redirect("staff")
     context = {
         "signup": settings.BOTFRAY_SIGNUP,
         "invite": invite,
         "invitations": [(i, invitation_link(request, i)) for i in invitations.open_invitations()],
         "reset": reset,
-        "reset_link": request.session.pop("reset_link", ""),
         "failed": Match.objects.filter(status=Match.Status.FAILED).count(),
         "held": Entry.objects.filter(held_for_staff=True).count(),
     }
-    return render(request, "botfray/staff.html", context)
+    return render_with_secret(request, "botfray/staff.html", context)
