@@ -5,6 +5,7 @@ import re
 import ssl
 import subprocess
 
+from tests.rigs.certificates import Authority
 from tests.rigs.deployment_files import DEPLOY, with_changes
 from tests.rigs.waiting import free_port, wait_for
 
@@ -17,7 +18,7 @@ class Nginx:
         self.url = f"https://localhost:{self.port}"
 
     def __enter__(self):
-        self._make_certificates()
+        Authority(self.folder).issue()
         self.trust = ssl.create_default_context(cafile=self.authority)
         (self.folder / "nginx.conf").write_text(self._configuration())
         self._process = subprocess.Popen(["nginx", "-p", self.folder, "-c", "nginx.conf"])
@@ -56,18 +57,6 @@ class Nginx:
                 "}",
             ]
         )
-
-    def _make_certificates(self):
-        request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
-        for rest in (
-            "-subj /CN=authority -keyout authority.key -out authority.pem"
-            " -addext keyUsage=critical,keyCertSign",
-            "-subj /CN=localhost -keyout privkey.pem -out fullchain.pem"
-            " -CA authority.pem -CAkey authority.key"
-            " -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:localhost",
-        ):
-            command = f"{request} {rest}".split()
-            subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
 
 
 def _distinct_ports(count):

@@ -18,8 +18,10 @@ from tests.rigs.waiting import free_port, wait_for
 
 
 class Postgres:
-    def __init__(self, durable=False):
-        self._options = [] if durable else ["-F"]
+    def __init__(self, durable=False, tls=()):
+        """`tls` is a certificate and its key."""
+        self._options = ([] if durable else ["-F"]) + (["-l"] if tls else [])
+        self._tls = tls
 
     def __enter__(self):
         search = os.pathsep.join([*glob.glob("/usr/lib/postgresql/*/bin"), os.environ["PATH"]])  # noqa: PTH207
@@ -35,6 +37,8 @@ class Postgres:
         setup = ["-D", self.folder, "-U", "botfray", "-A", "trust", "-E", "UTF8", "--no-sync"]
         command = [*self._as_user, self._programs / "initdb", *setup, "--locale=C.UTF-8"]
         subprocess.run(command, check=True, cwd="/", stdout=subprocess.DEVNULL)
+        for source, name in zip(self._tls, ("server.crt", "server.key"), strict=False):
+            shutil.chown(shutil.copy(source, self.folder / name), self.folder.stat().st_uid)
         self.start()
         return self
 

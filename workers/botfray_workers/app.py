@@ -1,7 +1,9 @@
 """The Celery app. Its configuration comes from Django's settings."""
 
+import ssl
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from celery import Celery, signals
 from django.conf import settings
@@ -31,8 +33,12 @@ def _configuration() -> dict[str, Any]:
 
 
 def _redis(url: str) -> dict[str, Any]:
+    # kombu would accept any certificate. A URL's own `ssl_` options replace these, and redis-py
+    # then makes both checks unless they say otherwise.
+    checks = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
     return {
         "broker_url": url,
+        "broker_use_ssl": checks if urlsplit(url).scheme == "rediss" else False,
         "worker_disable_prefetch": True,
         # Without time-outs, a publish can hang for ever.
         "broker_transport_options": {

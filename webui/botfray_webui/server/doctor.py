@@ -83,6 +83,12 @@ _CHECKS: list[tuple[str, Callable[[], str], str]] = [
     ("runtimes", _runtimes, "Correct the file in BOTFRAY_RUNTIMES."),
     ("mail", _mail, "Correct BOTFRAY_EMAIL_URL, or leave it out."),
 ]
+_NAMING_AN_AUTHORITY = {
+    "database": "add sslrootcert=FILE to DATABASE_URL",
+    "storage": "name its file in AWS_CA_BUNDLE",
+    "broker": "add ssl_ca_certs=FILE to REDIS_URL",
+    "mail": "name its file in SSL_CERT_FILE",
+}
 
 
 def examine() -> bool:
@@ -94,5 +100,7 @@ def examine() -> bool:
         except Exception as error:  # each service has errors of its own kinds
             is_well = False
             problem = (str(error) or type(error).__name__).splitlines()[0].rstrip(".")
+            if "certificate verify failed" in problem and name in _NAMING_AN_AUTHORITY:
+                cure = f"If its authority is a private one, {_NAMING_AN_AUTHORITY[name]}."
             print(f"FAILED  {name}: {problem}.", "" if isinstance(error, BotfrayError) else cure)
     return is_well
