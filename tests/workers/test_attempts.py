@@ -68,6 +68,20 @@ def test_house_bot_that_crashes_gives_nobody_a_win(attempt, monkeypatch):
     assert "house/greedy@2 failed" in match.error
 
 
+def test_bot_that_dies_as_its_worker_gets_sigterm_is_not_blamed(attempt, monkeypatch):
+    def killed_with_its_worker(*_):
+        this_station().note_sigterm()
+        return LocalPlayer("killed", ["sh", "-c", "kill $$"])
+
+    monkeypatch.setattr(attempts, "house_player", killed_with_its_worker)
+    # As for an upload, whose fault would otherwise stand.
+    monkeypatch.setattr(attempts, "_require_sound_house_bots", lambda *_: None)
+    match = attempt()
+    assert (match.status, match.aborts) == ("queued", 0)
+    monkeypatch.setattr(attempts, "house_player", lambda *_: LocalPlayer("broken", ["false"]))
+    assert attempt().status == "finished"
+
+
 def test_storage_outage_uses_up_no_attempt_and_a_short_one_keeps_the_result(
     attempt, monkeypatch, settings
 ):

@@ -36,6 +36,7 @@ logger = logging.getLogger(__name__)
 def play_attempt(match: Match, station: Station) -> None:
     """Whatever goes wrong here is the platform's fault, and costs no bot anything."""
     logger.info("Attempt %s at %s:%s begins.", match.attempt, match.game, match.variant)
+    station.has_had_sigterm = False
     try:
         _play(match, station)
     except BuildFailedError:
@@ -48,7 +49,7 @@ def play_attempt(match: Match, station: Station) -> None:
             # Not an abort, so that no outage is long enough to use up a match's attempts.
             logger.warning("The attempt met an outage: %s", error)
             hand_back(match, OUTAGE_PAUSE_SECONDS)
-        elif station.is_stopping:
+        elif station.is_stopping or station.has_had_sigterm:
             hand_back(match)
         elif isinstance(error, MatchAbortedError):
             abort_attempt(match, str(error))
@@ -76,6 +77,8 @@ def _play(match: Match, station: Station) -> None:
             called_off=called_off,
             on_step=feed.add,
         )
+        if result.faults and station.has_had_sigterm:
+            raise MatchAbortedError("The worker's bots may have been stopped from outside.")
         _require_sound_house_bots(match, result)
         _record_patiently(match, setup, result, called_off)
 

@@ -76,6 +76,8 @@ def _build(
     with tempfile.TemporaryDirectory(prefix="botfray-") as scratch:
         built, archive, product = Path(scratch, "built"), Path(scratch, "built.zip"), ""
         result = build(program, built, station.host, called_off=called_off)
+        if result.problem and station.has_had_sigterm:
+            raise MatchAbortedError("The build may have been stopped from outside.")
         if program.runtime.has_product and not result.problem:
             zip_folder(built, archive)
             product = store_bundle(archive)

@@ -1,12 +1,11 @@
 """What all the processes of one worker know: its name, its sandbox, and whether it is stopping."""
 
 import ctypes
-import multiprocessing
 import os
 import socket
 import time
-from functools import cache
 
+from billiard.sharedctypes import RawValue
 from django.conf import settings
 
 from botfray.bundles.hosts import Host, TrustingHost
@@ -40,7 +39,9 @@ class Station:
             except BotfrayError as error:
                 self.missing_runtimes[name] = str(error)
         # Shared memory with no lock, which a killed process could leave held.
-        self._leave_by = multiprocessing.RawValue(ctypes.c_double, 0.0)
+        self._leave_by = RawValue(ctypes.c_double, 0.0)
+        # Of this process alone, since its attempt began. Its bots may have been sent one too.
+        self.has_had_sigterm = False
 
     @property
     def host(self) -> Host:
@@ -49,6 +50,9 @@ class Station:
             return SandboxHost(self.sandbox)
         # Even a trusted upload needs none of the site's secrets.
         return TrustingHost({"PATH": os.environ.get("PATH", os.defpath)})
+
+    def note_sigterm(self) -> None:
+        self.has_had_sigterm = True
 
     def begin_stopping(self) -> None:
         self._leave_by.value = time.monotonic() + settings.BOTFRAY_STOP_GRACE_SECONDS
@@ -63,7 +67,16 @@ class Station:
         return 0 < self._leave_by.value <= time.monotonic()
 
 
-@cache
+_station: Station | None = None
+
+
 def this_station() -> Station:
-    """The worker calls this before it forks, so that its pool shares the one station."""
-    return Station()
+    global _station
+    _station = _station or Station()
+    return _station
+
+
+def share_station(station: Station) -> None:
+    """Makes this process, of a pool, part of the worker whose station that is."""
+    global _station
+    _station = station

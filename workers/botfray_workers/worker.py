@@ -2,20 +2,30 @@
 
 import logging
 import os
+import threading
 import warnings
 from contextlib import suppress
 from typing import Any
 
+import psutil
 from celery import bootsteps, signals
 from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connections
 
+from botfray_arena.matches.claims import hand_back
 from botfray_arena.matches.waking import forget_worker, report_worker
+from botfray_arena.models import Match
 from botfray_workers.app import app
+from botfray_workers.pool import MatchPool
 from botfray_workers.pulse import show_pulse
-from botfray_workers.station import this_station
+from botfray_workers.station import Station, this_station
+
+# After its grace, a stopping worker waits this long for its pool, and then kills it.
+STOP_SECONDS = 10
+# It then waits this long for the database. Leases recover what it could not hand back.
+_SIGN_OFF_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 
@@ -52,13 +62,17 @@ def run_worker(slots: int) -> int:
             report()
             parent.timer.call_repeatedly(settings.BOTFRAY_LEASE_SECONDS / 4, report)
 
-    signals.worker_shutting_down.connect(lambda **_: station.begin_stopping(), weak=False)
+        def close(self, parent: Any) -> None:
+            shutdown.begin()  # whatever the cause, which need not be a signal
+
+    shutdown = _Shutdown(station)
+    signals.worker_shutting_down.connect(lambda how, **_: shutdown.begin(how == "Cold"), weak=False)
     app.steps["worker"].add(Heartbeat)
     # Root is a supported way to run: the sandbox then gives each bot a user of its own.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     worker = app.Worker(
         hostname=f"botfray@{station.name}",
-        pool_cls="prefork",
+        pool_cls=MatchPool,
         concurrency=slots,
         quiet=True,
         redirect_stdouts=False,
@@ -70,6 +84,40 @@ def run_worker(slots: int) -> int:
         worker.start()
     finally:
         if os.getpid() == station.pid:
-            with suppress(DatabaseError):
-                forget_worker(station.name)
+            _sign_off(station)
     return worker.exitcode or 0
+
+
+class _Shutdown:
+    """Ends a stopping worker by a deadline, since Celery would wait for its pool for ever."""
+
+    def __init__(self, station: Station) -> None:
+        self._station = station
+        self._hurry = threading.Event()
+
+    def begin(self, at_once: bool = False) -> None:
+        if not self._station.is_stopping:
+            self._station.begin_stopping()
+            threading.Thread(target=self._enforce, name="shutdown", daemon=True).start()
+        if at_once:
+            self._hurry.set()
+
+    def _enforce(self) -> None:
+        if not self._hurry.wait(settings.BOTFRAY_STOP_GRACE_SECONDS + STOP_SECONDS):
+            logger.warning("The worker's pool did not stop in time, and is killed.")
+        # Parents come first, so that no referee lives to blame a bot for dying.
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                process.kill()
+        signing_off = threading.Thread(target=_sign_off, args=[self._station], daemon=True)
+        signing_off.start()
+        signing_off.join(_SIGN_OFF_SECONDS)
+        os._exit(0)
+
+
+def _sign_off(station: Station) -> None:
+    """Hands back the matches of any process that was killed, and leaves the list of workers."""
+    with suppress(DatabaseError):
+        for match in Match.objects.filter(status=Match.Status.RUNNING, worker=station.name):
+            hand_back(match)
+        forget_worker(station.name)
