@@ -6,10 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import pytest
+import redis
 
 from tests.rigs.commands import output_of
 from tests.rigs.service import kill_all
-from tests.rigs.stack import Stack
+from tests.rigs.stack import NO_LADDERS, Stack
 from tests.rigs.waiting import wait_for
 
 BRISK = {"BOTFRAY_LEASE_SECONDS": "4", "BOTFRAY_TICK_SECONDS": "0.3", "BOTFRAY_RETRY_SECONDS": "0"}
@@ -50,6 +52,23 @@ def test_restarts_each_role_that_dies_and_comes_back_after_all_are_killed(make_s
         assert site.process.wait() == -signal.SIGKILL
     with site:
         assert_played_whole(site, league, 4)
+
+
+def test_keeps_nothing_in_tmp_and_replaces_a_broker_that_no_longer_answers(make_stack, tmp_path):
+    with make_stack(environment=NO_LADDERS | {"TMPDIR": str(tmp_path)}) as site:
+        token = site.token("alice")
+        wait_for(site.role("worker").children, "the pool")
+        broker = site.role("redis-server")
+        # Its sandbox's trial, and its shared memory, have files there for a moment.
+        wait_for(lambda: not any(tmp_path.iterdir()), "/tmp to be empty", 10)
+        assert [each.laddr for each in broker.net_connections("unix") if each.laddr] == []
+        (address,) = {each.laddr for each in broker.net_connections("tcp")}
+        assert address.ip == "127.0.0.1"
+        with pytest.raises(redis.AuthenticationError):
+            redis.Redis(*address).ping()
+        broker.suspend()
+        assert_played_whole(site, start_league(site, token, 2), 2)
+        assert "The broker no longer answers." in site.output
 
 
 def test_plays_on_once_a_full_disk_has_room_again(tmp_path):

@@ -31,6 +31,7 @@ def test_doctor_says_how_to_mend_each_missing_service(tmp_path):
     [
         (["up", "--host", "0.0.0.0"], {}, 2, "give its --public-url"),
         (["up", "--public-url", "bots.example.org"], {}, 2, "must look like https://"),
+        (["up", "--gateway-host", "192.0.2.1"], {}, 2, "would take API tokens in the clear"),
         (["up", "--port", "99999"], {}, 2, "--port"),
         (["up", "--broker", "redis", "--port", "0"], {"PATH": ""}, 1, "no redis-server"),
         (["user", "a/b"], {}, 2, "A user name has"),

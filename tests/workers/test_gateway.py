@@ -1,9 +1,11 @@
 """What a gateway says to clients that it must refuse, and TLS."""
 
 import queue
-import subprocess
+import socket
+import ssl
 
 import grpc
+import psutil
 import pytest
 
 from botfray import wire
@@ -11,9 +13,10 @@ from botfray.v1 import bot_pb2, relay_pb2
 from botfray_arena.bots.remote import Streams
 from botfray_workers.gateway.lobby import Lobby, RefusalError
 from tests.rigs.bots import bot_source, write_bot
+from tests.rigs.certificates import Authority
 from tests.rigs.commands import output_of, refusal_of, run
 from tests.rigs.remote import connected
-from tests.rigs.waiting import wait_for
+from tests.rigs.waiting import free_port, wait_for
 
 pytestmark = pytest.mark.xdist_group("gateway")
 Status = grpc.StatusCode
@@ -21,20 +24,23 @@ Status = grpc.StatusCode
 
 @pytest.fixture(scope="module")
 def site(make_stack, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tls")
-    request = (
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test "
-        "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem"
-    )
-    subprocess.run(request.split(), cwd=folder, check=True, capture_output=True)
+    authority = Authority(tmp_path_factory.mktemp("tls"))
+    chain, key = authority.issue("IP:127.0.0.2")
+    port = free_port()
+    where = ["--gateway-host", "127.0.0.2", "--gateway-port", str(port)]
     settings = {
-        "BOTFRAY_GATEWAY_CERTIFICATE": str(folder / "certificate.pem"),
-        "BOTFRAY_GATEWAY_KEY": str(folder / "key.pem"),
+        "BOTFRAY_GATEWAY_URL": f"grpcs://127.0.0.2:{port}",
+        "BOTFRAY_GATEWAY_CERTIFICATE": str(chain),
+        "BOTFRAY_GATEWAY_KEY": str(key),
         "BOTFRAY_REMOTE_MATCHES": "2",
         "BOTFRAY_TICK_SECONDS": "3600",
     }
-    with make_stack(environment=settings) as stack:
-        stack.certificate = folder / "certificate.pem"
+    with make_stack(*where, environment=settings) as stack:
+        stack.authority, stack.certificate, stack.gateway_port = (
+            authority,
+            authority.certificate,
+            port,
+        )
         stack.alice = stack.token("alice", "--staff")
         yield stack
     assert "Traceback" not in stack.output
@@ -126,6 +132,52 @@ def test_connect_trusts_a_private_certificate_only_when_told_to(site, tmp_path):
     with connected(site, folder, "--ca", site.certificate) as process:
         wait_for(lambda: "Online" in process.said(), "it to be online")
     assert "through grpcs://" in process.said()
+
+
+def test_gateway_host_moves_only_the_port_for_bots(site):
+    def listening(role):
+        sockets = site.role(role).net_connections()
+        found = (each.laddr for each in sockets if each.status == psutil.CONN_LISTEN)
+        return {(ip.removeprefix("::ffff:"), port == site.gateway_port) for ip, port in found}
+
+    assert listening("web") == {("127.0.0.1", False)}
+    assert listening("gateway") == {("127.0.0.2", True), ("127.0.0.1", False)}
+
+
+def test_renewed_certificate_is_served_once_it_is_whole_and_no_bot_is_dropped(site, dial):
+    trust = ssl.create_default_context(cafile=site.certificate)
+    trust.set_alpn_protocols(["h2"])
+
+    def served():
+        with (
+            socket.create_connection(("127.0.0.2", site.gateway_port), 60) as plain,
+            trust.wrap_socket(plain, server_hostname="127.0.0.2") as line,
+        ):
+            return line.getpeercert(binary_form=True)
+
+    greeting = hello(site.alice, register(site, site.alice, "steady"))
+    streams = [dial(greeting) for _ in range(2)]
+    assert all(next(stream).welcome.resume_key for stream in streams)
+    old, old_key = served(), (site.authority.folder / "privkey.pem").read_text()
+    chain, key = site.authority.issue("IP:127.0.0.2")
+    new_chain, new_key = chain.read_text(), key.read_text()
+    cut_in_its_second_certificate = new_chain + site.certificate.read_text()[:200]
+    for half_done in [
+        (new_chain, old_key),
+        (new_chain, ""),
+        (new_chain[:200], new_key),
+        (cut_in_its_second_certificate, new_key),
+    ]:
+        for file, text in zip((chain, key), half_done, strict=True):
+            file.write_text(text)
+        assert served() == old
+    chain.unlink()
+    assert served() == old
+    assert site.output.count("the last pair stays") == 1
+    chain.write_text(new_chain)
+    assert served() == ssl.PEM_cert_to_DER_cert(new_chain) != old
+    # Both streams are still there, so a third is one too many.
+    assert ending(dial(greeting))[0] == Status.RESOURCE_EXHAUSTED
 
 
 def test_unreadable_certificate_is_refused_in_one_line(tmp_path):

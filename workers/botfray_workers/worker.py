@@ -1,7 +1,9 @@
 """Runs a prefork Celery worker, which reports itself to the database."""
 
 import logging
+import multiprocessing
 import os
+import tempfile
 import threading
 import warnings
 from contextlib import suppress
@@ -31,6 +33,9 @@ logger = logging.getLogger(__name__)
 
 
 def run_worker(slots: int) -> int:
+    # Shared memory needs a file for a moment. By default that is in a folder that is made once in
+    # /tmp, and so may have been cleaned away when it is next needed.
+    multiprocessing.current_process()._config["tempdir"] = tempfile.gettempdir()  # type: ignore[attr-defined]
     station = this_station()
     if station.upload_problem:
         logger.warning("%s", station.upload_problem)

@@ -61,6 +61,9 @@ def up(
         int | None,
         typer.Option(min=0, max=65535, help="For remote bots. By default 50051, if free."),
     ] = None,
+    gateway_host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="For the gateway alone. By default, --host.")
+    ] = "",
 ) -> None:
     """Run the site, a worker, beat, the gateway and the broker, until Ctrl-C."""
     from botfray_webui.server.up import Plan, run_everything
@@ -69,7 +72,10 @@ def up(
     _export(DEMO=demo, TRUST_UPLOADS=trust_uploads, PUBLIC_URL=public_url)
     # A shell starts a background job with Ctrl-C ignored, and the roles would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    run_everything(Plan(start_django(data, "up"), host, port, slots, broker, gateway_port))
+    folder = start_django(data, "up")
+    if gateway_host:
+        _check_gateway_exposure(gateway_host)
+    run_everything(Plan(folder, host, port, slots, broker, gateway_host or host, gateway_port))
 
 
 @app.command()
@@ -222,12 +228,29 @@ def _check_exposure(host: str, public_url: str) -> None:
         raise UsageError(
             f"--public-url must look like https://bots.example.org, not {public_url!r}."
         )
-    try:
-        is_local = ip_address(host).is_loopback
-    except ValueError:
-        is_local = host == "localhost"
-    if not (is_local or public_url):
+    if not (_is_loopback(host) or public_url):
         raise UsageError(f"--host {host} opens the site to others, so give its --public-url too.")
+
+
+def _check_gateway_exposure(host: str) -> None:
+    from django.conf import settings
+
+    # With an address of its own, it is behind a proxy, or the operator has chosen grpc://.
+    if not (
+        _is_loopback(host) or settings.BOTFRAY_GATEWAY_CERTIFICATE or settings.BOTFRAY_GATEWAY_URL
+    ):
+        raise UsageError(
+            f"--gateway-host {host} would take API tokens in the clear. Set "
+            "BOTFRAY_GATEWAY_CERTIFICATE and BOTFRAY_GATEWAY_KEY, or name a proxy that has TLS in "
+            "BOTFRAY_GATEWAY_URL."
+        )
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def main() -> None:

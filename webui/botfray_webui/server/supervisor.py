@@ -6,20 +6,27 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 STOP_SECONDS = 20
 _LONGEST_PAUSE = 15.0
+_PROBE_SECONDS = 1.0
+# Counted and not timed, so that a machine that wakes from sleep kills nothing.
+_FAILED_PROBES = 3
 
 
 @dataclass
 class _Role:
     name: str
     command: Sequence[str]
+    stdin: str
+    answers: Callable[[], bool] | None
     process: subprocess.Popen[bytes]
     started_at: float
+    probed_at: float = 0.0
+    failed_probes: int = 0
     pause: float = 0.0
     restart_at: float | None = None
 
@@ -29,11 +36,31 @@ class Supervisor:
         self._environment = environment
         self._roles: list[_Role] = []
 
-    def start(self, name: str, command: Sequence[str]) -> None:
-        self._roles.append(_Role(name, command, self._spawn(command), time.monotonic()))
+    def start(
+        self,
+        name: str,
+        command: Sequence[str],
+        *,
+        stdin: str = "",
+        answers: Callable[[], bool] | None = None,
+    ) -> None:
+        """`answers` is a probe, for a role that can be of no use while its process still runs."""
+        process = self._spawn(command, stdin)
+        self._roles.append(_Role(name, command, stdin, answers, process, time.monotonic()))
 
     def stopped_roles(self) -> list[str]:
         return [role.name for role in self._roles if role.process.poll() is not None]
+
+    def kill_the_silent(self) -> None:
+        for role in self._roles:
+            is_due = time.monotonic() >= max(role.probed_at, role.started_at) + _PROBE_SECONDS
+            if role.answers is None or role.process.poll() is not None or not is_due:
+                continue
+            role.failed_probes = 0 if role.answers() else role.failed_probes + 1
+            role.probed_at = time.monotonic()
+            if role.failed_probes >= _FAILED_PROBES:
+                _say(f"The {role.name} no longer answers.")
+                _signal_group(role, signal.SIGKILL)
 
     def restart_the_dead(self) -> None:
         now = time.monotonic()
@@ -43,12 +70,10 @@ class Supervisor:
                 died_young = now - role.started_at < _LONGEST_PAUSE
                 role.pause = min(_LONGEST_PAUSE, role.pause * 2 + 0.5) if died_young else 0.0
                 role.restart_at = now + role.pause
-                with suppress(OSError):  # the log may be on the disk that is full
-                    status = role.process.returncode
-                    print(f"The {role.name} stopped ({status}). Restarting it.", file=sys.stderr)
+                _say(f"The {role.name} stopped ({role.process.returncode}). Restarting it.")
             if role.restart_at is not None and now >= role.restart_at:
-                role.process, role.started_at = self._spawn(role.command), now
-                role.restart_at = None
+                role.process, role.started_at = self._spawn(role.command, role.stdin), now
+                role.restart_at, role.failed_probes = None, 0
 
     def stop(self, last: str, grace: float) -> None:
         """Stops the role named `last` after the others, which need it to the end."""
@@ -63,16 +88,25 @@ class Supervisor:
                 _signal_group(role, signal.SIGKILL)
                 role.process.wait()
 
-    def _spawn(self, command: Sequence[str]) -> subprocess.Popen[bytes]:
+    def _spawn(self, command: Sequence[str], stdin: str) -> subprocess.Popen[bytes]:
         # So that no role outlives a supervisor that is killed outright.
         tether = ["setpriv", "--pdeathsig", "TERM"] if shutil.which("setpriv") else []
         # A session of its own, so that Ctrl-C reaches only us, and we stop things in order.
-        return subprocess.Popen(
+        process = subprocess.Popen(
             [*tether, *command],
             env=self._environment,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             start_new_session=True,
         )
+        assert process.stdin is not None
+        with suppress(BrokenPipeError), process.stdin:  # it has stopped already, which we will see
+            process.stdin.write(stdin.encode())
+        return process
+
+
+def _say(news: str) -> None:
+    with suppress(OSError):  # the log may be on the disk that is full
+        print(news, file=sys.stderr)
 
 
 def _signal_group(role: _Role, number: int) -> None:

@@ -5,9 +5,8 @@ import shutil
 import signal
 import socket
 import sys
-import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +19,7 @@ from botfray.errors import BotfrayError
 from botfray_webui.data_folder import holding_folder
 from botfray_webui.server.bootstrap import ADMIN, first_admin_password, prepare_database
 from botfray_webui.server.listening import GATEWAY_PORT, claim_port, local_url
+from botfray_webui.server.private_redis import PrivateRedis
 from botfray_webui.server.supervisor import Supervisor
 
 _START_SECONDS = 120
@@ -32,6 +32,7 @@ class Plan:
     port: int
     slots: int
     broker: str  # "auto", "redis" or "filesystem"
+    gateway_host: str
     gateway_port: int | None = None
 
 
@@ -44,26 +45,28 @@ def run_everything(plan: Plan) -> None:
         prepare_database(plan.folder)
         password = first_admin_password(plan.folder)
         environment = dict(os.environ)
-        redis = _private_redis(plan.broker, environment, cleanup)
+        redis = _private_redis(plan.broker, environment, taken=(port, gateway_port))
         supervisor = Supervisor(environment)
         cleanup.callback(_stop, supervisor)
         try:
             if redis is not None:
-                supervisor.start("broker", _redis_command(redis))
-                _wait_until(redis.exists, supervisor)
+                supervisor.start(
+                    "broker", redis.command, stdin=redis.configuration, answers=redis.answers
+                )
+                _wait_until(redis.answers, supervisor)
             ourselves = [sys.executable, "-P", "-m", "botfray_webui"]
             supervisor.start("site", [*ourselves, "web", "--host", plan.host, "--port", str(port)])
             supervisor.start("worker", [*ourselves, "worker", "--slots", str(plan.slots)])
             supervisor.start("beat", [*ourselves, "beat"])
-            supervisor.start(
-                "gateway", [*ourselves, "gateway", "--host", plan.host, "--port", str(gateway_port)]
-            )
+            where = ["--host", plan.gateway_host, "--port", str(gateway_port)]
+            supervisor.start("gateway", [*ourselves, "gateway", *where])
             address = local_url(plan.host, port)
             _wait_until(lambda: _answers(address), supervisor)
-            _wait_until(lambda: _listens(plan.host, gateway_port), supervisor)
+            _wait_until(lambda: _listens(plan.gateway_host, gateway_port), supervisor)
             _announce(plan, address, password, "Redis" if "REDIS_URL" in environment else "files")
             while True:
                 time.sleep(0.25)
+                supervisor.kill_the_silent()
                 supervisor.restart_the_dead()
         except KeyboardInterrupt:
             return
@@ -74,11 +77,15 @@ def _gateway_port(plan: Plan, site_port: int) -> int:
     if plan.gateway_port is not None:
         if plan.gateway_port == site_port:
             raise BotfrayError(f"The site has port {site_port}. Pick another with --gateway-port.")
-        return claim_port(plan.host, plan.gateway_port, "--gateway-port")
+        return claim_port(plan.gateway_host, plan.gateway_port, "--gateway-port")
     with suppress(BotfrayError):
         if plan.port not in (0, GATEWAY_PORT):
-            return claim_port(plan.host, GATEWAY_PORT)
-    while (port := claim_port(plan.host, 0)) == site_port:
+            return claim_port(plan.gateway_host, GATEWAY_PORT)
+    return _free_port(plan.gateway_host, taken=[site_port])
+
+
+def _free_port(host: str, taken: Collection[int]) -> int:
+    while (port := claim_port(host, 0)) in taken:
         pass
     return port
 
@@ -91,8 +98,10 @@ def _listens(host: str, port: int) -> bool:
     return True
 
 
-def _private_redis(broker: str, environment: dict[str, str], cleanup: ExitStack) -> Path | None:
-    """The socket of the Redis to start, if one is needed. Sets REDIS_URL to suit."""
+def _private_redis(
+    broker: str, environment: dict[str, str], taken: Collection[int]
+) -> PrivateRedis | None:
+    """The Redis to start, if one is needed. Sets REDIS_URL to suit."""
     given = environment.pop("REDIS_URL", "")
     if broker == "filesystem":
         return None
@@ -105,18 +114,9 @@ def _private_redis(broker: str, environment: dict[str, str], cleanup: ExitStack)
                 "There is no redis-server on PATH. Install it, or leave --broker out."
             )
         return None
-    # Not in the data folder, whose path may be too long for a unix socket.
-    folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-", dir="/tmp"))
-    environment["REDIS_URL"] = f"redis+socket://{folder}/redis"
-    return Path(folder, "redis")
-
-
-def _redis_command(path: Path) -> list[str]:
-    # No port and nothing saved: the database owns every match.
-    return [
-        *("redis-server", "--port", "0", "--unixsocket", str(path), "--save", ""),
-        *("--dir", str(path.parent), "--logfile", os.devnull),
-    ]
+    redis = PrivateRedis(_free_port("127.0.0.1", taken))
+    environment["REDIS_URL"] = redis.url
+    return redis
 
 
 def _answers(address: str) -> bool:

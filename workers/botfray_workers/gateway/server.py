@@ -4,7 +4,6 @@ import asyncio
 import logging
 import secrets
 import signal
-import ssl
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -29,6 +28,7 @@ from botfray_arena.bots import remote
 from botfray_arena.bots.availability import HEARTBEAT_SECONDS
 from botfray_arena.errors import NotAllowedError
 from botfray_arena.models import Gateway
+from botfray_workers.gateway.certificate import renewable_credentials
 from botfray_workers.gateway.lobby import Lobby, RefusalError
 from botfray_workers.gateway.streams import serve_bot, serve_worker
 from botfray_workers.pulse import show_pulse
@@ -57,17 +57,7 @@ def run_gateway(host: str, port: int, relay_host: str, relay_port: int) -> None:
 
 def _credentials() -> grpc.ServerCredentials | None:
     chain, key = settings.BOTFRAY_GATEWAY_CERTIFICATE, settings.BOTFRAY_GATEWAY_KEY
-    if not (chain or key):
-        return None
-    try:
-        # gRPC would only say that it cannot listen.
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(chain, key, password="")
-    except OSError as error:
-        raise BotfrayError(
-            "BOTFRAY_GATEWAY_CERTIFICATE and BOTFRAY_GATEWAY_KEY must name a PEM certificate and "
-            f"its key ({error.strerror})."
-        ) from None
-    return grpc.ssl_server_credentials([(Path(key).read_bytes(), Path(chain).read_bytes())])
+    return renewable_credentials(Path(chain), Path(key)) if chain or key else None
 
 
 async def _run(host: str, port: int, relay: str, tls: grpc.ServerCredentials | None) -> None:
