@@ -6,13 +6,15 @@ import re
 import secrets
 import socket
 import subprocess
+import time
 
 import grpc
 import httpx
 import pytest
 
-from botfray import wire
+from botfray import games, wire
 from botfray.bundles.limits import MEGABYTE
+from botfray.referee.limits import Limits
 from botfray.v1 import bot_pb2
 from botfray_webui.body_limit import MAX_OTHER_BYTES, MAX_UPLOAD_BYTES, UPLOAD_PATHS
 from tests.rigs.bots import bot_source, write_bot
@@ -49,8 +51,8 @@ def site(make_stack, proxy, tmp_path_factory):
         for name, value in unit_variables().items()
     }
     settings["BOTFRAY_SECRET_KEY"] = secrets.token_hex(32)
-    # So that a loaded machine cannot run a held bot's clock down.
-    settings["BOTFRAY_REMOTE_LAG_SECONDS"] = "120"
+    # So that a loaded machine cannot use up the grace of a bot that is cut off.
+    settings["BOTFRAY_REMOTE_GRACE_SECONDS"] = "120"
     with make_stack(*flags, environment=settings | NO_LADDERS) as stack:
         stack.url = proxy.url
         stack.alice = stack.token("alice")
@@ -130,7 +132,7 @@ def test_command_refuses_an_authority_that_it_was_not_told_to_trust(site, tmp_pa
 
 
 @needs_nginx
-def test_remote_bot_is_watched_live_and_survives_a_cut(
+def test_remote_bot_is_watched_live_and_survives_a_silence_longer_than_its_clock(
     site, proxy, trusting_the_authority, tmp_path
 ):
     assert site.get("gateway")["url"] == f"grpcs://localhost:{proxy.port}"
@@ -143,12 +145,17 @@ def test_remote_bot_is_watched_live_and_survives_a_cut(
     ):
         wait_for(lambda: (folder / "held").exists() or process.poll(), "the third decision")
         (trial,) = site.get("matches", bot="alice/gpu", status="running")["items"]
-        with client.stream("GET", f"/api/v1/matches/{trial['id']}/live", timeout=20) as stream:
+        with client.stream("GET", f"/api/v1/matches/{trial['id']}/live", timeout=60) as stream:
             lines = stream.iter_lines()
             # The match cannot end yet, so a proxy that buffered would deliver nothing.
             assert json.loads(next(lines).removeprefix("data: "))
-            cable.cut()
+            # nginx goes on answering the gateway's pings, so only the bot can notice.
+            cable.is_unplugged = True
+            cable.mute()
             (folder / "hold").unlink()
+            limits = Limits.default_for(games.get("tactigonium"))
+            time.sleep(limits.bank + 3 * limits.increment + 1)
+            cable.is_unplugged = False
             assert "event: end" in list(lines)
     played = site.get(f"matches/{trial['id']}")
     assert (played["status"], played["faults"]) == ("finished", [])

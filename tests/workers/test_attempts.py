@@ -17,7 +17,6 @@ from botfray_arena.files import read_replay
 from botfray_arena.matches.claims import claim_match
 from botfray_arena.models import Match
 from botfray_workers import attempts
-from botfray_workers.gateway.remote_seat import AwakeTime
 from botfray_workers.sandbox import player
 from botfray_workers.station import this_station
 from tests.rigs.arena import queue_rated
@@ -112,8 +111,3 @@ def test_spectators_see_nothing_while_a_remote_bot_could_still_withdraw(tmp_path
 
     play_match(game.setup(), [late, RANDOM], 1, Limits.default_for(game), on_step=watch)
     assert set(seen) == {True}
-
-
-def test_workers_stall_is_not_on_a_remote_bots_clock():
-    now = AwakeTime(iter([5, 5.1, 5.2, 25.2, 25.3]).__next__)
-    assert [now() for _ in range(4)] == pytest.approx([0.1, 0.2, 0.4, 0.5])

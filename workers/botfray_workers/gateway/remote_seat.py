@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,12 +14,11 @@ from botfray.errors import BotfrayError
 from botfray.referee.faults import FaultKind, MatchAbortedError
 from botfray.referee.journal import JournalKeeper
 from botfray.referee.limits import Limits
-from botfray.referee.match import CHECK_SECONDS
 from botfray.referee.seat import Seat
-from botfray.referee.wall_clock import WallClock
 from botfray.v1 import bot_pb2, relay_pb2
 from botfray_arena.bots.availability import no_show_cutoff, no_show_seats, online_presences
 from botfray_arena.models import Match, Version
+from botfray_workers.gateway.remote_clock import AwakeTime, RemoteClock
 
 
 class BotNotFreeError(BotfrayError):
@@ -51,24 +50,12 @@ def remote_player(version: Version, match: Match) -> RemotePlayer:
     return RemotePlayer(str(version), "", summons)
 
 
-class AwakeTime:
-    """Leaves out the worker's own stalls, during which a bot's answer lies unread."""
-
-    def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
-        self._now, self._read_at, self._seconds = now, now(), 0.0
-
-    def __call__(self) -> float:
-        """The seat reads it at each of the referee's checks, so a longer gap is a stall."""
-        before, self._read_at = self._read_at, self._now()
-        self._seconds += min(self._read_at - before, 2 * CHECK_SECONDS)
-        return self._seconds
-
-
 class _RemoteSeat(Seat):
-    clock: WallClock
+    clock: RemoteClock
 
     def __init__(self, number: int, limits: Limits, player: RemotePlayer) -> None:
-        clock = WallClock(limits, settings.BOTFRAY_REMOTE_LAG_SECONDS, AwakeTime())
+        lag, grace = settings.BOTFRAY_REMOTE_LAG_SECONDS, settings.BOTFRAY_REMOTE_GRACE_SECONDS
+        clock = RemoteClock(limits, lag, grace, AwakeTime())
         super().__init__(number, clock, JournalKeeper())
         self._attach_by = time.monotonic() + limits.startup
         self._may_withdraw, self._has_withdrawn = player.may_withdraw, False
@@ -91,7 +78,7 @@ class _RemoteSeat(Seat):
             raise MatchAbortedError("The connection to the gateway was lost.")
         elif self.clock.seconds_away() > grace:
             self.fail(FaultKind.DISCONNECT, f"was disconnected for more than {grace:g} s")
-        elif overrun := self.clock.overrun():
+        elif (overrun := self.clock.overrun()) and not self.clock.could_be_saved():
             self.fail(FaultKind.TIMEOUT, overrun)
 
     @property
