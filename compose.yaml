@@ -56,6 +56,7 @@ services:
     build: {context: ., target: worker}
     command: [worker, --slots, "2"]
     # Docker's usual profiles, and its read-only /proc/sys, each stop bubblewrap.
+    # An Ubuntu 24.04 host also needs: sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
     security_opt:
       - no-new-privileges:true
       - seccomp=unconfined

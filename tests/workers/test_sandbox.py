@@ -6,6 +6,7 @@ processes that its test sets up.
 
 import errno
 import os
+import re
 import socket
 import statistics
 import subprocess
@@ -21,6 +22,7 @@ import pytest
 
 from botfray.referee.faults import MatchAbortedError
 from botfray.replays.reader import Replay
+from botfray_workers.sandbox import probe
 from botfray_workers.sandbox.bubblewrap import LIBRARY_FOLDER, MAX_PROCESSES, SCRATCH_MB
 from botfray_workers.sandbox.player import SandboxedPlayer
 from botfray_workers.sandbox.probe import NoSandboxError, find_sandbox
@@ -437,6 +439,26 @@ def test_bubblewrap_that_cannot_start_names_the_fix(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(NoSandboxError, match=r"uid map.*user namespaces"):
         find_sandbox()
+
+
+@pytest.mark.parametrize("is_restricted", [True, False])
+def test_apparmor_profile_is_named_when_it_is_the_cure(tmp_path, monkeypatch, is_restricted):
+    fake = tmp_path / "bwrap"
+    fake.write_text("#!/bin/sh\necho 'bwrap: loopback: Failed RTM_NEWADDR' >&2; exit 1")
+    fake.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(os, "geteuid", lambda: NOBODY)
+    setting = tmp_path / probe._APPARMOR_RESTRICTION.name
+    setting.write_text(f"{is_restricted:d}\n")
+    monkeypatch.setattr(probe, "_APPARMOR_RESTRICTION", setting)
+    with pytest.raises(NoSandboxError) as refusal:
+        find_sandbox()
+    steps = re.findall(r"sudo ([^`&]*[^`& ])", str(refusal.value))
+    assert len(steps) == (3 if is_restricted else 0)
+    manual = "".join(page.read_text() for page in (CHECKOUT / "docs").glob("*.md"))
+    assert [step for step in steps if step not in manual] == []
+    if is_restricted:
+        assert "  userns,\n" in (CHECKOUT / steps[0].split()[1]).read_text()
 
 
 if os.geteuid() == 0:  # for anyone else, the tests above are that run already

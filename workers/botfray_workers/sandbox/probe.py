@@ -1,17 +1,20 @@
 """Finds out whether a sandbox really starts on this machine, and if not, what to do."""
 
+import os
 import platform
 import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from botfray.errors import BotfrayError
 from botfray.referee.limits import Limits
 from botfray_workers.sandbox.bubblewrap import ENVIRONMENT, Sandbox
 from botfray_workers.sandbox.seccomp import ARCHITECTURES
+
+_APPARMOR_RESTRICTION = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
 
 class NoSandboxError(BotfrayError):
@@ -66,7 +69,22 @@ def _advice(complaint: str) -> str:
         )
     if not complaint.startswith("bwrap:"):
         return "Install Botfray in a virtual environment that every user may read."
+    if _apparmor_restricts_us():
+        return (
+            "AppArmor keeps bubblewrap from using user namespaces. In Botfray's checkout, run "
+            "`sudo cp deploy/botfray-bwrap.apparmor /etc/apparmor.d/botfray-bwrap && "
+            "sudo apparmor_parser -r /etc/apparmor.d/botfray-bwrap`. For a container, run "
+            f"`sudo sysctl -w kernel.{_APPARMOR_RESTRICTION.name}=0` on its host instead. "
+            "Then restart the worker."
+        )
     return (
-        "Let bubblewrap make user namespaces (on Ubuntu, with an AppArmor profile for bwrap; in a "
-        "container, with a seccomp profile that allows them), and restart the worker."
+        "Let bubblewrap make user namespaces (in a container, with seccomp and AppArmor profiles "
+        "that allow them), and restart the worker."
     )
+
+
+def _apparmor_restricts_us() -> bool:
+    """It does by default on Ubuntu 24.04. Root's sandboxes need no user namespace."""
+    with suppress(OSError):
+        return os.geteuid() != 0 and _APPARMOR_RESTRICTION.read_text().strip() == "1"
+    return False
