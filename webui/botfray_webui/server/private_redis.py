@@ -16,7 +16,7 @@ _PATIENCE_SECONDS = 2
 
 class PrivateRedis:
     # It reads its configuration from standard input, since any user can read a command line.
-    command = ("redis-server", "-")
+    command = ("redis-server", "/dev/stdin")
 
     def __init__(self, port: int) -> None:
         password = secrets.token_hex(24)
