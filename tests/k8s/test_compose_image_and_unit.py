@@ -39,7 +39,10 @@ def services(tmp_path_factory):
     """As Docker Compose reads them, with the .env file that the manual's command makes."""
     folder = tmp_path_factory.mktemp("compose")
     manual = (CHECKOUT / "docs/kubernetes.md").read_text()
-    subprocess.run(["sh", "-ec", re.search(r".*> \.env$", manual, re.M)[0]], cwd=folder, check=True)
+    subprocess.run(
+        ["sh", "-ec", re.search(r".*> \.env\)$", manual, re.M)[0]], cwd=folder, check=True
+    )
+    assert (folder / ".env").stat().st_mode & 0o077 == 0
     return json.loads(output_of(compose_config(folder)))["services"]
 
 
