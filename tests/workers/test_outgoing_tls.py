@@ -8,6 +8,8 @@ from contextlib import suppress
 import psycopg
 import pytest
 import redis
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 from celery import Celery
 from kombu.exceptions import OperationalError
 
@@ -140,3 +142,22 @@ def test_doctor_trusts_no_false_certificate_and_says_how_to_name_an_authority(
     assert len(failures) == len(ways), done.stdout
     assert all(way in line for way, line in zip(ways, failures, strict=True))
     assert trusted_by == []
+
+
+def test_mail_password_is_not_sent_in_the_clear(tmp_path):
+    logins = []
+
+    def note(server, session, envelope, mechanism, login):
+        logins.append(login)
+        return AuthResult(success=True)
+
+    # It is on loopback, at an address that the site does not take for its own machine.
+    where = {"hostname": "127.0.0.2", "port": free_port(), "ready_timeout": 60}
+    server = Controller(object(), **where, authenticator=note, auth_require_tls=False)
+    server.start()
+    try:
+        mail = {"BOTFRAY_EMAIL_URL": f"smtp://user:secret@127.0.0.2:{server.port}"}
+        done = run("botfray-server", "doctor", "--data", tmp_path, environment=mail)
+    finally:
+        server.stop()
+    assert ("FAILED  mail: STARTTLS" in done.stdout, logins) == (True, [])

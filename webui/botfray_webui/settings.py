@@ -241,7 +241,12 @@ BOTFRAY_SIGNUP: str = env.str("BOTFRAY_SIGNUP", "open").strip().lower()
 if BOTFRAY_SIGNUP not in ("open", "invitation", "closed"):
     raise ImproperlyConfigured("BOTFRAY_SIGNUP must be open, invitation or closed")
 BOTFRAY_EMAIL_URL: str = env.str("BOTFRAY_EMAIL_URL", "")
-globals().update(env.email_url_config(BOTFRAY_EMAIL_URL or "dummymail://"))
+_mail = env.email_url_config(BOTFRAY_EMAIL_URL or "dummymail://")
+# A password leaves this machine only over TLS.
+_is_local = _mail["EMAIL_HOST"] in ("localhost", "127.0.0.1", "::1")
+if _mail["EMAIL_HOST_PASSWORD"] and not (_is_local or _mail.get("EMAIL_USE_SSL")):
+    _mail["EMAIL_USE_TLS"] = True
+globals().update(_mail)
 DEFAULT_FROM_EMAIL: str = env.str(
     "BOTFRAY_EMAIL_FROM", f"botfray@{_public.hostname or 'localhost'}"
 )

@@ -15,6 +15,7 @@ from django.conf import settings
 from botfray.bundles.permissions import open_to_all
 from botfray.referee.faults import MatchAbortedError
 from botfray_arena.files import open_stored_bundle
+from botfray_arena.models import Build, Version
 
 
 @contextmanager
@@ -63,12 +64,30 @@ def _evict(cache: Path) -> None:
     for _, size, folder in sorted(folders):
         if excess <= 0:
             return
-        with (
-            folder.with_suffix(".lock").open("w") as lock,
-            suppress(BlockingIOError, FileNotFoundError),
-        ):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # Moved first, so that a crash never leaves half a bundle under its name.
-            with tempfile.TemporaryDirectory(dir=cache) as bin_folder:
-                folder.rename(Path(bin_folder, "evicted"))
+        if _remove(folder):
             excess -= size
+
+
+def drop_unused_bundles() -> None:
+    """Those that no version has any more, since their owner's account was deleted."""
+    used = {
+        *Version.objects.values_list("bundle", flat=True),
+        *Build.objects.values_list("product", flat=True),
+    }
+    for lock_file in (settings.BOTFRAY_DATA / "cache").glob("*.lock"):
+        if lock_file.stem not in used:
+            _remove(lock_file.with_suffix(""))
+
+
+def _remove(folder: Path) -> bool:
+    """False if it is in use, or has gone."""
+    with (
+        folder.with_suffix(".lock").open("w") as lock,
+        suppress(BlockingIOError, FileNotFoundError),
+    ):
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        # Moved first, so that a crash never leaves half a bundle under its name.
+        with tempfile.TemporaryDirectory(dir=folder.parent) as bin_folder:
+            folder.rename(Path(bin_folder, "evicted"))
+        return True
+    return False

@@ -16,10 +16,13 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connections
 
+from botfray_arena.accounts.erasure import erased_accounts
+from botfray_arena.errors import logging_failure
 from botfray_arena.matches.claims import hand_back
 from botfray_arena.matches.waking import forget_worker, report_worker
 from botfray_arena.models import Match
 from botfray_workers.app import app
+from botfray_workers.bundle_cache import drop_unused_bundles
 from botfray_workers.pool import MatchPool
 from botfray_workers.pulse import show_pulse
 from botfray_workers.station import Station, this_station
@@ -44,7 +47,10 @@ def run_worker(slots: int) -> int:
     for absence in station.missing_runtimes.values():
         logger.warning("%s", absence)
 
+    erased = 0
+
     def report() -> None:
+        nonlocal erased
         show_pulse(settings.BOTFRAY_DATA, "worker")
         try:
             report_worker(
@@ -54,6 +60,10 @@ def run_worker(slots: int) -> int:
                 runtimes=station.runtimes,
                 missing_runtimes=station.missing_runtimes,
             )
+            if (count := erased_accounts()) != erased:
+                with logging_failure("clear the cache"):
+                    drop_unused_bundles()
+                erased = count
         except DatabaseError as error:
             logger.warning("Could not report to the database: %s", error)
         finally:

@@ -29,6 +29,11 @@ def erase_deleted_accounts() -> None:
                 _erase(user, deadline)
 
 
+def erased_accounts() -> int:
+    """When this grows, workers clear their caches."""
+    return User.objects.filter(awaits_erasure=False).exclude(deleted_at=None).count()
+
+
 def _matches(user: User) -> QuerySet[Match]:
     return Match.objects.filter(seats__owner=user)
 
