@@ -1,9 +1,13 @@
 """The object store's bucket."""
 
+from contextlib import suppress
+
 from django.conf import settings
 from django.core.files.storage import storages
 
 from botfray.errors import BotfrayError
+
+_DEFAULT_REGIONS = ("us-east-1", "aws-global")
 
 
 def ensure_bucket() -> None:
@@ -12,12 +16,18 @@ def ensure_bucket() -> None:
     from botocore.exceptions import BotoCoreError, ClientError
 
     bucket = storages["default"].bucket  # type: ignore[attr-defined]
+    client = bucket.meta.client
+    # Amazon needs the region named, except for its default one, which it refuses to be told.
+    region = client.meta.region_name
+    place = {"CreateBucketConfiguration": {"LocationConstraint": region}}
     try:
         try:
-            bucket.meta.client.head_bucket(Bucket=bucket.name)
+            client.head_bucket(Bucket=bucket.name)
         except ClientError as error:
             if error.response["ResponseMetadata"]["HTTPStatusCode"] != 404:
                 raise
-            bucket.create()
+            # Another role that is starting may have been quicker.
+            with suppress(client.exceptions.BucketAlreadyOwnedByYou):
+                bucket.create(**({} if region in _DEFAULT_REGIONS else place))
     except (BotoCoreError, ClientError) as error:
         raise BotfrayError(f"Cannot use the bucket {bucket.name}: {error}") from None
