@@ -114,6 +114,16 @@ def test_the_calendar_has_past_and_coming_starts_and_keeps_a_name_as_text(visito
     assert {f"{event.start.astimezone(zone):%a %H:%M}" for event in coming} == {"Fri 19:00"}
 
 
+def test_a_calendar_with_no_event_has_the_one_component_that_it_must(visitor, alice):
+    league = found(alice, 2, schedule=WEEKLY)
+    send(visitor(alice), f"/{league.pk}/cancel")
+    calendar = Calendar.from_ical(visitor().get(f"{API}/{league.pk}/schedule.ics").content)
+    assert [(each.name, sorted(each)) for each in calendar.walk()[1:]] == [
+        ("VTIMEZONE", ["TZID"]),
+        ("STANDARD", ["DTSTART", "TZOFFSETFROM", "TZOFFSETTO"]),
+    ]
+
+
 def test_the_api_document_has_every_schema_that_it_refers_to(visitor):
     answer = visitor().get("/api/v1/openapi.json")
     used = set(re.findall(r"#/components/schemas/([^\"]+)", answer.text))

@@ -4,11 +4,11 @@ import csv
 import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.utils import timezone
-from icalendar import Calendar, Event
+from icalendar import Calendar, Event, Timezone, TimezoneStandard
 
 from botfray.errors import BotfrayError
 from botfray_arena.formats.rules import TieBreak
@@ -131,4 +131,17 @@ def schedule_calendar(league: League, site: str) -> bytes:
         if season and season.status == Season.Status.CANCELLED:
             event.add("status", "CANCELLED")
         calendar.add_component(event)
+    # RFC 5545 wants at least one component, and a time zone is one that no calendar shows.
+    if not calendar.subcomponents:
+        calendar.add_component(_utc_zone())
     return bytes(calendar.to_ical())
+
+
+def _utc_zone() -> Timezone:
+    zone, always = Timezone(), TimezoneStandard()
+    zone.add("tzid", "UTC")
+    always.add("dtstart", datetime(1970, 1, 1))
+    always.add("tzoffsetfrom", timedelta(0))
+    always.add("tzoffsetto", timedelta(0))
+    zone.add_component(always)
+    return zone
