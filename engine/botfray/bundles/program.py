@@ -7,6 +7,9 @@ from pathlib import Path
 from botfray.bundles.runtimes import Runtime, as_argument, fill
 from botfray.documents import decode_text, read_document
 
+# A virtual machine needs the rest of the memory limit for its code, stacks and compiler.
+_HEAP_PERCENT = 70
+
 
 @dataclass(frozen=True)
 class Program:
@@ -30,6 +33,7 @@ class Program:
             entry=as_argument(self.entry),
             built=built,
             memory_mb=str(memory_mb),
+            heap_mb=str(memory_mb * _HEAP_PERCENT // 100),
             main_class=self._main_class(),
         )
 

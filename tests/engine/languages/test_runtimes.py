@@ -1,6 +1,8 @@
 """Runtimes, builds and `botfray check`, on an author's machine."""
 
 import json
+import re
+import subprocess
 from dataclasses import replace
 
 import pytest
@@ -68,6 +70,23 @@ def test_source_is_saved_as_utf8_and_data_is_left_alone(folder, encoding):
 def test_java_main_class_follows_its_package(folder):
     (folder / "Main.java").write_text("// package old;\npackage org.club;\nclass Main {}")
     assert opened(folder).program.run_command("/built", 512)[-1] == "org.club.Main"
+
+
+@pytest.mark.parametrize(("memory_mb", "heap_mb"), [(200, 140), (1000, 700)])
+def test_java_heap_follows_the_memory_limit_and_not_the_machine(folder, memory_mb, heap_mb):
+    (folder / "Bot.java").touch()
+    java, *flags, _ = opened(folder).program.run_command("/built", memory_mb)
+    assert not any("MaxRAM" in flag for flag in flags)  # which the JDK is dropping
+    shown = subprocess.check_output([java, *flags, "-XX:+PrintFlagsFinal", "--version"], text=True)
+    sizes = dict(re.findall(r" (InitialHeapSize|MaxHeapSize) += (\d+)", shown))
+    assert sizes == {"InitialHeapSize": str(8 * 2**20), "MaxHeapSize": str(heap_mb * 2**20)}
+
+
+def test_operators_own_command_gets_the_memory_limit(folder, tmp_path, monkeypatch):
+    (tmp_path / "more.toml").write_text('[java]\nrun = ["java", "{memory_mb}m", "{heap_mb}m"]')
+    monkeypatch.setenv("BOTFRAY_RUNTIMES", str(tmp_path / "more.toml"))
+    (folder / "Bot.java").touch()
+    assert opened(folder).program.run_command("/built", 512) == ["java", "512m", "358m"]
 
 
 @pytest.mark.parametrize(
