@@ -1,10 +1,10 @@
 """Whether a version could take a seat now: its runtime is installed, or it is online."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from botfray_arena.matches.waking import upload_problem
@@ -30,6 +30,18 @@ def steady_gateways() -> QuerySet[Gateway]:
     """Those that reported so lately that no bot can seem offline for want of a report."""
     soon = timezone.now() + timedelta(seconds=2 * HEARTBEAT_SECONDS)
     return Gateway.objects.filter(online_until__gt=soon)
+
+
+def reachable_since() -> datetime | None:
+    """When remote bots had had time to connect to a gateway that is still up. None if none is."""
+    started = steady_gateways().aggregate(first=Min("started_at"))["first"]
+    return started + timedelta(seconds=settings.BOTFRAY_REMOTE_GRACE_SECONDS) if started else None
+
+
+def last_seen(versions: Collection[Version]) -> datetime | None:
+    """When any of these offline bots was last online, if one ever was."""
+    presences = Presence.objects.filter(version__in=versions).order_by("online_until")
+    return presences.values_list("online_until", flat=True).last()
 
 
 def online_presences() -> QuerySet[Presence]:

@@ -10,6 +10,7 @@ from botfray import games
 from botfray.results import share_of_points
 from botfray.rules.chance import derive_seed
 from botfray.rules.game import RANDOM_BOT
+from botfray_arena.bots.availability import last_seen, reachable_since
 from botfray_arena.bots.house import house_version
 from botfray_arena.formats import series
 from botfray_arena.formats.charter import Charter
@@ -86,16 +87,25 @@ class Series:
     def _waits_for_an_entrant(self) -> bool:
         """Once the wait is over, marks those who have not come as absent."""
         tie, season = self.tie, self.tables.season
-        missing = [each for each, version in self._versions().items() if not is_available(version)]
+        missing = {
+            each: version for each, version in self._versions().items() if not is_available(version)
+        }
         if not missing:
             return False
         # Nobody is a no-show for the time that the league stands still.
         if season.league.is_paused:
             return True
-        if tie.waiting_since is None:
-            tie.waiting_since = timezone.now()
+        # Nor for the time that the gateway is down: the wait begins again when it is back.
+        remote = [version for version in missing.values() if version and version.is_remote]
+        reachable = reachable_since() if remote else None
+        since = max(filter(None, [tie.waiting_since or timezone.now(), reachable]))
+        if since != tie.waiting_since:
+            tie.waiting_since = since
             tie.save(update_fields=["waiting_since"])
-        if timezone.now() < tie.waiting_since + season.charter.no_show_wait:
+        if remote and reachable is None:
+            return True
+        # One that was there while the tie waited for another, or for the tick, gets a whole wait.
+        if timezone.now() < max(since, last_seen(remote) or since) + season.charter.no_show_wait:
             return True
         # The matches of one who is committed are queued all the same, and it loses them there.
         tie.absent = [*tie.absent, *(each for each in missing if each not in tie.committed)]

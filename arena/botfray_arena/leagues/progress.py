@@ -13,7 +13,7 @@ from botfray_arena.leagues.endings import finish_season
 from botfray_arena.leagues.fixtures import Series, committed_entrants
 from botfray_arena.leagues.seasons import draw_season, draw_stage, follow_trials
 from botfray_arena.leagues.tables import GroupTable, Tables
-from botfray_arena.leagues.versions import is_available
+from botfray_arena.leagues.versions import awaits_workers, is_available
 from botfray_arena.matches.waking import wake_all_after_commit, worker_slots
 from botfray_arena.models import Match, Season, Tie
 
@@ -45,8 +45,9 @@ def advance_season(season: Season) -> None:
     season = current
     awaits_trials = follow_trials(season)
     if season.status == Season.Status.STARTING:
-        waits = awaits_trials and timezone.now() < season.starts_at + season.charter.no_show_wait
-        if waits or league.is_paused:
+        is_early = timezone.now() < season.starts_at + season.charter.no_show_wait
+        # A long queue, or an outage of the workers, must not cost an entrant its last upload.
+        if league.is_paused or (awaits_trials and (is_early or awaits_workers(season))):
             return
         draw_season(season)
     while season.status == Season.Status.RUNNING and _step(Tables(season)):

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from botfray_arena.bots.availability import is_online
+from botfray_arena.bots.availability import is_online, missing_runtimes
 from botfray_arena.formats.charter import Charter
-from botfray_arena.models import Bot, Entry, Version
+from botfray_arena.models import Bot, Entry, Match, Participant, Season, Version
 
 
 def is_available(version: Version | None) -> bool:
@@ -38,3 +38,16 @@ def choose_version(bot: Bot, charter: Charter, deadline: datetime) -> Choice:
     )
     on_trial = any(e.status == Entry.Status.TRIAL and e.version.number > newest for e in entries)
     return Choice(best.version if best else None, on_trial)
+
+
+def awaits_workers(season: Season) -> bool:
+    """Whether an upload that was in time for the season needs only a worker to finish its trial."""
+    waiting = season.participants.filter(awaits_trial=True, status=Participant.Status.PLAYING)
+    trials = Entry.objects.filter(
+        bot__in=waiting.values("bot"),
+        variant=season.charter.variant,
+        version__created_at__lte=season.closed_at,
+        trial__status__in=[Match.Status.QUEUED, Match.Status.RUNNING],
+    )
+    unplayable = [Version.REMOTE_RUNTIME, *missing_runtimes()]
+    return trials.exclude(version__runtime__in=unplayable).exists()

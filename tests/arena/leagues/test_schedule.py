@@ -11,7 +11,7 @@ from botfray_arena.leagues import progress, seasons
 from botfray_arena.leagues.actions import pause_league, resume_league
 from botfray_arena.leagues.entrants import enter_bot, entry_note
 from botfray_arena.leagues.founding import amend_league, start_season
-from botfray_arena.models import Entry, Version
+from botfray_arena.models import Entry, Match, Version
 from tests.rigs.arena import at_once, enter, finish, upload
 from tests.rigs.leagues import accepted, beat, found, latest, play_out, queued
 
@@ -98,6 +98,8 @@ def test_the_start_waits_for_a_trial_that_is_still_in_the_queue(alice, clock, tr
     enter(alice)
     entry = upload(alice).entries.get()
     league = found(alice, ["alice/mybot", "house/greedy"])
+    if trial == "never ends":
+        Match.objects.filter(pk=entry.trial_id).update(status="failed")
     clock.wait(minutes=9)
     beat()
     assert (latest(league).status, queued()) == ("starting", [])
