@@ -26,7 +26,8 @@ make_environment() {
   python=$(find_python) || python=
   if command -v uv >/dev/null; then
     [ -x .venv/bin/python ] || uv venv --quiet --python "${python:->=3.11}" .venv
-    uv pip install --quiet --compile-bytecode --python .venv/bin/python -r "$lock" \
+    # With pip, or `pip install` in the activated environment would go to some other Python.
+    uv pip install --quiet --compile-bytecode --python .venv/bin/python pip -r "$lock" \
       --reinstall-package botfray -e .
   elif [ -z "$python" ]; then
     echo "Botfray needs Python 3.11 or later, or uv. Install one and run this again." >&2

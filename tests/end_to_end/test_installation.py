@@ -48,6 +48,10 @@ def play_a_new_bot(programs, folder):
     assert json.loads(line)["faults"] == []
 
 
+def test_the_environment_that_the_scripts_make_has_the_pip_that_the_docs_use():
+    assert sys.prefix in output_of(run("pip", "--version"))
+
+
 def test_wheel_plays_and_serves_the_demo(repository, tmp_path):
     output_of(
         run("uv", "build", "--wheel", "-p", sys.executable, "--out-dir", tmp_path, repository)
