@@ -19,7 +19,7 @@ from botfray_arena.models import Match
 from botfray_workers import attempts
 from botfray_workers.sandbox import player
 from botfray_workers.station import this_station
-from tests.rigs.arena import queue_rated
+from tests.rigs.arena import claim, enter, queue_rated
 from tests.rigs.bots import RANDOM, bot_source, fault_kinds, local_player, play, write_bot
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -57,6 +57,22 @@ def test_match_queued_with_a_fixed_limit_plays_under_the_one_that_its_clock_need
     assert match.status == "finished"
     limit = longest_match(match.setup(), Limits(bank=60, increment=2))
     assert Replay(read_replay(match)).header.limits.match_ms == limit * 1000 > 1_800_000
+
+
+def test_only_an_abort_in_play_counts_towards_benching(arena, alice, monkeypatch):
+    version, seat = enter(alice), attempts._player
+
+    def aborts_counted():
+        match = queue_rated(version, house_version("tactigonium", "random"))
+        attempts.play_attempt(claim(match), this_station())
+        assert Match.objects.get(pk=match.pk).aborts == 1
+        return version.entries.get().aborted_attempts
+
+    monkeypatch.setattr(attempts, "_player", lambda *_: 1 / 0)
+    assert aborts_counted() == 0
+    monkeypatch.setattr(attempts, "_player", seat)
+    monkeypatch.setattr("botfray.referee.table.Table.advance", lambda *_: 1 / 0)
+    assert aborts_counted() == 1
 
 
 def test_house_bot_that_crashes_gives_nobody_a_win(attempt, monkeypatch):

@@ -166,6 +166,33 @@ def test_unmetered_memory_and_new_namespaces_are_refused(confine, tmp_path):
     assert_only_the_sandbox_stops(attempts, confine, tmp_path)
 
 
+def test_locks_and_watches_on_shared_files_carry_no_signal(confine, tmp_path):
+    # A second opening of the bot's own file stands for another bot.
+    before = """
+        import ctypes, fcntl, struct
+        def is_seen(lock):
+            first, second = open("bot.py"), open("bot.py")
+            lock(first)
+            try:
+                fcntl.flock(second, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return
+            query = struct.pack("hhqqi", fcntl.F_WRLCK, 0, 0, 0, 0)
+            found = struct.unpack("hhqqi", fcntl.fcntl(second, fcntl.F_OFD_GETLK, query))
+            if found[0] == fcntl.F_UNLCK:
+                raise LookupError
+        shared = struct.pack("hhqqi", fcntl.F_RDLCK, 0, 0, 0, 0)
+        libc = ctypes.CDLL(None)
+    """
+    attempts = {
+        "flock": "is_seen(lambda file: fcntl.flock(file, fcntl.LOCK_SH))",
+        "lockf": "is_seen(lambda file: fcntl.lockf(file, fcntl.LOCK_SH))",
+        "file lock": "is_seen(lambda file: fcntl.fcntl(file, fcntl.F_OFD_SETLK, shared))",
+        "watch": "libc.inotify_add_watch(libc.inotify_init(), b'bot.py', 1) < 0 and [][0]",
+    }
+    assert_only_the_sandbox_stops(attempts, confine, tmp_path, before)
+
+
 def test_processes_are_capped_and_none_is_left_behind(confine):
     mark = f"59.{os.getpid()}"
     swarm = f"""

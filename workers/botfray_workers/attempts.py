@@ -14,6 +14,7 @@ from botfray import games
 from botfray.referee.faults import FaultKind, MatchAbortedError
 from botfray.referee.match import MatchResult, play_match
 from botfray.referee.players import DistantPlayer, Player, house_player
+from botfray.replays.step import Step
 from botfray.rules.setup import Setup
 from botfray_arena.errors import DATABASE_OUTAGES, StorageDownError
 from botfray_arena.matches.claims import abort_attempt, hand_back, renew_lease
@@ -37,8 +38,9 @@ def play_attempt(match: Match, station: Station) -> None:
     """Whatever goes wrong here is the platform's fault, and costs no bot anything."""
     logger.info("Attempt %s at %s:%s begins.", match.attempt, match.game, match.variant)
     station.has_had_sigterm = False
+    begun = threading.Event()
     try:
-        _play(match, station)
+        _play(match, station, begun)
     except BuildFailedError:
         pass  # which has rejected the version, and cancelled this trial
     except BotNotFreeError:
@@ -52,13 +54,13 @@ def play_attempt(match: Match, station: Station) -> None:
         elif station.is_stopping or station.has_had_sigterm:
             hand_back(match)
         elif isinstance(error, MatchAbortedError):
-            abort_attempt(match, str(error))
+            abort_attempt(match, str(error), had_begun=begun.is_set())
         else:
             logger.exception("The attempt failed")
-            abort_attempt(match, f"{type(error).__name__}: {error}")
+            abort_attempt(match, f"{type(error).__name__}: {error}", had_begun=begun.is_set())
 
 
-def _play(match: Match, station: Station) -> None:
+def _play(match: Match, station: Station, begun: threading.Event) -> None:
     with _renewing_lease(match) as lost, ExitStack() as cleanup:
 
         def called_off() -> bool:
@@ -69,13 +71,18 @@ def _play(match: Match, station: Station) -> None:
             _player(seat.version, match, station, called_off, cleanup) for seat in match.seats.all()
         ]
         feed = cleanup.enter_context(broadcasting(match))
+
+        def on_step(step: Step) -> None:
+            begun.set()
+            feed.add(step)
+
         result = play_match(
             setup,
             players,
             int(match.seed),
             match.time_control(),
             called_off=called_off,
-            on_step=feed.add,
+            on_step=on_step,
         )
         if result.faults and station.has_had_sigterm:
             raise MatchAbortedError("The worker's bots may have been stopped from outside.")

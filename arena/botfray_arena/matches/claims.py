@@ -18,6 +18,7 @@ from botfray.referee.journal import printable
 from botfray.rules.chance import fresh_seed
 from botfray_arena.bots.availability import without_absent_bots
 from botfray_arena.bots.benching import count_aborted_attempt
+from botfray_arena.errors import logging_failure
 from botfray_arena.matches.tallies import Requeue, measure_requeue
 from botfray_arena.models import Match
 from botfray_arena.models.matches import players_prefetch
@@ -88,20 +89,24 @@ def hand_back(match: Match, pause_seconds: float = 0) -> bool:
     return handed > 0
 
 
-def abort_attempt(match: Match, why: str) -> bool:
-    """The platform failed, so the match is played again, until its attempts run out."""
-    return _abort(match, held(match), why, Requeue.ABORTED)
+def abort_attempt(match: Match, why: str, *, had_begun: bool = True) -> bool:
+    """The platform failed, so the match is played again, until its attempts run out.
+
+    Before play has begun no bot can be losing, so then it does not count towards a benching.
+    """
+    return _abort(match, held(match), why, Requeue.ABORTED, had_begun)
 
 
 def requeue_expired_leases() -> None:
     expired = Match.objects.filter(status=Match.Status.RUNNING, lease_until__lt=timezone.now())
     for match in expired:
         why = f"The worker {match.worker} fell silent."
-        _abort(match, held(match) & expired, why, Requeue.LEASE_EXPIRED)
+        with logging_failure(f"requeue match {match.pk}"):
+            _abort(match, held(match) & expired, why, Requeue.LEASE_EXPIRED, had_begun=True)
 
 
 @transaction.atomic
-def _abort(match: Match, row: QuerySet[Match], why: str, cause: Requeue) -> bool:
+def _abort(match: Match, row: QuerySet[Match], why: str, cause: Requeue, had_begun: bool) -> bool:
     gives_up = match.aborts + 1 >= settings.BOTFRAY_MAX_ATTEMPTS
     # Growing pauses, so that a short outage does not use up every attempt.
     pause = timedelta(seconds=settings.BOTFRAY_RETRY_SECONDS * 4**match.aborts)
@@ -115,5 +120,6 @@ def _abort(match: Match, row: QuerySet[Match], why: str, cause: Requeue) -> bool
     if aborted:
         logger.warning("An attempt was aborted: %s", why, extra={"match": match.pk})
         measure_requeue(cause)
-        count_aborted_attempt(match)
+        if had_begun:
+            count_aborted_attempt(match)
     return aborted > 0

@@ -12,7 +12,7 @@ from botfray.comparison.sprt import Sprt
 from botfray.errors import BotfrayError
 from botfray.rules.chance import fresh_seed
 from botfray_arena.bots.house import house_version
-from botfray_arena.errors import NotAllowedError, QuotaError
+from botfray_arena.errors import NotAllowedError, QuotaError, logging_failure
 from botfray_arena.matches.challenges import require_opponents
 from botfray_arena.matches.queueing import Terms, cancel_matches, queue_match
 from botfray_arena.matches.waking import wake_all_after_commit, worker_slots
@@ -73,7 +73,7 @@ def cancel_comparison(user: User, comparison_id: int) -> None:
 def advance_comparisons() -> None:
     running = Comparison.objects.filter(status=Comparison.Status.RUNNING)
     for pk in list(running.values_list("pk", flat=True)):
-        with transaction.atomic():
+        with logging_failure(f"advance comparison {pk}"), transaction.atomic():
             if comparison := running.select_for_update().filter(pk=pk).first():
                 _advance(comparison)
 

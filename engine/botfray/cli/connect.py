@@ -42,6 +42,8 @@ def connect(
     """Keep a bot on this machine playing on a site's ladder, until Ctrl-C."""
     import asyncio
 
+    import platformdirs
+
     from botfray.bundles.seating import own_player
     from botfray.cli.lineup import find_program
     from botfray.cli.server import Server
@@ -53,7 +55,10 @@ def connect(
         manifest = _manifest_of(path, name, game)
         roots = _trusted_certificates(ca)
         chosen = GatewayAddress.parse(gateway, "--gateway") if gateway else None
-        player = own_player(manifest.name, find_program(path.resolve(), manifest.game, cleanup)[1])
+        # Not in /tmp, which may be cleaned during the weeks that this command can run.
+        cache = platformdirs.user_cache_path("botfray", ensure_exists=True)
+        _, program = find_program(path.resolve(), manifest.game, cleanup, copy_in=cache)
+        player = own_player(manifest.name, program)
         site = Server.find(server, token)
         offer = site.call("GET", "gateway")
         if jobs > offer["matches_at_once"]:

@@ -44,7 +44,9 @@ def _find_player(bot: str, game: Game, cleanup: ExitStack) -> LocalPlayer:
     return own_player(name, program)
 
 
-def find_program(path: Path, game: str, cleanup: ExitStack) -> tuple[str, Program]:
+def find_program(
+    path: Path, game: str, cleanup: ExitStack, copy_in: Path | None = None
+) -> tuple[str, Program]:
     """With the bot's name.
 
     Source runs where it is, so that a traceback points at the author's own files. What must be
@@ -62,6 +64,8 @@ def find_program(path: Path, game: str, cleanup: ExitStack) -> tuple[str, Progra
         runtime = runtimes()[manifest.runtime]
         if not (runtime.has_product or runtime.executes_entry):
             return manifest.name, Program(runtime, path, manifest.entry)
-    scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-")))
+    scratch = Path(
+        cleanup.enter_context(tempfile.TemporaryDirectory(prefix="botfray-", dir=copy_in))
+    )
     bundle = open_bundle(path, scratch, game=game)
     return bundle.manifest.name, bundle.program

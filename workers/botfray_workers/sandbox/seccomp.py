@@ -42,13 +42,22 @@ _REFUSED = {
     "shmget": (29, 194),
     "msgget": (68, 186),
     "semget": (64, 190),
+    # Watching the system's files, which every sandbox shares, would show what other bots do.
+    "inotify_add_watch": (254, 27),
+    "fanotify_init": (300, 262),
 }
+# A lock on such a file would be a signal to other bots too. Programs expect locking to work, so
+# these calls succeed and do nothing.
+_FLOCK = (73, 32)
+_FCNTL = (72, 25)
+_LOCKING_COMMANDS = {"SETLK": 6, "SETLKW": 7, "OFD_SETLK": 37, "OFD_SETLKW": 38, "NOTIFY": 1026}
 
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
 _AND = 0x54
 # Offsets in struct seccomp_data.
-_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT, _FOURTH_ARGUMENT = 0, 4, 16, 40
+_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT, _SECOND_ARGUMENT, _FOURTH_ARGUMENT = 0, 4, 16, 24, 40
 _ALLOW, _FAIL_WITH, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
+_PRETEND = _FAIL_WITH | 0  # The call is skipped, and returns 0.
 _X32_CALLS = 0x40000000
 _NEW_NAMESPACES = 0x7E020000
 _UNTRACED = 0x00800000  # such a child would be hidden from the tracer, which counts CPU time
@@ -73,7 +82,17 @@ def compiled_filter() -> bytes:
     ]
     for numbers in _REFUSED.values():
         program += returning(_FAIL_WITH | errno.EPERM, _IF_EQUAL, numbers[column])
+    locking = [
+        each
+        for command in _LOCKING_COMMANDS.values()
+        for each in returning(_PRETEND, _IF_EQUAL, command)
+    ]
     program += [
+        *returning(_PRETEND, _IF_EQUAL, _FLOCK[column]),
+        (_IF_EQUAL, 0, len(locking) + 2, _FCNTL[column]),
+        (_LOAD, 0, 0, _SECOND_ARGUMENT),
+        *locking,
+        (_RETURN, 0, 0, _ALLOW),
         # Such pages outlive their place in a process's resident size. /dev/shm has a limit.
         (_IF_EQUAL, 0, 5, _MMAP[column]),
         (_LOAD, 0, 0, _FOURTH_ARGUMENT),
