@@ -24,22 +24,26 @@ class ConcurrencyLimit:
         self._head_of_line = threading.Lock()
         self._changed = threading.Condition()
         self._slow_from: dict[int, float] = {}  # by thread
+        self._waiting: set[int] = set()
 
     @property
     def has_line(self) -> bool:
-        return self._head_of_line.locked()
+        return bool(self._waiting)
 
     @contextmanager
     def turn(self) -> Iterator[None]:
+        thread = threading.get_ident()
+        self._waiting.add(thread)
         with self._head_of_line, self._changed:
             while len(waits := self._seconds_until_slow()) >= self._most:
                 self._changed.wait(min(waits))
-            self._slow_from[threading.get_ident()] = time.monotonic() + self._slow_seconds
+            self._slow_from[thread] = time.monotonic() + self._slow_seconds
+            self._waiting.remove(thread)
         try:
             yield
         finally:
             with self._changed:
-                del self._slow_from[threading.get_ident()]
+                del self._slow_from[thread]
                 self._changed.notify()
 
     def _seconds_until_slow(self) -> list[float]:
