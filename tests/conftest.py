@@ -43,7 +43,7 @@ def django_db_modify_db_settings(request):
 def arena(db, settings, tmp_path):
     """A database with its ladders and house bots. A test that uses it is marked django_db."""
     settings.MEDIA_ROOT = tmp_path / "files"
-    caches["rates"].clear()
+    caches["memory"].clear()
     open_ladders()
     enter_house_bots()
 

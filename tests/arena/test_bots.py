@@ -206,3 +206,18 @@ def test_retiring_a_replaced_version_says_which_one_is_on_the_ladder(alice):
     stale, second = enter(alice).entries.get(), enter(alice)
     assert "alice/mybot@2 is on it now" in retire_entry(alice, stale)
     assert second.entries.get().status == "active"
+
+
+def test_retiring_a_version_that_was_benched_meanwhile_holds_a_waiting_upload_too(alice):
+    stale, waiting = enter(alice).entries.get(), upload(alice)
+    Entry.objects.filter(pk=stale.pk).update(status="benched")
+    retire_entry(alice, stale)
+    finish(waiting.entries.get().trial)
+    assert waiting.entries.get().status == "retired"
+
+
+def test_waiting_upload_for_another_variant_leaves_a_later_choice_alone(alice):
+    first, _, waiting = enter(alice), enter(alice), upload(alice, variants=["full-army"])
+    activate_entry(alice, first.entries.get())
+    finish(waiting.entries.get().trial)
+    assert (first.entries.get().status, waiting.entries.get().status) == ("active", "active")

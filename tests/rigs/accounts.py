@@ -24,3 +24,16 @@ def with_password(user, password="the right one"):
     user.set_password(password)
     user.save()
     return user
+
+
+def log_in(client, user):
+    """Through the form, since the Email page wants the password to have been given lately."""
+    with_password(user)
+    client.logout()
+    client.get("/accounts/login/")
+    form = {"login": user.username, "password": "the right one"}
+    client.post(
+        "/accounts/login/", form | {"csrfmiddlewaretoken": client.cookies["csrftoken"].value}
+    )
+    client.cookies.pop("messages")
+    return client

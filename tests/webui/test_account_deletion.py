@@ -1,4 +1,6 @@
 import json
+import threading
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -6,6 +8,7 @@ from allauth.account.models import EmailAddress
 from django.apps import apps
 from django.contrib.sessions.models import Session
 from django.core.cache import cache
+from django.core.exceptions import PermissionDenied
 
 from botfray.errors import BotfrayError
 from botfray.replays.reader import Replay
@@ -19,10 +22,11 @@ from botfray_arena.files import open_stored_bundle, read_journals, read_replay
 from botfray_arena.ladders.epochs import current_ladder
 from botfray_arena.leagues.actions import cancel_season, pause_league
 from botfray_arena.leagues.corrections import void_match
+from botfray_arena.matches import results
 from botfray_arena.matches.comparisons import start_comparison
 from botfray_arena.models import Match, Season, User
 from tests.rigs.accounts import PASSWORD, logs_in, signs_up, with_password
-from tests.rigs.arena import enter, finish, queue_rated, upload
+from tests.rigs.arena import at_once, claim, enter, finish, queue_rated, record, upload
 from tests.rigs.leagues import beat, found, latest, play_out, queued
 
 pytestmark = pytest.mark.usefixtures("no_duty_fails")
@@ -158,3 +162,30 @@ def test_expired_sessions_and_sent_forms_are_deleted(visitor, alice, clock):
     assert kept() == (1, {"day", "year"})
     clock.wait(days=15)
     assert kept() == (0, {"year"})
+
+
+def test_password_change_that_was_under_way_does_not_undo_a_deletion(alice):
+    stale = User.objects.get(pk=with_password(alice).pk)
+    delete_account(alice)
+    with pytest.raises(PermissionDenied):
+        with_password(stale, "another")
+    assert not User.objects.filter(username="alice").exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_deletion_and_a_trials_result_at_once_do_not_deadlock(alice, monkeypatch):
+    version, judge = upload(alice), results.judge_trial
+    trial, holds_the_match = claim(version.entries.get().trial), threading.Event()
+
+    def judge_slowly(match):
+        holds_the_match.set()
+        time.sleep(0.5)
+        judge(match)
+
+    def delete():
+        holds_the_match.wait(60)
+        delete_account(alice)
+
+    monkeypatch.setattr(results, "judge_trial", judge_slowly)
+    assert at_once([lambda: record(trial), delete]) == [True, None]
+    assert version.entries.get().status == "deleted"

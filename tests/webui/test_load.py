@@ -58,6 +58,12 @@ def test_no_limit_on_an_address_is_too_low_for_a_class(arena):
         assert "/ip" not in (app_settings.RATE_LIMITS[action] or "")
 
 
+def test_form_past_its_limit_costs_no_query(arena, monkeypatch, django_assert_num_queries):
+    monkeypatch.setattr(rate_limits.FORMS, "most", 0)
+    with django_assert_num_queries(0):
+        assert Client().post("/nowhere/", {"csrfmiddlewaretoken": "a"}).status_code == 429
+
+
 def test_guessing_across_many_names_is_limited_by_address(visitor, alice, monkeypatch):
     monkeypatch.setattr(rate_limits.FAILED_LOGINS, "most", 3)
     with_password(alice)

@@ -7,7 +7,7 @@ import pytest
 from allauth.account.models import EmailAddress
 
 from botfray_arena.models import User
-from tests.rigs.accounts import PASSWORD, logs_in, resets_password, signs_up
+from tests.rigs.accounts import PASSWORD, log_in, logs_in, resets_password, signs_up
 from tests.rigs.waiting import free_port
 
 CAROL = "carol@example.org"
@@ -63,7 +63,7 @@ def test_address_from_before_the_site_had_mail_still_resets(visitor, request):
 
 
 def test_adding_somebody_elses_address_brings_them_no_reset_link(visitor, mailbox, bob):
-    client = visitor(bob)
+    client = log_in(visitor(), bob)
     change_email(client, "action_add")
     assert "Confirm carol@example.org first" in change_email(client, "action_primary")
     assert reset_mails(visitor, mailbox) == []
@@ -72,11 +72,11 @@ def test_adding_somebody_elses_address_brings_them_no_reset_link(visitor, mailbo
     assert accounts_named(reset_mails(visitor, mailbox)) == ["carol"]
 
 
-def test_confirming_wins_an_address_from_whoever_gave_it_first(visitor, request):
+def test_confirming_wins_an_address_from_whoever_gave_it_first(visitor, mailbox):
     assert signs_up(visitor(), "mallory", email=CAROL)
-    mailbox = request.getfixturevalue("mailbox")
     assert signs_up(visitor(), "carol", email=CAROL)
-    visitor().post(link_in(mailbox[0]))
+    assert accounts_named(mailbox) == ["mallory", "carol"]
+    visitor().post(link_in(mailbox[1]))
     assert accounts_named(reset_mails(visitor, mailbox)) == ["carol"]
 
 
@@ -94,18 +94,26 @@ def test_sign_up_does_not_show_whether_an_address_is_registered(visitor, mailbox
 
 
 def test_site_with_no_mail_never_says_that_it_sent_any(visitor, alice):
-    client = visitor(alice)
+    client = log_in(visitor(), alice)
     for action in ("action_add", "action_send"):
         page = change_email(client, action)
         assert "This site sends no mail." in page
         assert not re.search("(?i)mail sent|sent a link", page)
 
 
-def test_sending_a_link_again_at_once_says_why_not(visitor, mailbox, alice):
-    client = visitor(alice)
-    change_email(client, "action_add")
-    assert "has just gone" in change_email(client, "action_send")
-    assert len(mailbox) == 1
+def test_mailbox_cannot_be_flooded_and_the_page_says_why_no_link_went(visitor, mailbox, alice):
+    client = log_in(visitor(), alice)
+    pages = [change_email(client, action) for action in ["action_add"] + 5 * ["action_send"]]
+    assert ["has had several links" in page for page in pages] == 5 * [False] + [True]
+    assert len(mailbox) == 5
+
+
+def test_browser_left_logged_in_needs_the_password_to_add_an_address(visitor, mailbox, bob, clock):
+    client = log_in(visitor(), bob)
+    clock.wait(minutes=6)
+    asking = client.post("/accounts/email/", {"action_add": "", "email": CAROL}).url
+    assert (asking.startswith("/accounts/reauthenticate/"), mailbox) == (True, [])
+    assert "sent a link" in client.post(asking, {"password": "the right one"}, follow=True).text
 
 
 @pytest.mark.parametrize("fault", ["refuses", "is down", "hangs"])

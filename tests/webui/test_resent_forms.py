@@ -1,12 +1,14 @@
 """What test_routes.py cannot show of forms that are sent twice or late."""
 
 import asyncio
+import base64
 import re
 import threading
 from urllib.parse import urlencode
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.test import Client
 
 from botfray_arena.models import Match, Notice, User, Version
@@ -14,7 +16,7 @@ from botfray_webui import resent_forms
 from botfray_webui.asgi import application
 from botfray_webui.pages import accounts
 from tests.rigs.accounts import PASSWORD
-from tests.rigs.arena import at_once, enter
+from tests.rigs.arena import at_once, enter, upload
 
 TOKEN = {"csrfmiddlewaretoken": "a" * 32}
 
@@ -74,6 +76,31 @@ def test_double_click_on_sign_up_logs_in_though_the_first_answer_is_dropped(aren
     browser_of().post("/accounts/signup/", form)
     assert "carol's bots" in second.post("/accounts/signup/", form, follow=True).text
     assert User.objects.filter(username="carol").count() == 1
+
+
+def test_second_click_on_sign_up_after_its_answer_is_no_error(arena):
+    form, client = {"username": "carol", **PASSWORD, **TOKEN}, browser_of()
+    client.post("/accounts/signup/", form)
+    assert "carol's bots" in client.post("/accounts/signup/", form, follow=True).text
+
+
+def test_new_token_never_reaches_the_database(alice):
+    client = browser_of(alice)
+    page = client.post("/tokens/", {"label": "Mine", **TOKEN}, follow=True)
+    secret = re.search(r'id="secret">(.*?)<', page.text)[1]
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT value FROM cache")
+        [(stored,)] = cursor.fetchall()
+    assert secret.encode() not in base64.b64decode(stored)
+    assert secret not in str(dict(client.session))
+
+
+def test_unread_error_does_not_let_the_next_form_through_twice(alice):
+    client, on_trial = browser_of(alice), upload(alice).entries.get()
+    client.post(f"/entries/{on_trial.pk}/", {"action": "activate", **TOKEN})
+    for _ in range(2):
+        client.post("/tokens/", {"label": "Mine", **TOKEN})
+    assert alice.tokens.count() == 1
 
 
 def test_double_click_shows_the_one_new_token(alice):

@@ -1,17 +1,15 @@
 """Every route, as each kind of user. Every form, sent twice and sent late."""
 
 import re
-from datetime import timedelta
-from unittest import mock
 
 import pytest
 from django.apps import apps
 from django.contrib.sessions.models import Session
+from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
 from django.urls import resolve
-from django.utils import timezone
 
 from botfray_arena.accounts.invitations import invite
 from botfray_arena.accounts.tokens import issue_token
@@ -22,6 +20,7 @@ from botfray_arena.matches.comparisons import cancel_comparison, start_compariso
 from botfray_arena.models import Match, Notice
 from botfray_webui import urls
 from botfray_webui.api.root import api
+from tests.rigs.accounts import log_in
 from tests.rigs.arena import enter, finish, queue_rated
 from tests.rigs.leagues import beat, found, latest, queued
 
@@ -210,6 +209,8 @@ def was_allowed(response):
 def test_each_route_admits_exactly_those_it_should(role, ids, visitor, alice, bob, staff):
     users = dict(zip(ROLES, [None, bob, alice, ensure_user("olga"), staff], strict=True))
     client, wrong = visitor(users[role]), []
+    if users[role]:
+        log_in(client, users[role])
     for method, path, allowed, *body in ROUTES:
         client.cookies.pop("messages", None)
         with transaction.atomic():
@@ -229,7 +230,7 @@ def forms_with_senders(alice, staff):
             with transaction.atomic():
                 headers = {"Referer": "http://testserver/bots/", "Origin": "http://testserver"}
                 client = Client(enforce_csrf_checks=True, headers=headers)
-                client.force_login(alice if "owner" in allowed else staff)
+                log_in(client, alice if "owner" in allowed else staff)
                 yield client, ("POST", path, *body), token_of(client.get("/bots/"))
                 transaction.set_rollback(True)
 
@@ -248,9 +249,8 @@ def test_each_form_takes_effect_once_however_often_it_is_sent(ids, alice, staff)
         first = send(client, ids, *route, **token)
         after_one = stored()
         double_click = send(client, ids, *route, **token)
-        later = timezone.now() + timedelta(minutes=1)
-        with mock.patch("django.core.cache.backends.db.tz_now", return_value=later):
-            from_history = send(client, ids, *route, **token)
+        caches["memory"].clear()  # as if the seconds of a double click had passed
+        from_history = send(client, ids, *route, **token)
         assert stored() == after_one, route
         # The first step of a correction only shows what it would do.
         if "seen" not in (route[2] if route[2:] else ()):
@@ -267,7 +267,7 @@ def test_each_form_sent_after_the_session_ended_leads_back_to_its_page(ids, alic
         assert "nothing was done" in client.get(answer.url).text, route
         assert stored() == before, route
         # A browser that sends no referrer comes back to the form's own address.
-        client.force_login(staff)
+        log_in(client, staff)
         assert client.get(route[1].format(**ids), follow=True).status_code == 200, route
 
 

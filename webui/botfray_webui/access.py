@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from allauth.account import app_settings
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
@@ -14,6 +15,7 @@ from django.forms import Form
 from django.http import HttpRequest
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 
 from botfray.errors import BotfrayError
 from botfray_arena.accounts.invitations import open_invitations, use_invitation
@@ -23,7 +25,8 @@ from botfray_webui.mail import MailError, reaching_mail_server
 from botfray_webui.pages.requests import signed_in, site_address
 from botfray_webui.rate_limits import FAILED_LOGINS
 
-_CODE = "invitation"
+# Keys in the session.
+_CODE, _LOGGED_IN_AT = "invitation", "logged_in_at"
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -52,11 +55,28 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def pre_authenticate(self, request: HttpRequest, **credentials: Any) -> None:
         if FAILED_LOGINS.is_reached(request):
-            raise self.validation_error("too_many_login_attempts")
+            raise ImmediateHttpResponse(FAILED_LOGINS.refusal(request))
         super().pre_authenticate(request, **credentials)
 
     def authentication_failed(self, request: HttpRequest, **credentials: Any) -> None:
         FAILED_LOGINS.count(request)
+
+    def login(self, request: HttpRequest, user: User) -> None:
+        super().login(request, user)
+        request.session[_LOGGED_IN_AT] = timezone.now().timestamp()
+
+    def is_reauthentication_required(self, **_: Any) -> bool:
+        """An address can reset the password, so a browser left logged in must not add one.
+
+        django-allauth would ask for the password even straight after a login.
+        """
+        seconds = timezone.now().timestamp() - self.request.session.get(_LOGGED_IN_AT, 0)
+        return bool(seconds > app_settings.REAUTHENTICATION_TIMEOUT)
+
+    def set_password(self, user: User, password: str) -> None:
+        user.set_password(password)
+        # Not the whole row, which staff or a deletion may have changed during the hash.
+        user.save(update_fields=["password"])
 
     def lift_login_lock(self, user: User) -> None:
         # django-allauth lifts only the locks on a user's addresses, and people log in by name.

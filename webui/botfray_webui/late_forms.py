@@ -20,7 +20,7 @@ def explain_late_forms(get_response: Handler) -> Handler:
         response = get_response(request)
         if request.path.startswith("/api/"):
             return response
-        if request.method == "POST" and is_sent_to_log_in(response):
+        if request.method == "POST" and is_sent_to_log_in(response) and request.user.is_anonymous:
             if "HX-Request" in request.headers:
                 return render(request, "botfray/_logged_out.html")
             messages.warning(request, "You were logged out, so nothing was done. Log in first.")
@@ -35,11 +35,16 @@ def explain_late_forms(get_response: Handler) -> Handler:
 
 def is_sent_to_log_in(response: HttpResponse) -> bool:
     target = urlsplit(response.get("Location", ""))
-    return target.path in (reverse("account_login"), reverse("admin:login")) and bool(target.query)
+    pages = map(reverse, ("account_login", "account_reauthenticate", "admin:login"))
+    return target.path in pages and "next=" in target.query
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     """A login changes the token. If the form is ours, this offers to send it with the new one."""
+    entrances = map(reverse, ("account_login", "account_signup"))
+    if request.user.is_authenticated and request.path in entrances:
+        # It is a second click, and the first one has logged them in.
+        return redirect("my-bots")
     own = [f"{request.scheme}://{request.get_host()}", *settings.CSRF_TRUSTED_ORIGINS]
     fields = [
         (name, value)

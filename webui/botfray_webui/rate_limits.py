@@ -6,12 +6,12 @@ a write, and make a class behind one address queue for the same row.
 
 from dataclasses import dataclass
 from ipaddress import ip_address, ip_network
-from typing import Any
 
 from django.core.cache import caches
 from django.http import HttpRequest, HttpResponse
-from django.utils.deprecation import MiddlewareMixin
+from django.urls import is_valid_path
 
+from botfray_webui.middleware import Handler
 from botfray_webui.refusals import refusal
 
 WINDOW_SECONDS = 60
@@ -23,15 +23,21 @@ class Limit:
     most: int  # in a minute, which starts with the first of them
 
     def is_reached(self, request: HttpRequest) -> bool:
-        return bool(caches["rates"].get(self._key(request), 0) >= self.most)
+        return bool(caches["memory"].get(self._key(request), 0) >= self.most)
 
     def count(self, request: HttpRequest) -> int:
-        rates, key = caches["rates"], self._key(request)
+        rates, key = caches["memory"], self._key(request)
         rates.add(key, 0, WINDOW_SECONDS)
         try:
             return rates.incr(key)
         except ValueError:  # The minute ended just now.
             return 0
+
+    def refusal(self, request: HttpRequest) -> HttpResponse:
+        words = f"Your address has reached its limit of {self.most:,} {self.what} a minute."
+        response = refusal(request, 429, f"{words} Try again in a minute.")
+        response["Retry-After"] = WINDOW_SECONDS
+        return response
 
     def _key(self, request: HttpRequest) -> str:
         return f"{self.what.replace(' ', '-')}:{_network(request.META.get('REMOTE_ADDR', ''))}"
@@ -40,6 +46,7 @@ class Limit:
 DOWNLOADS = Limit("bulk downloads", 600)
 SEARCHES = Limit("searches and tables", 3000)
 REPLAYS = Limit("replays and logs", 6000)
+FORMS = Limit("forms", 1200)
 PREVIEWS = Limit("league forms and previews", 1200)
 SIGN_UPS = Limit("sign-ups", 400)
 LOGINS = Limit("logins", 600)
@@ -75,17 +82,21 @@ WRITES = {
 }
 
 
-class RateLimitMiddleware(MiddlewareMixin):
-    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
-        assert request.resolver_match is not None
-        limits = READS if request.method in ("GET", "HEAD") else WRITES
-        limit = limits.get(request.resolver_match.view_name)
-        if limit is None or limit.count(request) <= limit.most:
-            return None
-        words = f"Your address has reached its limit of {limit.most:,} {limit.what} a minute."
-        response = refusal(request, 429, f"{words} Try again in a minute.")
-        response["Retry-After"] = WINDOW_SECONDS
-        return response
+def limit_rates(get_response: Handler) -> Handler:
+    """Middleware. It comes before those that use the database, so that a refusal costs little."""
+
+    def within_limits(request: HttpRequest) -> HttpResponse:
+        route = is_valid_path(request.path_info)
+        name = route.view_name if route else ""
+        if request.method in ("GET", "HEAD"):
+            limit = READS.get(name)
+        else:
+            limit = WRITES.get(name, None if name.startswith("api:") else FORMS)
+        if limit is not None and limit.count(request) > limit.most:
+            return limit.refusal(request)
+        return get_response(request)
+
+    return within_limits
 
 
 def _network(address: str) -> str:

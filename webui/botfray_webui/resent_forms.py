@@ -7,6 +7,7 @@ fields is the same form sent again, by a double click, a reload or the Back butt
 import asyncio
 import json
 import time
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from http.cookies import SimpleCookie
@@ -14,13 +15,14 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.messages.storage.base import Message
 from django.contrib.messages.storage.cookie import CookieStorage
-from django.core.cache import cache
+from django.core.cache import cache, caches
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.crypto import salted_hmac
 
 from botfray_arena.errors import DATABASE_OUTAGES
-from botfray_webui.body_limit import Application, Message, Receive, Send
+from botfray_webui.body_limit import Application, Receive, Send
 from botfray_webui.late_forms import is_sent_to_log_in
 from botfray_webui.middleware import Handler
 from botfray_webui.refusals import database_is_down, refusal
@@ -39,7 +41,7 @@ def finish_posts(application: Application) -> Application:
     async def finishing(scope: dict[str, Any], receive: Receive, send: Send) -> None:
         has_body = False
 
-        async def receive_only_the_body() -> Message:
+        async def receive_only_the_body() -> Mapping[str, Any]:
             nonlocal has_body
             if has_body:
                 await asyncio.Event().wait()  # Django cancels this once it has answered.
@@ -70,7 +72,8 @@ def take_forms_once(get_response: Handler) -> Handler:
         response = get_response(request)
         with suppress(*DATABASE_OUTAGES):
             if _took_effect(request, response):
-                cache.set(f"{key}:cookies", response.cookies, DOUBLE_CLICK_SECONDS)
+                # They may hold a new token, which the database must not see.
+                caches["memory"].set(key, response.cookies, DOUBLE_CLICK_SECONDS)
                 cache.set(key, response["Location"], REMEMBERED_SECONDS)
             else:
                 cache.delete(key)
@@ -102,7 +105,7 @@ def _claim(request: HttpRequest, key: str) -> HttpResponse | None:
         if found is None and cache.add(key, _WORKING, _WORKING_SECONDS):
             return None
         if found not in (None, _WORKING):
-            return _repeat(request, found, cache.get(f"{key}:cookies"))
+            return _repeat(request, found, caches["memory"].get(key))
         time.sleep(0.1)
     return refusal(request, 409, "The site is still working on that form. Look again in a while.")
 
@@ -121,5 +124,10 @@ def _repeat(request: HttpRequest, location: str, cookies: SimpleCookie | None) -
 
 def _took_effect(request: HttpRequest, response: HttpResponse) -> bool:
     """A form that was refused may well work the next time."""
-    is_refused = any(each.level == messages.ERROR for each in messages.get_messages(request))
+    earlier, now = CookieStorage(request), messages.get_messages(request)
+    is_refused = _count_errors(now) > _count_errors(earlier)
     return response.status_code == 302 and not (is_refused or is_sent_to_log_in(response))
+
+
+def _count_errors(storage: Iterable[Message]) -> int:
+    return sum(each.level == messages.ERROR for each in storage)

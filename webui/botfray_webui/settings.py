@@ -110,7 +110,8 @@ CACHES = {
         "LOCATION": "cache",
         "OPTIONS": {"MAX_ENTRIES": 50_000},
     },
-    "rates": {
+    # What each process keeps to itself: counts of requests, and answers that hold secrets.
+    "memory": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
         "OPTIONS": {"MAX_ENTRIES": 50_000},
     },
@@ -181,7 +182,7 @@ MIDDLEWARE = [
     "botfray_webui.middleware.guard_request",
     "botfray_webui.streaming.stream_files",
     "botfray_webui.refusals.OutageMiddleware",
-    "botfray_webui.rate_limits.RateLimitMiddleware",
+    "botfray_webui.rate_limits.limit_rates",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "botfray_webui.concurrency.limit_concurrency",
@@ -272,6 +273,8 @@ ACCOUNT_RATE_LIMITS = {
     "signup": None,
     "login": None,
     "login_failed": "5/5m/key",
+    # More than one, so that a stranger who has just given an address does not silence its owner.
+    "confirm_email": "5/10m/key",
     "reset_password": "5/m/key",
     "reset_password_from_key": None,
 }

@@ -35,10 +35,13 @@ def delete_account(user: User) -> None:
     superusers = User.objects.filter(is_superuser=True, is_active=True)
     if user.is_superuser and not superusers.exclude(pk=user.pk).exists():
         raise BotfrayError("You are this site's only superuser. Make someone else one first.")
-    # Leagues are locked before users everywhere, so that nothing deadlocks.
+    # Leagues and matches are locked before users everywhere, so that nothing deadlocks.
     _leave_leagues(user)
+    _cancel_unrated_matches(user)
     user.lock()
-    _stop_playing(user)
+    Entry.objects.filter(bot__owner=user).update(
+        status=Entry.Status.DELETED, reason="", held_for_staff=False
+    )
     for rows in (user.tokens, user.notices, Invitation.objects.filter(made_by=user)):
         rows.all().delete()
     EmailAddress.objects.filter(user=user).delete()
@@ -63,15 +66,12 @@ def _leave_leagues(user: User) -> None:
             cancel_league(user, league, why)
 
 
-def _stop_playing(user: User) -> None:
+def _cancel_unrated_matches(user: User) -> None:
     theirs = Q(requester=user) | Q(new__bot__owner=user) | Q(old__bot__owner=user)
     for comparison in Comparison.objects.filter(theirs, status=Comparison.Status.RUNNING):
         cancel_comparison(comparison.requester, comparison.pk)
     unrated = [Match.Kind.TRIAL, Match.Kind.CHALLENGE]
     cancel_matches(Match.objects.filter(seats__owner=user, kind__in=unrated))
-    Entry.objects.filter(bot__owner=user).update(
-        status=Entry.Status.DELETED, reason="", held_for_staff=False
-    )
 
 
 def _make_anonymous(user: User) -> None:

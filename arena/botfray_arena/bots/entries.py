@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from botfray.errors import BotfrayError
 from botfray_arena.errors import NotAllowedError, QuotaError
@@ -52,6 +53,7 @@ def activate_entry(user: User, entry: Entry) -> str:
         Entry.objects.filter(pk=entry.pk).update(aborted_attempts=0)
     require_room_on_ladder(entry.bot.owner, entry.bot.name, entry.bot.game, entry.variant)
     promote(entry)
+    Entry.objects.filter(pk=entry.pk).update(activated_at=timezone.now())
     return f"{entry.version} is on the {entry.variant} ladder.{_overrule(_on_trial(entry))}"
 
 
@@ -64,7 +66,9 @@ def retire_entry(user: User, entry: Entry) -> str:
     if entry.status != Entry.Status.ACTIVE:
         active = entry.bot.entries.filter(variant=entry.variant, status=Entry.Status.ACTIVE).first()
         instead = (
-            f" {active.version} is on it now, and stays until you retire it." if active else ""
+            f" {active.version} is on it now, and stays until you retire it."
+            if active
+            else _overrule(_on_trial(entry))
         )
         return f"{entry.version} was off the {entry.variant} ladder already.{instead}"
     take_off_ladder(entry, Entry.Status.RETIRED)

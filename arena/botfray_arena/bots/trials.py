@@ -46,6 +46,8 @@ def judge_trial(trial: Match) -> None:
     dropped = accepted.filter(version__number__lt=entry.version.number).exclude(
         variant__in=entry.version.entries.values("variant")
     )
+    # What its owner chose after the upload stands.
+    dropped = dropped.exclude(activated_at__gt=entry.version.created_at)
     dropped.filter(status=Entry.Status.ACTIVE).update(status=Entry.Status.RETIRED)
 
 

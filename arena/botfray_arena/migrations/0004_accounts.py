@@ -9,6 +9,13 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="entry",
+            name="activated_at",
+            field=models.DateTimeField(
+                blank=True, help_text="When its owner last made it active by hand.", null=True
+            ),
+        ),
+        migrations.AddField(
+            model_name="entry",
             name="stays_off_ladder",
             field=models.BooleanField(
                 db_default=False,

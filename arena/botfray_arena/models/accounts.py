@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib.auth.hashers import is_password_usable
 from django.contrib.auth.models import AbstractUser
+from django.core.exceptions import PermissionDenied
 from django.core.validators import RegexValidator
 from django.db import models, transaction
 from django.db.models.functions import Lower
@@ -40,8 +41,11 @@ class User(AbstractUser):
         if self._password is None or self._state.adding:
             return super().save(*arguments, **options)
         with transaction.atomic():
+            stored = User.objects.select_for_update(no_key=True).get(pk=self.pk)
+            if stored.deleted_at:
+                raise PermissionDenied("That account was deleted.")
             # A first password replaces nothing that could have leaked.
-            if is_password_usable(User.objects.get(pk=self.pk).password):
+            if is_password_usable(stored.password):
                 self.revoke_tokens()
             return super().save(*arguments, **options)
 

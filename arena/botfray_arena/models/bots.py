@@ -105,6 +105,9 @@ class Entry(models.Model):
     ladder_matches = models.PositiveIntegerField(default=0)
     aborted_attempts = models.PositiveIntegerField(default=0)
     held_for_staff = models.BooleanField(default=False, help_text="Only staff can unbench it.")
+    activated_at = models.DateTimeField(
+        null=True, blank=True, help_text="When its owner last made it active by hand."
+    )
     stays_off_ladder = models.BooleanField(
         default=False,
         db_default=False,

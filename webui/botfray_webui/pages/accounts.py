@@ -95,7 +95,7 @@ def email_addresses(request: HttpRequest) -> HttpResponse:
             return redirect("account_email")
         may_send = ratelimit.consume(request, action="confirm_email", key=email, dry_run=True)
         if "action_send" in request.POST and not may_send:
-            messages.error(request, f"A link has just gone to {email}. Try again in three minutes.")
+            messages.error(request, f"{email} has had several links. Try again in ten minutes.")
             return redirect("account_email")
     response: HttpResponse = allauth_views.email(request)
     return response
