@@ -1,6 +1,7 @@
 """A league file: the API's keys, in TOML. The site checks them."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,15 @@ def read_league_file(path: Path) -> dict[str, Any]:
     if not isinstance(pack, str) or not pack.isprintable():
         raise BotfrayError(f"{path}: pack: this must be the name of a file.")
     if pack:
-        source = path.parent / Path(pack.replace("\\", "/")).expanduser()
+        # Path.expanduser raises at a ~name that is no user's.
+        source = path.parent / os.path.expanduser(pack.replace("\\", "/"))  # noqa: PTH111
         data = read_document(source)
         # Checked here too, so that an error names the file.
         if "game" in values:
             games.get(str(values["game"])).parse_pack(data, str(source))
         values["pack"] = decode_text(data)
-    # TOML's dates and times become text.
-    return dict(json.loads(json.dumps(values, default=str)))
+    try:
+        # TOML's dates and times become text.
+        return dict(json.loads(json.dumps(values, default=str, allow_nan=False)))
+    except ValueError:
+        raise BotfrayError(f"{path}: a number cannot be inf or nan.") from None

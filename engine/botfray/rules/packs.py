@@ -10,7 +10,7 @@ from hashlib import sha256
 
 from pydantic import BaseModel, ConfigDict
 
-from botfray.documents import MAX_DOCUMENT_BYTES, parse_toml, validate
+from botfray.documents import MAX_DOCUMENT_BYTES, parse_json, parse_toml, validate
 from botfray.errors import BotfrayError
 from botfray.rules.setup import Pack
 
@@ -36,10 +36,7 @@ def pack_from_toml(model: type[PackModel], data: bytes, source: str) -> Pack:
 def pack_from_json(model: type[PackModel], text: str) -> Pack:
     if len(text) > MAX_DOCUMENT_BYTES:
         raise BotfrayError(f"The data pack is larger than {MAX_DOCUMENT_BYTES:,} bytes.")
-    try:
-        values = json.loads(text)
-    except (ValueError, RecursionError):
-        raise BotfrayError("The data pack is not valid JSON.") from None
+    values = parse_json(text, "The data pack")
     return Pack(text, sha256(text.encode()).hexdigest(), validate(model, values, "data pack"))
 
 

@@ -4,7 +4,6 @@ Frames and events stay protobuf, in base64, beside a schema. The browser decodes
 shows, which is far quicker than turning every frame into JSON here.
 """
 
-import json
 from base64 import b64encode
 from collections.abc import Iterable
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 from google.protobuf.descriptor import Descriptor
 
 from botfray import wire
-from botfray.errors import BotfrayError
+from botfray.documents import parse_json
 from botfray.replays.reader import Replay
 from botfray.results import headline
 from botfray.v1 import match_pb2, replay_pb2
@@ -20,10 +19,7 @@ from botfray.v1 import match_pb2, replay_pb2
 
 def match_json(replay: Replay) -> dict[str, Any]:
     setup, outcome = replay.header.setup, replay.ending.outcome
-    try:
-        opening = opening_json(setup, replay.players)
-    except (ValueError, RecursionError):
-        raise BotfrayError(f"{replay.source} is damaged: its data pack is not JSON.") from None
+    opening = opening_json(setup, replay.players)
     result = headline(replay.players, setup.sides, outcome.ranks, outcome.reason)
     return opening | {"result": result, "chunks": replay.chunk_count}
 
@@ -38,7 +34,7 @@ def opening_json(setup: match_pb2.Setup, players: list[str]) -> dict[str, Any]:
             "variant": setup.variant,
             "sides": list(setup.sides),
             "options": wire.options_from(setup),
-            "pack": json.loads(setup.pack_json or "null"),
+            "pack": parse_json(setup.pack_json or "null", "The match's data pack"),
         },
         "players": players,
         "observation": describe_message(messages.observation.DESCRIPTOR, schema),
