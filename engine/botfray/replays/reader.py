@@ -1,25 +1,31 @@
 """Opens a replay, which may come from a stranger, without running any rules."""
 
 from collections.abc import Iterator
-from io import BytesIO
+from contextlib import contextmanager
 from pathlib import Path
 
 import zstandard
 from google.protobuf.message import DecodeError
-from google.protobuf.proto import parse_length_prefixed
 
 from botfray.errors import BotfrayError
+from botfray.replays.limits import (
+    MAX_CHUNK_BYTES,
+    MAX_CHUNKS,
+    MAX_FILE_BYTES,
+    MAX_STEPS,
+    LimitError,
+    Totals,
+    count_fields,
+    read_varint,
+    require_at_most,
+)
 from botfray.replays.step import Step
 from botfray.replays.writer import FORMAT_VERSION, MAGIC
 from botfray.rules.chance import SEED_BYTES
 from botfray.rules.viewers import MAX_SEATS, all_viewers
 from botfray.v1 import replay_pb2
 
-MAX_FILE_BYTES = 32_000_000
-MAX_CHUNK_BYTES = 16_000_000
-MAX_UNPACKED_BYTES = 512_000_000
-MAX_STEPS = 200_000
-MAX_CHUNKS = 20_000
+__all__ = ["MAX_FILE_BYTES", "MAX_STEPS", "Replay"]
 
 
 class Replay:
@@ -73,37 +79,25 @@ class Replay:
         return len(self._chunks)
 
     def chunk(self, index: int) -> replay_pb2.ReplayChunk:
-        try:
-            reader = zstandard.ZstdDecompressor().stream_reader(self._chunks[index])
-            unpacked = reader.read(MAX_CHUNK_BYTES + 1)
-            if len(unpacked) > MAX_CHUNK_BYTES:
-                raise self._damaged(f"chunk {index} unpacks to over {MAX_CHUNK_BYTES:,} bytes")
-            return replay_pb2.ReplayChunk.FromString(unpacked)
-        except (zstandard.ZstdError, DecodeError):
-            raise self._damaged(f"chunk {index} cannot be unpacked") from None
+        return self._unpack(index, Totals())
 
     def chunks(self) -> Iterator[replay_pb2.ReplayChunk]:
-        size = steps = 0
-        for index in range(self.chunk_count):
-            chunk = self.chunk(index)
-            size += chunk.ByteSize()
-            steps += len(chunk.steps)
-            if size > MAX_UNPACKED_BYTES or steps > MAX_STEPS:
-                raise self._damaged(
-                    f"it is over {MAX_STEPS:,} steps or {MAX_UNPACKED_BYTES:,} bytes"
-                )
-            yield chunk
+        totals = Totals()
+        return (self._unpack(index, totals) for index in range(self.chunk_count))
 
     def steps(self) -> Iterator[Step]:
         """Every step, each with a frame for every viewer."""
-        frames = [b""] * len(all_viewers(self.seats))
-        for chunk in self.chunks():
-            for step in chunk.steps:
+        frames, totals = [b""] * len(all_viewers(self.seats)), Totals()
+        with self._reading("a step"):
+            for step in (step for chunk in self.chunks() for step in chunk.steps):
                 for item in step.frames:
+                    audience, message = item.audience, item.message
                     frames = [
-                        item.message if item.audience >> place & 1 else frame
+                        message if audience >> place & 1 else frame
                         for place, frame in enumerate(frames)
                     ]
+                totals.frame_bytes += sum(map(len, frames))
+                totals.check()
                 yield Step(
                     actions={made.seat: made.action for made in step.decisions},
                     leavers=list(step.leavers),
@@ -113,19 +107,43 @@ class Replay:
                     charged={made.seat: made.charged_us / 1e6 for made in step.decisions},
                 )
 
+    def _unpack(self, index: int, totals: Totals) -> replay_pb2.ReplayChunk:
+        where = f"chunk {index}"
+        with self._reading(where):
+            reader = zstandard.ZstdDecompressor().stream_reader(self._chunks[index])
+            unpacked = reader.read(MAX_CHUNK_BYTES + 1)
+            if len(unpacked) > MAX_CHUNK_BYTES:
+                raise self._damaged(f"{where} unpacks to over {MAX_CHUNK_BYTES:,} bytes")
+            totals.fields += count_fields(unpacked, replay_pb2.ReplayChunk.DESCRIPTOR, where)
+            chunk = replay_pb2.ReplayChunk.FromString(unpacked)
+            totals.unpacked_bytes += len(unpacked)
+            totals.steps += len(chunk.steps)
+            totals.check()
+        return chunk
+
     def _records(self, data: bytes) -> Iterator[replay_pb2.ReplayRecord]:
-        file = BytesIO(data[len(MAGIC) :])
-        for _ in range(MAX_CHUNKS):
-            try:
-                record = parse_length_prefixed(replay_pb2.ReplayRecord, file)
-            except (DecodeError, ValueError, OverflowError):
-                if file.read(1):
-                    raise self._damaged("a record cannot be read") from None
-                record = None
-            if record is None:
-                raise BotfrayError(f"{self.source} is cut off before the end of the match.")
-            yield record
-        raise self._damaged(f"it has over {MAX_CHUNKS:,} records")
+        kind, at, records, fields = replay_pb2.ReplayRecord, len(MAGIC), 0, 0
+        with self._reading("a record"):
+            # A file that stops in the middle of a length has only bytes above 127 left.
+            while len(data) - at > 10 or any(byte < 128 for byte in data[at:]):
+                size, start = read_varint(data, at)
+                if (at := start + size) > len(data):
+                    break
+                records += 1
+                require_at_most(records - 2, MAX_CHUNKS, "chunks")
+                record = data[start:at]
+                fields = count_fields(record, kind.DESCRIPTOR, "its header and ending", fields)
+                yield kind.FromString(record)
+        raise BotfrayError(f"{self.source} is cut off before the end of the match.")
+
+    @contextmanager
+    def _reading(self, part: str) -> Iterator[None]:
+        try:
+            yield
+        except LimitError as excess:
+            raise BotfrayError(f"{self.source} has {excess}.") from None
+        except (zstandard.ZstdError, DecodeError):
+            raise self._damaged(f"{part} cannot be read") from None
 
     def _damaged(self, how: str) -> BotfrayError:
         return BotfrayError(f"{self.source} is damaged: {how}.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from botfray import games, wire
-from botfray.errors import BotfrayError, IllegalActionError
+from botfray.errors import BotfrayError
 from botfray.referee.table import Table
 from botfray.replays.reader import Replay
 from botfray.replays.step import Digest
@@ -31,7 +31,7 @@ def verify(replay: Replay) -> Verdict:
             expected = (
                 table.advance(step.actions, step.leavers, step.reason) if number else table.step
             )
-        except (IllegalActionError, IndexError) as error:
+        except (ValueError, IndexError) as error:
             raise BotfrayError(
                 f"{replay.source} breaks the rules at step {number}: {error}"
             ) from None

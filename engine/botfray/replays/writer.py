@@ -1,12 +1,26 @@
 """Records a match as it is played."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from io import BytesIO
 
 import zstandard
 from google.protobuf.proto import parse_length_prefixed, serialize_length_prefixed
 
 from botfray import wire
+from botfray.referee.faults import MatchAbortedError
+from botfray.replays.limits import (
+    MAX_CHUNK_BYTES,
+    MAX_CHUNK_FIELDS,
+    MAX_CHUNKS,
+    MAX_FILE_BYTES,
+    MAX_ITEM_BYTES,
+    MAX_TEXT_BYTES,
+    LimitError,
+    Totals,
+    count_fields,
+    require_at_most,
+)
 from botfray.replays.step import Digest, Step
 from botfray.rules.chance import SEED_BYTES
 from botfray.rules.outcome import Outcome
@@ -22,6 +36,8 @@ STEPS_A_CHUNK = 200
 
 
 class ReplayWriter:
+    """Raises `MatchAbortedError` rather than write what the reader would refuse."""
+
     def __init__(self, setup: Setup, players: Sequence[str], limits: match_pb2.Limits) -> None:
         header = replay_pb2.ReplayHeader(
             format_version=FORMAT_VERSION,
@@ -29,16 +45,23 @@ class ReplayWriter:
             players=[replay_pb2.ReplayPlayer(name=name) for name in players],
             limits=limits,
         )
-        self.steps = 0
+        self._totals = Totals()
+        self._chunks = self._record_fields = 0
         self._file = BytesIO()
         self._file.write(MAGIC)
-        self._write(replay_pb2.ReplayRecord(header=header))
+        with _within_limits():
+            self._write(replay_pb2.ReplayRecord(header=header))
         self._digest = Digest(header.setup)
-        self._chunk = replay_pb2.ReplayChunk()
-        self._shown: list[bytes] = []
+        self._shown: list[bytes]
+        self._open_chunk()
+
+    @property
+    def steps(self) -> int:
+        return self._totals.steps
 
     def add(self, step: Step) -> None:
-        self.steps += 1
+        self._totals.steps += 1
+        self._totals.frame_bytes += sum(map(len, step.frames))
         self._digest.add(step)
         message = self._chunk.steps.add(leavers=step.leavers, leaving_reason=step.reason)
         for seat in sorted(step.actions):
@@ -53,31 +76,69 @@ class ReplayWriter:
         for frame, audience in audiences.items():
             message.frames.add(audience=audience, message=frame)
         self._shown = step.frames
-        if len(self._chunk.steps) == STEPS_A_CHUNK:
-            self._close_chunk()
+        # No less than `count_fields` would find, which is too slow to run between decisions.
+        items = [*audiences, *[event for _, event in step.events]]
+        self._chunk_fields += 3 + len(step.leavers) + 4 * len(step.actions) + 3 * len(items)
+        self._chunk_bytes += sum(map(len, items))
+        with _within_limits():
+            require_at_most(max(map(len, items), default=0), MAX_ITEM_BYTES, "bytes in one message")
+            require_at_most(len(step.reason.encode()), MAX_TEXT_BYTES, "bytes in one reason")
+            if (
+                len(self._chunk.steps) == STEPS_A_CHUNK
+                or self._chunk_fields > MAX_CHUNK_FIELDS // 2
+                or self._chunk_bytes > MAX_CHUNK_BYTES // 2
+            ):
+                self._close_chunk()
 
     def finish(self, outcome: Outcome, faults: Sequence[match_pb2.Fault], seed: int) -> bytes:
         """The whole file."""
-        self._close_chunk()
         ending = replay_pb2.ReplayEnding(
             outcome=wire.outcome_message(outcome),
             faults=faults,
             seed=seed.to_bytes(SEED_BYTES, "big"),
         )
         ending.digest = self._digest.finish(ending.outcome, ending.seed)
-        self._write(replay_pb2.ReplayRecord(ending=ending))
+        with _within_limits():
+            self._close_chunk()
+            self._write(replay_pb2.ReplayRecord(ending=ending))
         return self._file.getvalue()
+
+    def _open_chunk(self) -> None:
+        self._chunk = replay_pb2.ReplayChunk()
+        self._chunk_fields = self._chunk_bytes = 0
+        self._shown = []
 
     def _close_chunk(self) -> None:
         if self._chunk.steps:
+            unpacked = self._chunk.SerializeToString()
+            self._chunks += 1
+            self._totals.fields += self._chunk_fields
+            self._totals.unpacked_bytes += len(unpacked)
+            self._totals.check()
+            require_at_most(self._chunks, MAX_CHUNKS, "chunks")
+            require_at_most(self._chunk_fields, MAX_CHUNK_FIELDS, "fields in one chunk")
+            require_at_most(len(unpacked), MAX_CHUNK_BYTES, "bytes in one chunk")
             compressor = zstandard.ZstdCompressor(level=6, write_checksum=True)
-            packed = compressor.compress(self._chunk.SerializeToString())
-            self._write(replay_pb2.ReplayRecord(chunk=packed))
-        self._chunk = replay_pb2.ReplayChunk()
-        self._shown = []
+            self._write(replay_pb2.ReplayRecord(chunk=compressor.compress(unpacked)))
+        self._open_chunk()
 
     def _write(self, record: replay_pb2.ReplayRecord) -> None:
+        self._record_fields = count_fields(
+            record.SerializeToString(),
+            replay_pb2.ReplayRecord.DESCRIPTOR,
+            "its header and ending",
+            self._record_fields,
+        )
         serialize_length_prefixed(record, self._file)
+        require_at_most(self._file.tell(), MAX_FILE_BYTES, "bytes")
+
+
+@contextmanager
+def _within_limits() -> Iterator[None]:
+    try:
+        yield
+    except LimitError as excess:
+        raise MatchAbortedError(f"The match's replay would have {excess}.") from None
 
 
 def rename_players(replay: bytes, names: Mapping[int, str]) -> bytes:

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from google.protobuf.message import DecodeError
+
 from botfray import wire
+from botfray.errors import BotfrayError
 from botfray.replays.reader import Replay
 
 
@@ -13,7 +16,10 @@ def closing_words(replay: Replay, names: Sequence[str]) -> str:
     events = [item.message for step in steps for item in step.events]
     if not events:
         return ""
-    last = wire.messages_of(replay.header.setup.game).event.FromString(events[-1])
+    try:
+        last = wire.messages_of(replay.header.setup.game).event.FromString(events[-1])
+    except DecodeError:
+        raise BotfrayError(f"{replay.source} is damaged: its last event cannot be read.") from None
     named = {
         f"Seat {seat}": f"{name} ({seat})" if names.count(name) > 1 else name
         for seat, name in enumerate(names)

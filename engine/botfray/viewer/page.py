@@ -8,15 +8,24 @@ from html import escape
 from string import Template
 
 from botfray import games
+from botfray.errors import BotfrayError
 from botfray.replays.reader import Replay
 from botfray.viewer import STATIC
 from botfray.viewer.feed import chunk_json, match_json
 
+MAX_PAGE_BYTES = 200_000_000
+
 
 def standalone_page(replay: Replay) -> str:
     game = games.get(replay.header.setup.game)
-    chunks = [chunk_json(chunk) for chunk in replay.chunks()]
-    feed = json.dumps({"match": match_json(replay), "chunks": chunks}, separators=(",", ":"))
+    # Each chunk is packed apart, so that neither we nor the browser hold the match as one text.
+    match, chunks, size = _packed(match_json(replay)), [], 0
+    for chunk in replay.chunks():
+        chunks.append(_packed(chunk_json(chunk)))
+        if (size := size + len(chunks[-1])) > MAX_PAGE_BYTES:
+            raise BotfrayError(
+                f"{replay.source} makes a page larger than the limit of {MAX_PAGE_BYTES:,} bytes."
+            )
     modules = {f"viewer/{path.name}": path.name for path in sorted(STATIC.glob("*.js"))}
     modules["viewer/board.js"] = f"boards/{game.id}.js"
     imports = {name: module_url(file) for name, file in modules.items()}
@@ -25,8 +34,14 @@ def standalone_page(replay: Replay) -> str:
         subtitle=escape(f"{game.name}, {replay.header.setup.variant}"),
         styles=read_static("theme.css") + read_static("viewer.css"),
         imports=json.dumps({"imports": imports}),
-        feed=b64encode(gzip.compress(feed.encode(), 6, mtime=0)).decode(),
+        match=match,
+        chunks=json.dumps(chunks),
     )
+
+
+def _packed(values: object) -> str:
+    text = json.dumps(values, separators=(",", ":"))
+    return b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
 def read_static(name: str) -> str:
