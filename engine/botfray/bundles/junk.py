@@ -13,9 +13,11 @@ def is_junk_name(name: str) -> bool:
     return name.lower() in _JUNK or name.startswith("._")
 
 
-def junk_part(parts: Sequence[str], environments: set[tuple[str, ...]]) -> str | None:
+def junk_part(parts: Sequence[str], environments: set[str]) -> str | None:
     """The part of a path that makes it junk. `environments` are the folders of virtual ones."""
-    for depth, part in enumerate(parts, start=1):
-        if is_junk_name(part) or tuple(parts[:depth]) in environments:
+    path = ""
+    for part in parts:
+        path += f"{part}/"
+        if is_junk_name(part) or path[:-1] in environments:
             return "macOS's ._ files" if part.startswith("._") else part
     return None

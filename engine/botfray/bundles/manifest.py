@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from botfray import games
 from botfray.bundles.junk import is_junk_name
+from botfray.bundles.limits import MAX_PATH_LENGTH
 from botfray.bundles.runtimes import Runtime, runtime_id, runtimes
 from botfray.documents import decode_text, parse_toml, read_document, validate
 from botfray.errors import BotfrayError, UsageError, unknown
@@ -17,21 +18,27 @@ from botfray.rules.game import as_id
 
 MANIFEST = "bot.toml"
 MAX_NAME_LENGTH = 40
+MAX_VARIANTS = 50
 
 
 class _Written(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="forbid",
+        str_strip_whitespace=True,
+        str_max_length=MAX_PATH_LENGTH,
+        coerce_numbers_to_str=True,
+    )
 
     name: str = ""
     game: str = ""
-    variants: list[str] = []
+    variants: list[str] = Field(default=[], max_length=MAX_VARIANTS)
     runtime: str = ""
     entry: str = ""
 
     @field_validator("variants", mode="before")
     @classmethod
     def _split_text(cls, value: object) -> object:
-        return value.split(",") if isinstance(value, str) else value
+        return value.split(",", MAX_VARIANTS) if isinstance(value, str) else value
 
 
 @dataclass(frozen=True)
@@ -51,12 +58,19 @@ class UnknownRuntimeError(BotfrayError):
 
 def as_bot_name(text: str) -> str:
     """Lower-case letters of any script, digits, "-" and "_"."""
+    _require_short(text, "A bot's name")
     name = re.sub(r"[^\w-]+", "-", unicodedata.normalize("NFKC", text).lower()).strip("-")
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise BotfrayError(
             f"{text[:80]!r} cannot be a bot's name: use 1 to {MAX_NAME_LENGTH} letters or digits."
         )
     return name
+
+
+def _require_short(text: str, what: str) -> None:
+    """Normalising text takes time as the square of a run of accents."""
+    if len(text) > MAX_PATH_LENGTH:
+        raise BotfrayError(f"{what} is longer than the limit of {MAX_PATH_LENGTH:,} characters.")
 
 
 def read_manifest(
@@ -70,6 +84,7 @@ def read_manifest(
 ) -> Manifest:
     """`name` overrides the file's. `game` stands in for the file's, and must not contradict it."""
     written = _read_written(folder, mended)
+    _require_short(game, "The game's name")
     rules = games.get(game) if game else None
     try:
         if written.game:
@@ -116,7 +131,7 @@ def _read_written(folder: Path, mended: list[str]) -> _Written:
         mended.append(f"Read {found[0].name} as {MANIFEST}.")
     values: dict[str, object] = {}
     content = read_document(found[0])
-    if decode_text(content).encode().split() != content.split():
+    if decode_text(content).encode().translate(None, b"\r\n") != content.translate(None, b"\r\n"):
         mended.append(f"Read {MANIFEST} although it is not plain UTF-8.")
     for key, value in parse_toml(content, MANIFEST).items():
         if as_id(key) != key:

@@ -1,13 +1,14 @@
 """Lists what is in a folder, a zip, a tar or a lone file, without trusting any of it."""
 
-import gzip
 import math
 import os
 import stat
+import struct
 import tarfile
 import tempfile
 import time
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -25,10 +26,15 @@ from botfray.errors import BotfrayError
 
 _OTHER_ARCHIVES = {b"7z\xbc\xaf": "7z", b"Rar!": "RAR", b"BZh": "bzip2", b"\xfd7zXZ": "xz"}
 _BLOCK = limits.MEGABYTE
+_GZIP = 16 + zlib.MAX_WBITS
 # Before Python 3.11.10, tarfile takes time that grows with the square of a header's size.
 _TAR_HEADER_BYTES = 16 * 1024
-_TAR_LISTING_SECONDS = 15
-_TAR_NAMES_BYTES = 32 * limits.MEGABYTE
+# So a listing gets this much CPU time, and for each member ten times what an ordinary one takes.
+_TAR_LISTING_SECONDS = 1
+_TAR_MEMBER_SECONDS = 0.0005
+# zipfile does the same with the size of a member's extra field, which is usually under 50 bytes.
+_ZIP_EXTRA_BYTES = 1024
+_ZIP_ENTRY = struct.Struct("<28x3H12x")  # the lengths of its name, extra field and comment
 
 
 @dataclass(frozen=True)
@@ -59,9 +65,9 @@ def _file_members(source: Path, label: str, cleanup: ExitStack) -> Iterator[Memb
     if start.startswith(b"PK") and start[2:4] in (b"\x03\x04", b"\x05\x06", b"\x07\x08"):
         return _zip_members(source, label, cleanup)
     if start.startswith(b"\x1f\x8b"):
-        return _tar_members(_gunzip(source, label, cleanup), cleanup)
+        return _tar_members(_gunzip(source, label, cleanup), label, cleanup)
     if start[257:262] == b"ustar":
-        return _tar_members(source, cleanup)
+        return _tar_members(source, label, cleanup)
     for magic, kind in _OTHER_ARCHIVES.items():
         if start.startswith(magic):
             raise BotfrayError(f"{label} is a {kind} archive. Send a zip, a tar or a tar.gz.")
@@ -96,13 +102,36 @@ def _folder_members(root: Path) -> Iterator[Member]:
                 yield Member(str(here / name), status.st_size, partial(_open, path), objection)
 
 
+class _ZipSource(BufferedReader):
+    """Checks the directory, which zipfile reads at one go and then builds whole in memory."""
+
+    label = ""
+    is_listed = False
+
+    def read(self, size: int | None = -1) -> bytes:
+        if self.is_listed:
+            return super().read(size)
+        if (size or 0) > limits.MAX_LISTING_BYTES:
+            raise _long_listing(self.label)
+        data, at, entries = super().read(size), 0, 0
+        while data.startswith(b"PK\x01\x02", at) and at + _ZIP_ENTRY.size <= len(data):
+            name, extra, comment = _ZIP_ENTRY.unpack_from(data, at)
+            at, entries = at + _ZIP_ENTRY.size + name + extra + comment, entries + 1
+            if entries > limits.MAX_MEMBERS:
+                raise _too_many(self.label)
+            if extra > _ZIP_EXTRA_BYTES:
+                raise zipfile.BadZipFile(f"an extra field is over {_ZIP_EXTRA_BYTES:,} bytes")
+        return data
+
+
 def _zip_members(source: Path, label: str, cleanup: ExitStack) -> Iterator[Member]:
-    # zipfile builds its whole directory in memory, so count the entries' marks first.
-    with source.open("rb") as file:
-        marks = sum(block.count(b"PK\x01\x02") for block in iter(partial(file.read, _BLOCK), b""))
-    if marks > limits.MAX_MEMBERS:
-        raise _too_many(label)
-    archive = cleanup.enter_context(zipfile.ZipFile(source))
+    file = cleanup.enter_context(_ZipSource(FileIO(source)))
+    file.label = label
+    archive = cleanup.enter_context(zipfile.ZipFile(file))
+    file.is_listed = True
+    # Otherwise the same bytes could be unpacked once for every member.
+    if sum(info.compress_size for info in archive.infolist()) > source.stat().st_size:
+        raise zipfile.BadZipFile("its members overlap")
     for info in archive.infolist():
         name = info.orig_filename
         if name.endswith(("/", "\\")):
@@ -134,19 +163,20 @@ class _SmallReads(BufferedReader):
         return super().read(size)
 
 
-def _tar_members(source: Path, cleanup: ExitStack) -> Iterator[Member]:
+def _tar_members(source: Path, label: str, cleanup: ExitStack) -> Iterator[Member]:
     file = cleanup.enter_context(_SmallReads(FileIO(source)))
     archive = cleanup.enter_context(tarfile.TarFile(fileobj=file))
     kept, deadline = 0, time.thread_time() + _TAR_LISTING_SECONDS
-    for info in islice(archive, limits.MAX_MEMBERS + 1):
+    for count, info in enumerate(archive, start=1):
         # tarfile keeps every member, each with a copy of the archive's own headers.
         kept += len(info.name + info.linkname + info.uname + info.gname)
         kept += 100 * len(info.sparse or ())
-        if (
-            kept > _TAR_NAMES_BYTES
-            or len(archive.pax_headers) > 16
-            or time.thread_time() > deadline
-        ):
+        deadline += _TAR_MEMBER_SECONDS
+        if count > limits.MAX_MEMBERS:
+            raise _too_many(label)
+        if kept > limits.MAX_LISTING_BYTES:
+            raise _long_listing(label)
+        if len(archive.pax_headers) > 16 or time.thread_time() > deadline:
             raise tarfile.ReadError("its headers are too large")
         info.pax_headers, file.budget = {}, _TAR_HEADER_BYTES
         if not info.isdir():
@@ -160,14 +190,30 @@ def _tar_members(source: Path, cleanup: ExitStack) -> Iterator[Member]:
 
 
 def _gunzip(source: Path, label: str, cleanup: ExitStack) -> Path:
+    """The gzip module reads names and padding a byte at a time, and any number of empty parts."""
     target = Path(cleanup.enter_context(tempfile.TemporaryDirectory()), "upload.tar")
-    with gzip.open(source) as packed, target.open("wb") as unpacked:
-        while block := packed.read(_BLOCK):
+    part, parts = zlib.decompressobj(_GZIP), 1
+    with source.open("rb") as packed, target.open("wb") as unpacked:
+        # Deflate makes at most about 4 MB of a block this size.
+        while block := packed.read(4096):
+            while block := block.lstrip(b"\0") if part.eof else block:
+                if part.eof:
+                    part, parts = zlib.decompressobj(_GZIP), parts + 1
+                unpacked.write(part.decompress(block))
+                block = part.unused_data
+            if parts > limits.MAX_MEMBERS:
+                raise zlib.error(f"it has more than {limits.MAX_MEMBERS:,} gzip parts")
             if unpacked.tell() > limits.MAX_UNPACKED_BYTES:
                 raise BotfrayError(f"{label} unpacks to too much. The limits are {limits.SUMMARY}.")
-            unpacked.write(block)
+    if not part.eof:
+        raise EOFError("it ends too soon")
     return target
 
 
 def _too_many(label: str) -> BotfrayError:
     return BotfrayError(f"{label} holds too many files. The limits are {limits.SUMMARY}.")
+
+
+def _long_listing(label: str) -> BotfrayError:
+    most = limits.MAX_LISTING_BYTES // limits.MEGABYTE
+    return BotfrayError(f"The list of files in {label} is too large. The limit is {most} MB.")

@@ -4,17 +4,26 @@ import sys
 import traceback
 from pathlib import Path
 
+# Compiling can take 700 times a file's size in memory. The trial shows whether a larger one runs.
+MAX_CHECKED_BYTES = 1_000_000
+
 
 def compiles(name: str) -> bool:
     try:
         compile(Path(name).read_bytes(), name, "exec", dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError) as error:
+    # The parser raises MemoryError at source that is nested too deeply.
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         print("".join(traceback.format_exception_only(error)), end="")
         return False
     return True
 
 
 if __name__ == "__main__":
-    verdicts = {name: compiles(name) for name in dict.fromkeys(sys.argv[1:])}
+    verdicts = {}
+    for name in dict.fromkeys(sys.argv[1:]):
+        if Path(name).stat().st_size > MAX_CHECKED_BYTES:
+            print(f"{name} was not checked, since it is over {MAX_CHECKED_BYTES:,} bytes.")
+        else:
+            verdicts[name] = compiles(name)
     print(f"Python files that compile: {sum(verdicts.values())} of {len(verdicts)}.")
-    sys.exit(not verdicts[sys.argv[1]])
+    sys.exit(not verdicts.get(sys.argv[1], True))

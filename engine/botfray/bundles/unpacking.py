@@ -1,6 +1,5 @@
 """Writes the files of an upload into a folder, mending what can be mended."""
 
-import gzip
 import re
 import struct
 import tarfile
@@ -18,10 +17,10 @@ from botfray.errors import BotfrayError
 
 Parts = tuple[str, ...]
 
+_UNREADABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _BROKEN_ARCHIVE = (
     zipfile.BadZipFile,
     tarfile.TarError,
-    gzip.BadGzipFile,
     zlib.error,
     struct.error,
     EOFError,
@@ -62,15 +61,17 @@ def unpack(source: Path, target: Path, label: str) -> Unpacked:
 def _wanted_files(members: list[Member], mended: list[str]) -> dict[Parts, Member]:
     if any("\\" in member.name for member in members):
         mended.append("Read the backslashes in file names as folder separators.")
-    paths = [(_parts(member), member) for member in members]
-    environments = {parts[:-1] for parts, _ in paths if parts[-1] == "pyvenv.cfg"}
+    environments = {
+        "/".join(parts[:-1]) for parts in map(_parts, members) if parts[-1] == "pyvenv.cfg"
+    }
     files: dict[Parts, Member] = {}
     junk: set[str] = set()
     # Compared without case, since the bot must also unpack on macOS. True stands for a folder.
     taken: dict[Parts, bool] = {}
     size = 0
-    for parts, member in paths:
-        if part := junk_part(parts, environments):
+    for member in members:
+        parts = _parts(member)
+        if part := junk_part(parts[: limits.MAX_DEPTH + 1], environments):
             junk.add(part)
             continue
         if member.objection:
@@ -86,19 +87,24 @@ def _wanted_files(members: list[Member], mended: list[str]) -> dict[Parts, Membe
         size += member.size
         if len(files) > limits.MAX_FILES or size > limits.MAX_UNPACKED_BYTES:
             raise _refusal(member, f"takes the upload past its limits: {limits.SUMMARY}")
+        if len(taken) - len(files) > limits.MAX_FOLDERS:
+            raise _refusal(member, f"takes the upload past {limits.MAX_FOLDERS:,} folders")
     if junk:
         mended.append(f"Left out {', '.join(sorted(junk)[:12])}.")
     return files
 
 
 def _parts(member: Member) -> Parts:
+    # First, since normalising takes time as the square of a run of accents.
+    if len(member.name) > limits.MAX_PATH_LENGTH:
+        raise _refusal(member, f"has a path of more than {limits.MAX_PATH_LENGTH:,} characters")
     name = unicodedata.normalize("NFC", member.name).replace("\\", "/")
-    parts = tuple(part for part in name.split("/") if part not in ("", "."))
+    parts = tuple([part for part in name.split("/") if part and part != "."])
     if not parts or ".." in parts or re.match(r"/|[A-Za-z]:", name):
         raise _refusal(member, "has a path that leaves the bot's folder")
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+    if _UNREADABLE.search(name):
         raise _refusal(member, "has a name that is not readable text")
-    if len(name) > 1_000 or any(len(part.encode()) > 255 for part in parts):
+    if max(map(len, name.encode().split(b"/"))) > 255:
         raise _refusal(member, "has too long a name")
     return parts
 
