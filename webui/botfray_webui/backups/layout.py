@@ -18,6 +18,9 @@ from botfray.errors import BotfrayError
 
 FORMAT_VERSION = 1
 MANIFEST, TABLES, FILES = "manifest.json", "tables/", "files/"
+# Of one line of a table. The longest that the site writes hold a data pack, of up to 1 MB.
+MAX_ROW_BYTES = 32_000_000
+MAX_ROW_VALUES = 500_000
 
 Migration = tuple[str, str]
 

@@ -2,21 +2,24 @@
 
 import gzip
 import json
+import math
 import shutil
 import tarfile
 import tempfile
 import zlib
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import IO
 
+from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from botfray.documents import MAX_DOCUMENT_BYTES, parse_json
 from botfray.errors import BotfrayError
 from botfray_arena.files import reaching_storage
 from botfray_webui.backups import layout
@@ -24,6 +27,9 @@ from botfray_webui.bucket import ensure_bucket
 from botfray_webui.database_errors import using_the_database
 
 _ROWS_AT_ONCE = 2_000
+_BYTES_AT_ONCE = 8_000_000
+# Of one member. This leaves room for the 10 KB that tarfile reads ahead.
+_HEADER_BYTES = 32 * 1024
 
 
 def restore_backup(source: Path, *, replace: bool) -> layout.Contents:
@@ -39,15 +45,34 @@ def restore_backup(source: Path, *, replace: bool) -> layout.Contents:
         return _load(source, tables)
 
 
+class _Unpacked(gzip.GzipFile):
+    """tarfile reads a member's headers whole, however large they claim to be."""
+
+    budget: float = _HEADER_BYTES
+
+    def read(self, size: int | None = -1) -> bytes:
+        data = super().read(size)
+        self.budget -= len(data)
+        if self.budget < 0:
+            raise tarfile.ReadError(f"a member's headers are over {_HEADER_BYTES:,} bytes")
+        return data
+
+
 def _members(source: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    with gzip.open(source) as unpacked, tarfile.open(fileobj=unpacked, mode="r|") as archive:
+    with _Unpacked(source) as unpacked, tarfile.open(fileobj=unpacked, mode="r|") as archive:
         while member := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]
-            if not member.isreg() or {"", ".."} & set(member.name.split("/")):
+            is_plain = member.isreg() and not member.issparse() and not archive.pax_headers
+            if not is_plain or {"", ".."} & set(member.name.split("/")):
                 raise tarfile.ReadError(f"it holds {member.name[:200]!r}")
+            unpacked.budget = math.inf
             if file := archive.extractfile(member):
                 yield member.name, file
+                while file.read(2**16):
+                    pass
+            unpacked.budget = _HEADER_BYTES
         # To the very end, which is where gzip checks its sum.
+        unpacked.budget = math.inf
         while unpacked.read(2**20):
             pass
 
@@ -58,18 +83,25 @@ def _examine(source: Path) -> list[layout.Migration]:
         name, file = next(members, ("", None))
         if name != layout.MANIFEST or file is None:
             raise BotfrayError(f"{source} is not a backup of Botfray's.")
-        manifest = json.loads(file.read(2**20))
+        manifest = parse_json(file.read(MAX_DOCUMENT_BYTES).decode(), f"{source}: {name}")
         if manifest["format"] > layout.FORMAT_VERSION:
             raise BotfrayError(f"{source} is from a later release. Upgrade Botfray first.")
         migrations = [(app, migration) for app, migration in manifest["migrations"]]
-        tables = {name for name, _ in members if name.startswith(layout.TABLES)}
+        tables = layout.models_after(migrations)
+        wanted = {f"{layout.TABLES}{table}.jsonl": model for table, model in tables.items()}
+        mismatch = BotfrayError(f"{source} does not hold the tables that its manifest calls for.")
+        for name, file in members:
+            if name in wanted:
+                for _ in _rows(wanted.pop(name), file):
+                    pass
+            elif name.startswith(layout.TABLES):
+                raise mismatch
     except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise BotfrayError(f"{source} is cut off, damaged or not a backup ({error}).") from None
     except (ValueError, LookupError, TypeError):
         raise BotfrayError(f"{source} is not a backup of Botfray's.") from None
-    wanted = {f"{layout.TABLES}{table}.jsonl" for table in layout.models_after(migrations)}
-    if not wanted or tables != wanted:
-        raise BotfrayError(f"{source} does not hold the tables that its manifest calls for.")
+    if wanted or not tables:
+        raise mismatch
     return migrations
 
 
@@ -105,17 +137,49 @@ def _load(source: Path, tables: dict[str, type[models.Model]]) -> layout.Content
 
 
 def _load_rows(model: type[models.Model], file: IO[bytes]) -> int:
-    by_name = {field.attname: field for field in model._meta.concrete_fields}
-    fields = [by_name[name] for name in json.loads(file.readline())]
-    for field in fields:
+    for field in model._meta.concrete_fields:
         if isinstance(field, models.DateField):
             # These models are made for this load alone, and would stamp each row with today.
             field.auto_now = field.auto_now_add = False
-    rows = (
-        model(**{f.attname: f.to_python(v) for f, v in zip(fields, json.loads(line), strict=True)})
-        for line in file
-    )
-    count = 0
-    while batch := list(islice(rows, _ROWS_AT_ONCE)):
-        count += len(model._base_manager.bulk_create(batch))
-    return count
+    count, size, batch = 0, 0, []
+    for values, length in _rows(model, file):
+        batch.append(model(**values))
+        size += length
+        if len(batch) == _ROWS_AT_ONCE or size > _BYTES_AT_ONCE:
+            count += len(model._base_manager.bulk_create(batch))
+            size, batch = 0, []
+    return count + len(model._base_manager.bulk_create(batch))
+
+
+def _rows(model: type[models.Model], file: IO[bytes]) -> Iterator[tuple[dict[str, object], int]]:
+    """The values of each row, by field, with the length of its line."""
+    by_name = {field.attname: field for field in model._meta.concrete_fields}
+    fields, number = [], 0
+    for number, line in enumerate(iter(partial(file.readline, layout.MAX_ROW_BYTES + 1), b""), 1):
+        place = f"The backup's table {model._meta.db_table}, line {number}"
+        if len(line) > layout.MAX_ROW_BYTES:
+            raise BotfrayError(
+                f"{place}: a row is larger than the limit of {layout.MAX_ROW_BYTES:,} bytes."
+            )
+        try:
+            # Checking the shape is slow, and a short line cannot take much memory.
+            if len(line) <= MAX_DOCUMENT_BYTES:
+                values = json.loads(line)
+            else:
+                values = parse_json(line.decode(), place, most_values=layout.MAX_ROW_VALUES)
+            if number == 1:
+                fields = [by_name[name] for name in values]
+                continue
+            row = {f.attname: f.to_python(v) for f, v in zip(fields, values, strict=True)}
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            ArithmeticError,
+            RecursionError,
+            ValidationError,
+        ):
+            raise BotfrayError(f"{place}: this is not a row of that table.") from None
+        yield row, len(line)
+    if not number:
+        raise BotfrayError(f"The backup's table {model._meta.db_table} is empty, with no heading.")

@@ -84,7 +84,11 @@ def _dump(model: type[models.Model], file: IO[bytes]) -> int:
     file.write(f"{json.dumps(names)}\n".encode())
     count = 0
     for row in model._base_manager.order_by("pk").values_list(*names).iterator():
-        file.write(f"{json.dumps(row, default=_as_text)}\n".encode())
+        if file.write(f"{json.dumps(row, default=_as_text)}\n".encode()) > layout.MAX_ROW_BYTES:
+            raise BotfrayError(
+                f"Row {count + 1} of {model._meta.db_table} is larger than the limit of "
+                f"{layout.MAX_ROW_BYTES:,} bytes, so the backup could not be restored."
+            )
         count += 1
     return count
 
