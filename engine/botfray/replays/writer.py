@@ -77,17 +77,19 @@ class ReplayWriter:
             message.frames.add(audience=audience, message=frame)
         self._shown = step.frames
         # No less than `count_fields` would find, which is too slow to run between decisions.
-        items = [*audiences, *[event for _, event in step.events]]
-        self._chunk_fields += 3 + len(step.leavers) + 4 * len(step.actions) + 3 * len(items)
-        self._chunk_bytes += sum(map(len, items))
-        with _within_limits():
-            require_at_most(max(map(len, items), default=0), MAX_ITEM_BYTES, "bytes in one message")
-            require_at_most(len(step.reason.encode()), MAX_TEXT_BYTES, "bytes in one reason")
-            if (
-                len(self._chunk.steps) == STEPS_A_CHUNK
-                or self._chunk_fields > MAX_CHUNK_FIELDS // 2
-                or self._chunk_bytes > MAX_CHUNK_BYTES // 2
-            ):
+        sizes = [*map(len, audiences), *[len(event) for _, event in step.events]]
+        self._chunk_fields += 3 + len(step.leavers) + 4 * len(step.actions) + 3 * len(sizes)
+        self._chunk_bytes += (size := sum(sizes))
+        if size > MAX_ITEM_BYTES or step.reason:
+            with _within_limits():
+                require_at_most(max([0, *sizes]), MAX_ITEM_BYTES, "bytes in one message")
+                require_at_most(len(step.reason.encode()), MAX_TEXT_BYTES, "bytes in one reason")
+        if (
+            len(self._chunk.steps) == STEPS_A_CHUNK
+            or self._chunk_fields > MAX_CHUNK_FIELDS // 2
+            or self._chunk_bytes > MAX_CHUNK_BYTES // 2
+        ):
+            with _within_limits():
                 self._close_chunk()
 
     def finish(self, outcome: Outcome, faults: Sequence[match_pb2.Fault], seed: int) -> bytes:
