@@ -58,6 +58,21 @@ def test_every_route_that_takes_toml_names_the_limit(routes):
         assert words in unescape(route.send(route.honest | {key: make()}).text), route.path
 
 
+def test_every_json_route_names_the_limit(routes):
+    for route in routes.values():
+        if route.is_json:
+            response = route.send("[" * 100)
+            assert (response.status_code, response.json()["detail"]) == (
+                400,
+                "The body, line 1: brackets are nested deeper than the limit of 16.",
+            )
+
+
+def test_entrant_with_a_huge_name_is_refused(routes):
+    form = routes["/leagues/new/"]
+    assert form.send(form.honest | {"entrants": "a" * 60_000 + "/b"}).status_code == 400
+
+
 def test_no_change_to_a_document_is_a_server_error(routes):
     rng, statuses = Random(1), []
     for route in routes.values():
@@ -122,3 +137,9 @@ def test_backup_holds_no_row_that_restore_would_refuse(alice, monkeypatch, tmp_p
     monkeypatch.setattr(layout, "MAX_ROW_BYTES", 50)
     with (tmp_path / "rows").open("wb") as file, pytest.raises(BotfrayError, match="limit of 50"):
         _dump(type(alice), file)
+
+
+@pytest.mark.parametrize("path", ["/api/v1/bots?owner=", "/matches/?bot=a/", "/bots/"])
+def test_huge_name_in_an_address_is_refused(path, visitor):
+    response = visitor().get(path + "a" * 60_000)
+    assert (response.status_code, "limit of 8,192" in response.text) == (414, True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
+MAX_ADDRESS_LENGTH = 8192
 _POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "base-uri 'none'; frame-ancestors 'none'; form-action 'self'"
@@ -14,6 +15,9 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 def guard_request(get_response: Handler) -> Handler:
     def guard(request: HttpRequest) -> HttpResponse:
+        if len(request.path) + len(request.META.get("QUERY_STRING", "")) > MAX_ADDRESS_LENGTH:
+            words = f"The address is longer than the limit of {MAX_ADDRESS_LENGTH:,} characters."
+            return JsonResponse({"detail": words}, status=414)
         # PostgreSQL raises on a NUL in a query, and no name here has one.
         if _has_nul(request):
             return JsonResponse({"detail": "The request has a NUL character in it."}, status=400)

@@ -9,7 +9,7 @@ def version_named(name: str, game: str, variant: str) -> Version:
     path, _, number = name.strip().partition("@")
     owner, _, bot = path.partition("/")
     versions = Version.objects.select_related("bot__owner").filter(
-        bot__owner__username__iexact=owner, bot__name=bot.lower(), bot__game=game
+        bot__owner__username__iexact=owner[:200], bot__name=bot.lower(), bot__game=game
     )
     if number:
         found = versions.filter(number=number[:9] if number.isdecimal() else 0).first()

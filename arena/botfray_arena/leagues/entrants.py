@@ -24,7 +24,7 @@ def find_bot(name: str, game: str) -> Bot:
         raise BotfrayError(f"Leave the version off {name!r}. Versions freeze when entry closes.")
     found = []
     if name.strip().isprintable():
-        named = Bot.objects.filter(owner__username__iexact=owner, name=bot_name.lower())
+        named = Bot.objects.filter(owner__username__iexact=owner[:200], name=bot_name.lower())
         found = list(named.select_related("owner"))
     if not found:
         raise BotfrayError(f"There is no bot {name[:100]!r}. Name one as owner/name.")

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 def as_id(name: str) -> str:
     """Forgives case and spacing: `Tactical Tech` and `tactical_tech` are `tactical-tech`."""
-    return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", name).strip().lower())
+    # No id is that long, and normalising takes time as the square of a run of accents.
+    return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", name[:1000]).strip().lower())
 
 
 @dataclass(frozen=True)

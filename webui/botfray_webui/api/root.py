@@ -2,7 +2,7 @@
 
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
-from ninja.errors import AuthenticationError, ValidationError
+from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from botfray.errors import BotfrayError
 from botfray_arena.errors import MissingFileError, NotAllowedError, QuotaError, StorageDownError
@@ -50,6 +50,13 @@ def _refuse(request: HttpRequest, status: int, detail: str) -> HttpResponse:
 def _refused(request: HttpRequest, error: BotfrayError) -> HttpResponse:
     statuses = {NotAllowedError: 403, MissingFileError: 404, QuotaError: 429, StorageDownError: 503}
     return _refuse(request, statuses.get(type(error), 400), str(error))
+
+
+@api.exception_handler(HttpError)
+def _unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
+    # Ninja puts "Cannot parse request body" in place of the parser's own words.
+    cause = error.__cause__ if isinstance(error.__cause__, BotfrayError) else error
+    return _refuse(request, error.status_code, str(cause))
 
 
 @api.exception_handler(ValidationError)
