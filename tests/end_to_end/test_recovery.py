@@ -45,6 +45,7 @@ def test_restarts_each_role_that_dies_and_comes_back_after_all_are_killed(make_s
         kill_all(roles)
         assert_played_whole(site, league, 4)
         assert site.output.count("Restarting it.") == len(roles)
+        assert site.role("worker").nice() == max(10, site.role("web").nice())
 
         league = start_league(site, token, 4)
         kill_all([psutil.Process(site.process.pid), *site.processes()])

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 STOP_SECONDS = 20
 _LONGEST_PAUSE = 15.0
@@ -23,6 +24,7 @@ class _Role:
     command: Sequence[str]
     stdin: str
     answers: Callable[[], bool] | None
+    niceness: int
     process: subprocess.Popen[bytes]
     started_at: float
     probed_at: float = 0.0
@@ -43,10 +45,13 @@ class Supervisor:
         *,
         stdin: str = "",
         answers: Callable[[], bool] | None = None,
+        niceness: int = 0,
     ) -> None:
         """`answers` is a probe, for a role that can be of no use while its process still runs."""
-        process = self._spawn(command, stdin)
-        self._roles.append(_Role(name, command, stdin, answers, process, time.monotonic()))
+        process = self._spawn(command, stdin, niceness)
+        self._roles.append(
+            _Role(name, command, stdin, answers, niceness, process, time.monotonic())
+        )
 
     def stopped_roles(self) -> list[str]:
         return [role.name for role in self._roles if role.process.poll() is not None]
@@ -72,7 +77,8 @@ class Supervisor:
                 role.restart_at = now + role.pause
                 _say(f"The {role.name} stopped ({role.process.returncode}). Restarting it.")
             if role.restart_at is not None and now >= role.restart_at:
-                role.process, role.started_at = self._spawn(role.command, role.stdin), now
+                role.process = self._spawn(role.command, role.stdin, role.niceness)
+                role.started_at = now
                 role.restart_at, role.failed_probes = None, 0
 
     def stop(self, last: str, grace: float) -> None:
@@ -88,7 +94,7 @@ class Supervisor:
                 _signal_group(role, signal.SIGKILL)
                 role.process.wait()
 
-    def _spawn(self, command: Sequence[str], stdin: str) -> subprocess.Popen[bytes]:
+    def _spawn(self, command: Sequence[str], stdin: str, niceness: int) -> subprocess.Popen[bytes]:
         # So that no role outlives a supervisor that is killed outright.
         tether = ["setpriv", "--pdeathsig", "TERM"] if shutil.which("setpriv") else []
         # A session of its own, so that Ctrl-C reaches only us, and we stop things in order.
@@ -98,6 +104,8 @@ class Supervisor:
             stdin=subprocess.PIPE,
             start_new_session=True,
         )
+        if niceness:
+            _lower_priority(process.pid, niceness)
         assert process.stdin is not None
         with suppress(BrokenPipeError), process.stdin:  # it has stopped already, which we will see
             process.stdin.write(stdin.encode())
@@ -107,6 +115,13 @@ class Supervisor:
 def _say(news: str) -> None:
     with suppress(OSError):  # the log may be on the disk that is full
         print(news, file=sys.stderr)
+
+
+def _lower_priority(pid: int, niceness: int) -> None:
+    with suppress(OSError):
+        os.setpriority(os.PRIO_PROCESS, pid, niceness)
+        # Linux may share the cores out among sessions first, and then only this counts.
+        Path(f"/proc/{pid}/autogroup").write_text(str(niceness))
 
 
 def _signal_group(role: _Role, number: int) -> None:

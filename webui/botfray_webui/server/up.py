@@ -22,6 +22,7 @@ from botfray_webui.server.listening import GATEWAY_PORT, claim_port, local_url
 from botfray_webui.server.private_redis import PrivateRedis
 from botfray_webui.server.supervisor import Supervisor
 
+WORKER_NICENESS = 10
 _START_SECONDS = 120
 
 
@@ -56,7 +57,9 @@ def run_everything(plan: Plan) -> None:
                 _wait_until(redis.answers, supervisor)
             ourselves = [sys.executable, "-P", "-m", "botfray_webui"]
             supervisor.start("site", [*ourselves, "web", "--host", plan.host, "--port", str(port)])
-            supervisor.start("worker", [*ourselves, "worker", "--slots", str(plan.slots)])
+            # Matches would take every core from a class that is waiting for its pages.
+            worker = [*ourselves, "worker", "--slots", str(plan.slots)]
+            supervisor.start("worker", worker, niceness=WORKER_NICENESS)
             supervisor.start("beat", [*ourselves, "beat"])
             where = ["--host", plan.gateway_host, "--port", str(gateway_port)]
             supervisor.start("gateway", [*ourselves, "gateway", *where])
