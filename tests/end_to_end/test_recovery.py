@@ -94,3 +94,4 @@ def test_plays_on_once_a_full_disk_has_room_again(tmp_path):
             wait_for(fill_and_look, "the site to meet the full disk")
         filler.unlink()
         assert_played_whole(site, league, 6)
+        assert "The worker stopped" not in site.output

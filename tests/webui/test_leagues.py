@@ -10,6 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from icalendar import Calendar
 
 from botfray import games
+from botfray.rules.packs import pack_from_toml
 from botfray_arena.leagues.demo import found_demo_leagues
 from botfray_arena.models import League, Tie
 from botfray_webui.pages.leagues.forms import LeagueForm
@@ -296,6 +297,7 @@ def test_pack_is_parsed_with_no_transaction_open(visitor, alice, slow_work):
     league = {"name": "Cup", "game": "tech", "format": "round_robin", "pack": TECH_PACK}
     league["entrants"] = ["house/greedy", "house/random"]
     client = visitor(alice)
+    pack_from_toml.cache_clear()
     with slow_work.watched():
         route = f"/{send(client, '', league).json()['id']}"
         for where, method in [("/preview", "post"), (route, "put"), (route, "patch")]:

@@ -55,6 +55,7 @@ def _folder(data: Path) -> dict[str, Any]:
         folder.mkdir(parents=True, exist_ok=True)
     return {
         "broker_url": "filesystem://localhost",
+        "broker_transport": "botfray_workers.folder_broker:Transport",
         # Its consumer sleeps for up to two seconds whenever it has no room to prefetch.
         "worker_prefetch_multiplier": 0,
         "broker_transport_options": {
