@@ -17,14 +17,14 @@ from pathlib import Path
 import httpx
 
 from tests.rigs.bots import bot_source
+from tests.rigs.forms import csrf_field
 from tests.rigs.stack import Stack
 from tests.rigs.waiting import wait_for
 
 
 async def send_form(client: httpx.AsyncClient, path: str, data: dict, **files: tuple) -> None:
     page = (await client.get(path)).raise_for_status()
-    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page.text)[1]
-    sent = await client.post(path, data=data | {"csrfmiddlewaretoken": token}, files=files or None)
+    sent = await client.post(path, data=data | csrf_field(page), files=files or None)
     assert sent.status_code == 302, f"{path} answered {sent.status_code}"
     (await client.get(sent.headers["Location"])).raise_for_status()
 

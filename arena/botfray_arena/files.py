@@ -43,13 +43,19 @@ def _bundle_name(digest: str) -> str:
 
 def store_bundle(archive: Path) -> str:
     """Returns the hash that it is stored under."""
-    with archive.open("rb") as file, reaching_storage():
+    with archive.open("rb") as file:
         digest = file_digest(file, "sha256").hexdigest()
+    ensure_bundle(archive, digest)
+    return digest
+
+
+def ensure_bundle(archive: Path, digest: str) -> None:
+    """Stores the archive under its hash, unless it is there already."""
+    with archive.open("rb") as file, reaching_storage():
         name, size = _bundle_name(digest), archive.stat().st_size
         # A file of the wrong size is what a crash or a full disk left behind.
         if not default_storage.exists(name) or default_storage.size(name) != size:
             default_storage.save(name, File(file))
-    return digest
 
 
 def open_stored(name: str) -> IO[bytes]:

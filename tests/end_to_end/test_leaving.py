@@ -1,12 +1,11 @@
 """Deleting an account on a running site."""
 
-import re
-
 import httpx
 import pytest
 
 from tests.rigs.accounts import PASSWORD
 from tests.rigs.bots import bot_source
+from tests.rigs.forms import csrf_field
 from tests.rigs.stack import NO_LADDERS, ONE_SLOT
 from tests.rigs.waiting import wait_for
 
@@ -18,8 +17,7 @@ def test_deleted_source_leaves_the_storage_and_the_workers_cache(make_stack):
         with httpx.Client(base_url=site.url, timeout=60) as browser:
 
             def send(path, form, **options):
-                token = re.search(r'csrfmiddlewaretoken" value="(\w+)"', browser.get(path).text)[1]
-                answer = browser.post(path, data=form | {"csrfmiddlewaretoken": token}, **options)
+                answer = browser.post(path, data=form | csrf_field(browser.get(path)), **options)
                 assert answer.status_code == 302
 
             def copies():

@@ -21,6 +21,7 @@ from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.cable import Cable
 from tests.rigs.commands import PROGRAMS, botfray, output_of, refusal_of
 from tests.rigs.deployment_files import DEPLOY, unit_settings, unit_variables, with_changes
+from tests.rigs.forms import csrf_field
 from tests.rigs.nginx import Nginx
 from tests.rigs.remote import HOLDS, connected
 from tests.rigs.stack import NO_LADDERS
@@ -72,17 +73,12 @@ def visitor(proxy, address="127.0.0.1"):
     return httpx.Client(base_url=proxy.url, transport=transport, headers=headers, timeout=60)
 
 
-def csrf_field(client, path):
-    found = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', client.get(path).text)
-    return {"csrfmiddlewaretoken": found[1]}
-
-
 @needs_nginx
 def test_newcomer_signs_up_and_submits_100_mb(site, proxy, trusting_the_authority, tmp_path):
     form = {"username": "nadia", "password1": PASSWORD, "password2": PASSWORD}
     with visitor(proxy) as client:
         assert client.post("/accounts/signup/", data=form).status_code == 403
-        form |= csrf_field(client, "/accounts/signup/")
+        form |= csrf_field(client.get("/accounts/signup/"))
         elsewhere = {"Origin": "https://elsewhere.example.org"}
         assert client.post("/accounts/signup/", data=form, headers=elsewhere).status_code == 403
         welcome = client.post("/accounts/signup/", data=form, follow_redirects=True)
@@ -92,7 +88,7 @@ def test_newcomer_signs_up_and_submits_100_mb(site, proxy, trusting_the_authorit
             "csrftoken",
             "sessionid",
         }
-        form = {"label": "laptop"} | csrf_field(client, "/tokens/")
+        form = {"label": "laptop"} | csrf_field(client.get("/tokens/"))
         page = client.post("/tokens/", data=form, follow_redirects=True)
     token = re.search(r'id="secret">(.*?)<', page.text)[1]
 
@@ -183,9 +179,9 @@ def test_limits_go_by_the_clients_own_address_whatever_it_claims(site, proxy):
         return client.post("/accounts/password/reset/key/1-a/", data=form, headers=headers)
 
     with visitor(proxy, "127.0.0.2") as eager, visitor(proxy, "127.0.0.3") as neighbour:
-        form = csrf_field(eager, "/accounts/login/")
+        form = csrf_field(eager.get("/accounts/login/"))
         assert any(guess(eager, form, claimed).status_code == 429 for claimed in range(50))
-        assert guess(neighbour, csrf_field(neighbour, "/accounts/login/"), 1).status_code == 200
+        assert guess(neighbour, csrf_field(neighbour.get("/accounts/login/")), 1).status_code == 200
 
 
 @needs_nginx

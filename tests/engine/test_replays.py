@@ -8,7 +8,8 @@ from botfray import games, wire
 from botfray.errors import BotfrayError
 from botfray.referee.limits import Limits
 from botfray.replays import writer
-from botfray.replays.reader import MAX_CHUNK_BYTES, Replay
+from botfray.replays.limits import MAX_CHUNK_BYTES
+from botfray.replays.reader import Replay
 from botfray.replays.verification import verify
 from botfray.viewer.page import standalone_page
 from tests.rigs.bots import RANDOM, play

@@ -22,6 +22,7 @@ from botfray_webui import urls
 from botfray_webui.api.root import api
 from tests.rigs.accounts import log_in
 from tests.rigs.arena import enter, finish, queue_rated
+from tests.rigs.forms import csrf_field
 from tests.rigs.leagues import beat, found, latest, queued
 
 ROLES = ("stranger", "user", "owner", "organiser", "staff")
@@ -231,12 +232,8 @@ def forms_with_senders(alice, staff):
                 headers = {"Referer": "http://testserver/bots/", "Origin": "http://testserver"}
                 client = Client(enforce_csrf_checks=True, headers=headers)
                 log_in(client, alice if "owner" in allowed else staff)
-                yield client, ("POST", path, *body), token_of(client.get("/bots/"))
+                yield client, ("POST", path, *body), csrf_field(client.get("/bots/"))
                 transaction.set_rollback(True)
-
-
-def token_of(page):
-    return {"csrfmiddlewaretoken": re.search(r'csrfmiddlewaretoken" value="(\w+)"', page.text)[1]}
 
 
 def stored():
@@ -278,7 +275,7 @@ def test_each_form_from_before_a_login_says_so_and_can_be_sent_again(ids, alice,
         page = send(client, ids, *route, **token)
         assert (page.status_code, "out of date" in page.text, stored()) == (403, True, before)
         assert ("Send it again" in page.text) == ("a bot" not in route), route
-        assert was_allowed(send(client, ids, *route, **token_of(page))), route
+        assert was_allowed(send(client, ids, *route, **csrf_field(page))), route
 
 
 def test_no_route_parses_hashes_stores_or_sends_in_a_transaction(ids, visitor, staff, slow_work):

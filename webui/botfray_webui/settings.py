@@ -10,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from botfray.viewer import STATIC as VIEWER_STATIC
 from botfray_webui.data_folder import data_folder, stored_secret_key
+from botfray_webui.database_tls import verifying_options
 
 # Lets Django's classes take type arguments at run time.
 django_stubs_ext.monkeypatch()
@@ -97,6 +98,7 @@ else:
     # A server that vanishes with its machine closes no connection, so these find that out.
     _patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
     _database["OPTIONS"] = _patience | _database.get("OPTIONS", {})
+    _database["OPTIONS"] |= verifying_options(_database["OPTIONS"])
 # The site has a thread for each request, so only other roles can keep their connections.
 _database["CONN_MAX_AGE"] = 0 if env.str("BOTFRAY_ROLE", "web") == "web" else 600
 _database["CONN_HEALTH_CHECKS"] = True

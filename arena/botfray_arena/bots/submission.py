@@ -16,7 +16,7 @@ from botfray.errors import BotfrayError
 from botfray_arena.bots.entries import require_room_on_ladder
 from botfray_arena.bots.trials import start_trial
 from botfray_arena.errors import NotAllowedError, QuotaError, StorageDownError
-from botfray_arena.files import store_bundle
+from botfray_arena.files import ensure_bundle, store_bundle
 from botfray_arena.models import Bot, User, Version
 
 
@@ -36,7 +36,7 @@ def submit_version(
         version = create_version(owner, manifest, bundle=digest, size=size, mended=bundle.mended)
         # A deleted account may have had the very same files, and taken them with it just now.
         with suppress(StorageDownError):
-            store_bundle(archive)
+            ensure_bundle(archive, digest)
     return version
 
 

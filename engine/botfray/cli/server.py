@@ -11,7 +11,7 @@ import httpx
 import platformdirs
 
 from botfray.errors import BotfrayError, UsageError
-from botfray.replays.reader import MAX_FILE_BYTES
+from botfray.replays.limits import MAX_FILE_BYTES
 
 DEFAULT_ADDRESS = "http://127.0.0.1:8000"
 _TIMEOUT = httpx.Timeout(120, connect=10)

@@ -18,7 +18,7 @@ from botfray.referee.limits import Limits
 from botfray.referee.players import DistantPlayer, Player
 from botfray.referee.seat import Seat
 from botfray.referee.table import Table
-from botfray.replays.reader import MAX_STEPS
+from botfray.replays.limits import MAX_STEPS
 from botfray.replays.step import Step
 from botfray.replays.writer import ReplayWriter
 from botfray.rules.outcome import FORFEIT, RESIGNATION, Outcome

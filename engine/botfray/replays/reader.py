@@ -12,7 +12,6 @@ from botfray.replays.limits import (
     MAX_CHUNK_BYTES,
     MAX_CHUNKS,
     MAX_FILE_BYTES,
-    MAX_STEPS,
     LimitError,
     Totals,
     count_fields,
@@ -24,8 +23,6 @@ from botfray.replays.writer import FORMAT_VERSION, MAGIC
 from botfray.rules.chance import SEED_BYTES
 from botfray.rules.viewers import MAX_SEATS, all_viewers
 from botfray.v1 import replay_pb2
-
-__all__ = ["MAX_FILE_BYTES", "MAX_STEPS", "Replay"]
 
 
 class Replay:

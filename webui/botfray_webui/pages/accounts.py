@@ -93,8 +93,9 @@ def email_addresses(request: HttpRequest) -> HttpResponse:
         if "action_primary" in request.POST:
             messages.error(request, f"Confirm {email} first, by the link that was sent to it.")
             return redirect("account_email")
-        may_send = ratelimit.consume(request, action="confirm_email", key=email, dry_run=True)
-        if "action_send" in request.POST and not may_send:
+        if "action_send" in request.POST and not ratelimit.consume(
+            request, action="confirm_email", key=email, dry_run=True
+        ):
             messages.error(request, f"{email} has had several links. Try again in ten minutes.")
             return redirect("account_email")
     response: HttpResponse = allauth_views.email(request)

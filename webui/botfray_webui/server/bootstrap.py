@@ -5,11 +5,9 @@ import gc
 import os
 import secrets
 from pathlib import Path
-from typing import Any
 
 from botfray.errors import BotfrayError
 from botfray_webui.data_folder import make_data_folder
-from botfray_webui.server.database_tls import verifying_options
 
 ADMIN = "admin"
 
@@ -23,7 +21,6 @@ def start_django(data: Path | None, role: str) -> Path:
     # What is imported now lives as long as the process, so collecting it would only take time.
     gc.disable()
     import django
-    from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
 
     try:
@@ -31,9 +28,6 @@ def start_django(data: Path | None, role: str) -> Path:
     except (ImproperlyConfigured, ValueError) as error:
         advice = " Install Botfray with its `postgres` extra." if "psycopg" in str(error) else ""
         raise BotfrayError(f"The settings are wrong: {str(error).rstrip('.')}.{advice}") from None
-    database: dict[str, Any] = settings.DATABASES["default"]
-    if "postgresql" in database["ENGINE"]:
-        database["OPTIONS"] |= verifying_options(database["OPTIONS"])
     gc.freeze()
     gc.enable()
     return folder
