@@ -1,7 +1,7 @@
 """Puts the rules that mypyc compiled in place of their source, while the two still agree.
 
 The build lies in a folder of its own, where Python would not find it. So whatever goes wrong here,
-it is the source that runs. setup.py makes the build, and reads this file before anything is
+it is the source that runs. `compiling` makes the build, and imports this before anything is
 installed: it may import only the standard library.
 """
 
@@ -29,7 +29,7 @@ def is_switched_off() -> bool:
 
 
 def fingerprint() -> str:
-    """Of the rules' source, and the kind of Python. It goes by content, since times can mislead."""
+    """Returns a hash of the rules' source and the kind of Python. Files' times could mislead."""
     from hashlib import sha256
 
     digest = sha256(EXTENSION_SUFFIXES[0].encode())
@@ -54,7 +54,7 @@ def source_files() -> list[str]:
 
 @cache
 def why_plain() -> str | None:
-    """None if the compiled rules are in force. Settled once, so that the builds never mix."""
+    """Returns why the rules run as plain Python, or None. It is cached, so builds never mix."""
     if is_switched_off():
         return f"{SWITCH} is off"
     try:
@@ -62,8 +62,11 @@ def why_plain() -> str | None:
             built_from = file.read()
     except FileNotFoundError:
         return "the installation did not compile them"
+    # A site's client comes with the site's own build, whatever machine it is installed on.
+    if not os.path.exists(os.path.join(_PACKAGE, FOLDER, f"rules__mypyc{EXTENSION_SUFFIXES[0]}")):
+        return "they were compiled for another system or another version of Python"
     if built_from != fingerprint():
-        return "they have changed since they were compiled; install again"
+        return "they have changed since they were compiled"
     try:
         import_module(f"{GROUP}__mypyc")
     except ImportError as error:
@@ -73,11 +76,14 @@ def why_plain() -> str | None:
 
 def summary() -> str:
     reason = why_plain()
-    return "rules compiled with mypyc" if reason is None else f"rules in plain Python: {reason}"
+    if reason is None:
+        return "rules compiled with mypyc"
+    advice = "" if is_switched_off() else "; `botfray compile` makes them several times faster"
+    return f"rules in plain Python: {reason}{advice}"
 
 
 class Finder:
-    """For `sys.meta_path`."""
+    """An import hook that finds the compiled modules in place of their source."""
 
     @staticmethod
     def find_spec(

@@ -4,7 +4,6 @@ Both may come from a stranger, so their shape is checked before a parser sees th
 time and memory as the square of a key's parts, and pydantic copies a key into each error below it.
 """
 
-import codecs
 import json
 import re
 import reprlib
@@ -28,6 +27,7 @@ MAX_MISTAKES = 5_000
 
 Model = TypeVar("Model", bound=BaseModel)
 
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 # Word processors and web pages put these where a person typed a quote or a space.
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ", "\u200b\ufeff\x1a")
 # TOML's tokens, which include JSON's. No group repeats, so matching takes no memory.
@@ -45,6 +45,7 @@ _TOKEN = re.compile(
 
 
 def read_document(path: Path) -> bytes:
+    """Returns a file's bytes, up to one more than the limit, so that a caller can see an excess."""
     try:
         with path.open("rb") as file:
             return file.read(MAX_DOCUMENT_BYTES + 1)
@@ -53,26 +54,31 @@ def read_document(path: Path) -> bytes:
 
 
 def decode_text(data: bytes) -> str:
-    """Text from UTF-8, UTF-16 or Windows-1252, with any line endings."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    else:
-        encoding = "utf-8-sig"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return re.sub(r"\r+\n?", "\n", text)
+    """Returns the text of a file in UTF-8, UTF-16 or Windows-1252, with Unix line endings.
+
+    It never raises: a byte that means nothing in the file's encoding becomes U+FFFD.
+    """
+    import chardet  # here, since it is slow to load, and bots import this module to read JSON
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_DOCUMENT_BYTES + 1)
+    return re.sub(r"\r+\n?", "\n", data.decode(found["encoding"] or "cp1252", errors="replace"))
 
 
-def parse_toml(data: bytes, source: str) -> dict[str, Any]:
-    """`source` names the file in errors."""
+def is_plain_utf8(data: bytes, text: str) -> bool:
+    """Returns whether `data` is `text` in UTF-8 with no byte order mark, line endings apart."""
+    return text.encode().translate(None, b"\r\n") == data.translate(None, b"\r\n")
+
+
+def parse_toml(data: bytes | str, source: str) -> dict[str, Any]:
+    """Parses TOML within this module's limits. `source` names the file in errors.
+
+    Pass a file that comes with Botfray as text, which saves the time to detect its encoding.
+    """
     if len(data) > MAX_DOCUMENT_BYTES:
         raise BotfrayError(f"{source} is larger than the limit of {MAX_DOCUMENT_BYTES:,} bytes.")
-    text = decode_text(data)
-    # Copied from a web page or a chat with its Markdown fence. Line numbers stay as they were.
+    text = data if isinstance(data, str) else decode_text(data)
+    # The text may have been copied from a web page or a chat with its Markdown fence. That is
+    # dropped in a way that keeps the line numbers.
     if fenced := re.fullmatch(r"(\s*)```\w*(\n.*\n)```\s*", text, re.S):
         text = fenced[1] + fenced[2]
     try:
@@ -92,7 +98,10 @@ def _load_toml(text: str, source: str) -> dict[str, Any]:
 
 
 def parse_json(text: str, source: str, *, most_values: int = MAX_VALUES) -> Any:
-    """The caller limits the text's length. `source` names it in errors."""
+    """Parses JSON within this module's limits. `source` names the text in errors.
+
+    The caller must limit the text's length.
+    """
 
     def refuse(word: str) -> NoReturn:
         raise ValueError(f"{word} is not a number")
@@ -105,9 +114,9 @@ def parse_json(text: str, source: str, *, most_values: int = MAX_VALUES) -> Any:
 
 
 def _require_shape(text: str, source: str, most_values: int, *, is_toml: bool) -> None:
-    """Raises at the first limit that is passed. Syntax is left to the parser.
+    """Raises at the first limit that the text passes, and leaves its syntax to the parser.
 
-    The count can be wrong only after a syntax error, which is where the parser stops.
+    The counts can be wrong only after a syntax error, which is where the parser stops.
     """
     # Without its escaped quotes, a string ends at the next quote.
     text = text.replace("\\\\", "__").replace('\\"', "__")
@@ -160,11 +169,11 @@ def _require_shape(text: str, source: str, most_values: int, *, is_toml: bool) -
 
 
 def validate(model: type[Model], values: object, source: str) -> Model:
-    """The values as a model, or an error that gives the file, the key and the reason."""
+    """Returns the values as a model, or raises an error that names the file, key and reason."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        # Listing them takes a kilobyte each.
+        # Listing the mistakes takes a kilobyte of memory for each.
         if error.error_count() > MAX_MISTAKES:
             raise BotfrayError(
                 f"{source} has more than the limit of {MAX_MISTAKES:,} wrong keys and values."

@@ -27,6 +27,24 @@ class IllegalActionError(BotfrayError, ValueError):
     """An action that is not in the seat's list. The state is unchanged."""
 
 
+class NoSampleError(BotfrayError):
+    """A game or a variant cannot build a whole state from what one seat sees."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"sample_state() does not work in {name}: it has no `sample`, which builds a state "
+            "from what one seat sees. Use turn.observation or turn.text()."
+        )
+
+
+class NoGameError(BotfrayError):
+    """An upload names no game. A page has a field for that, and a command has a flag."""
+
+
+class MatchAbortedError(BotfrayError):
+    """The platform could not finish the match. No bot is blamed, and it can be played again."""
+
+
 @contextmanager
 def concerning(*key: str | int) -> Iterator[None]:
     """Says that an error raised inside concerns this key, or a value beneath it."""

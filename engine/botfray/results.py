@@ -1,10 +1,10 @@
-"""A result in words and in points, the same on the command line and on the site."""
+"""Puts a match's result into words and points, in the same way for the commands and the site."""
 
 from collections.abc import Sequence
 
 
 def share_of_points(ranks: Sequence[int], sides: Sequence[int], seat: int) -> float:
-    """From 0 to 1: the share of other sides that this seat's finished above. Level counts half."""
+    """Returns the share of the other sides that this seat's side beat. A tie counts as half."""
     others = [
         rank for side, rank in dict(zip(sides, ranks, strict=True)).items() if side != sides[seat]
     ]
@@ -12,7 +12,7 @@ def share_of_points(ranks: Sequence[int], sides: Sequence[int], seat: int) -> fl
 
 
 def headline(names: Sequence[str], sides: Sequence[int], ranks: Sequence[int], reason: str) -> str:
-    """For example "greedy wins (general defeated)"."""
+    """Returns a result in a few words, such as "greedy wins (general defeated)"."""
     first = [seat for seat, rank in enumerate(ranks) if rank == 1]
     # A name that stands on several sides does not say which of them won.
     holders = [name for name, _ in set(zip(names, sides, strict=True))]

@@ -1,14 +1,11 @@
 """Between the engine's values and the protobuf messages of proto/."""
 
-from dataclasses import dataclass
-from functools import cache
 from importlib import import_module
 from typing import Any
 
-from botfray.errors import BotfrayError
-from botfray.rules.options import OptionValue
+from botfray.rules.game import Messages
 from botfray.rules.outcome import Outcome
-from botfray.rules.setup import Setup
+from botfray.rules.setup import OptionValue, Setup
 from botfray.v1 import match_pb2
 
 PROTOCOL_VERSION = 1
@@ -31,28 +28,16 @@ KEEPALIVE = [
 ]
 
 
-@dataclass(frozen=True)
-class GameMessages:
-    """The message classes of one game."""
-
-    observation: Any
-    event: Any
-    action: Any
-
-
-@cache
-def messages_of(game: str) -> GameMessages:
-    """Finds them by name, so that reading a turn or a replay does not import the rules."""
-    words = game.split("-")
-    module_name = f"botfray.v1.{'_'.join(words)}_pb2"
-    prefix = "".join(word.capitalize() for word in words)
+def bundled_messages(game: str) -> Messages | None:
+    """Finds a game's messages in proto/ by their names, without importing its rules."""
+    prefix = "".join(word.capitalize() for word in game.split("-"))
     try:
-        module = import_module(module_name)
-        return GameMessages(
+        module = import_module(f"botfray.v1.{game.replace('-', '_')}_pb2")
+        return Messages(
             *(getattr(module, prefix + kind) for kind in ("Observation", "Event", "Action"))
         )
     except (ImportError, AttributeError, ValueError):
-        raise BotfrayError(f"This Botfray does not know the game {game!r}: upgrade it.") from None
+        return None
 
 
 def type_url(message_class: Any) -> str:
@@ -83,25 +68,6 @@ def options_from(message: match_pb2.Setup) -> dict[str, OptionValue]:
         option.name: getattr(option, option.WhichOneof("value") or "choice")
         for option in message.options
     }
-
-
-def setup_from(message: match_pb2.Setup) -> Setup:
-    """Raises unless the installed rules are the ones that the match is played by."""
-    from botfray import games
-
-    game = games.get(message.game)
-    if message.rules_version != game.rules_version:
-        raise BotfrayError(
-            f"The match has version {message.rules_version} of the {game.name} rules, and this "
-            f"Botfray has version {game.rules_version}, so it cannot run them. "
-            "Install the Botfray that played the match."
-        )
-    return game.setup(
-        message.variant,
-        seats=len(message.sides),
-        options=options_from(message),
-        pack=game.restore_pack(message.pack_json),
-    )
 
 
 def outcome_message(outcome: Outcome) -> match_pb2.Outcome:

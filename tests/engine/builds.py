@@ -5,8 +5,8 @@ from functools import partial
 from random import Random
 
 from botfray import compiled, games
+from botfray.referee.driver import MatchDriver
 from botfray.referee.limits import Limits
-from botfray.referee.table import Table
 from botfray.replays.reader import Replay
 from botfray.replays.writer import ReplayWriter
 
@@ -14,14 +14,14 @@ NONSENSE = (None, "0", 0.5, [0], -7, 9, 2**70)
 
 
 def digest(setup, seed):
-    table, rng = Table(setup, seed), Random(seed)
+    driver, rng = MatchDriver(setup, seed), Random(seed)
     replay = ReplayWriter(setup, ["random"] * setup.seats, Limits().message())
-    replay.add(table.step)
-    while due := table.state.to_act():
+    replay.add(driver.step)
+    while due := driver.state.to_act():
         replay.add(
-            table.advance({seat: rng.choice(table.state.legal_actions(seat)) for seat in due})
+            driver.advance({seat: rng.choice(driver.state.legal_actions(seat)) for seat in due})
         )
-    return Replay(replay.finish(table.state.outcome, [], seed)).ending.digest
+    return Replay(replay.finish(driver.state.outcome, [], seed)).ending.digest
 
 
 def digests():

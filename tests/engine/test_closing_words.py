@@ -1,11 +1,11 @@
 import pytest
 
 from botfray import games
-from botfray.referee.table import Table
+from botfray.referee.driver import MatchDriver
 from botfray.replays.reader import Replay
+from botfray.replays.viewing import closing_words
 from botfray.replays.writer import ReplayWriter
 from botfray.v1 import match_pb2
-from botfray.viewer.closing import closing_words
 
 
 @pytest.mark.parametrize(
@@ -16,8 +16,8 @@ from botfray.viewer.closing import closing_words
     ],
 )
 def test_the_closing_words_name_the_bots(names, told):
-    table = Table(games.get("tech").setup("teams"), 1)
-    writer = ReplayWriter(table.setup, names, match_pb2.Limits())
-    writer.add(table.step)
-    writer.add(table.advance({}, leavers=[0]))
-    assert closing_words(Replay(writer.finish(table.state.outcome, [], 1)), names) == told
+    driver = MatchDriver(games.get("tech").setup("teams"), 1)
+    writer = ReplayWriter(driver.setup, names, match_pb2.Limits())
+    writer.add(driver.step)
+    writer.add(driver.advance({}, leavers=[0]))
+    assert closing_words(Replay(writer.finish(driver.state.outcome, [], 1)), names) == told

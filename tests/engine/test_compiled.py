@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 
 from botfray import compiled, games
-from botfray_workers.sandbox.player import SandboxedPlayer
-from botfray_workers.sandbox.probe import find_sandbox
+from botfray.sandbox.player import SandboxedPlayer
+from botfray.sandbox.probe import find_sandbox
 from tests.engine import builds
 from tests.rigs.bots import RANDOM, bot_source, play, write_bot
 from tests.rigs.commands import CHECKOUT, botfray, output_of, run

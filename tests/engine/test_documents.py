@@ -11,18 +11,16 @@ from random import Random
 
 import pytest
 
-from botfray import documents, games, wire
+from botfray import documents, games, registry, wire
 from botfray.bundles.bundle import open_bundle
-from botfray.cli.league_file import read_league_file
+from botfray.cli.league import read_league_file
 from botfray.documents import parse_json, parse_toml
-from botfray.errors import BotfrayError
-from botfray.referee.faults import MatchAbortedError
+from botfray.errors import BotfrayError, MatchAbortedError
 from botfray.referee.limits import Limits
-from botfray.replays import limits, reader, writer
+from botfray.referee.verification import verify
+from botfray.replays import limits, reader, viewing, writer
 from botfray.replays.reader import Replay
-from botfray.replays.verification import verify
-from botfray.viewer import page
-from botfray.viewer.closing import closing_words
+from botfray.replays.viewing import closing_words
 from tests.engine.bundles.archives import tar_of, zip_of
 from tests.rigs import documents as rig
 
@@ -74,7 +72,7 @@ def test_json_past_a_limit_is_refused_by_name_in_a_pack_and_in_a_replay(shape):
     make, words = rig.JSON[shape]
     assert words in refusal(TECH.restore_pack, make())
     replay = Replay(rig.replay_of(header=rig.field(2, rig.field(6, make().encode()))))
-    assert words in refusal(page.standalone_page, replay)
+    assert words in refusal(viewing.standalone_page, replay)
 
 
 def test_thousands_of_mistakes_are_not_listed():
@@ -186,7 +184,7 @@ def test_ignore_file_may_have_the_longest_usual_patterns(tmp_path):
 
 def test_python_check_passes_over_large_files_and_survives_deep_ones(tmp_path):
     files = {"weights.py": b"w = [" + b"1," * 500_000 + b"]", "deep.py": b"-" * 100_000 + b"1"}
-    command = [sys.executable, "-m", "botfray.bundles.python_syntax", "weights.py", *files]
+    command = [sys.executable, "-m", "botfray.builds.python_syntax", "weights.py", *files]
     done = subprocess.run(command, cwd=folder_with(tmp_path, files), capture_output=True, text=True)
     assert done.returncode == 0
     assert "weights.py was not checked, since it is over 1,000,000 bytes" in done.stdout
@@ -207,8 +205,8 @@ def test_replay_is_refused_when_its_chunks_add_up_to_too_much(shape, monkeypatch
 
 
 def test_page_has_a_limit(monkeypatch):
-    monkeypatch.setattr(page, "MAX_PAGE_BYTES", 100)
-    assert "limit of 100 bytes" in refusal(page.standalone_page, Replay(rig.short_replay()))
+    monkeypatch.setattr(viewing, "MAX_PAGE_BYTES", 100)
+    assert "limit of 100 bytes" in refusal(viewing.standalone_page, Replay(rig.short_replay()))
 
 
 def rewrite(change=lambda step: step, name="bot"):
@@ -216,7 +214,7 @@ def rewrite(change=lambda step: step, name="bot"):
     steps = [change(step) for step in honest.steps()]
 
     def write():
-        setup = wire.setup_from(honest.header.setup)
+        setup = registry.setup_from(honest.header.setup)
         replay = writer.ReplayWriter(setup, [name, "bot"], Limits().message())
         for step in steps:
             replay.add(step)
@@ -328,6 +326,6 @@ def test_any_damage_inside_a_replay_gives_a_result_or_our_own_error():
         with suppress(BotfrayError):
             verify(replay)
         closing_words(replay, replay.players)
-        page.standalone_page(replay)
+        viewing.standalone_page(replay)
 
     assert 50 < refusals_among(500, attempt) < 450

@@ -3,18 +3,20 @@ import random
 import pytest
 
 from botfray import games
-from botfray.referee.table import Table
+from botfray.referee.driver import MatchDriver
 from botfray.replays.live import PublicFeed
 
 
 def feed_of(setup, seed, rng, steps):
-    table, feed = Table(setup, seed), PublicFeed()
-    feed.add(table.step)
+    driver, feed = MatchDriver(setup, seed), PublicFeed()
+    feed.add(driver.step)
     for _ in range(steps):
-        state = table.state
+        state = driver.state
         if state.outcome is None:
-            feed.add(table.advance({s: rng.choice(state.legal_actions(s)) for s in state.to_act()}))
-    return table.state, feed.take()
+            feed.add(
+                driver.advance({s: rng.choice(state.legal_actions(s)) for s in state.to_act()})
+            )
+    return driver.state, feed.take()
 
 
 @pytest.mark.parametrize("game", games.every(), ids=games.IDS)

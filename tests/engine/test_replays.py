@@ -4,14 +4,14 @@ from dataclasses import replace
 import pytest
 import zstandard
 
-from botfray import games, wire
+from botfray import games, registry, wire
 from botfray.errors import BotfrayError
 from botfray.referee.limits import Limits
+from botfray.referee.verification import verify
 from botfray.replays import writer
 from botfray.replays.limits import MAX_CHUNK_BYTES
 from botfray.replays.reader import Replay
-from botfray.replays.verification import verify
-from botfray.viewer.page import standalone_page
+from botfray.replays.viewing import standalone_page
 from tests.rigs.bots import RANDOM, play
 
 
@@ -23,7 +23,7 @@ def data():
 def rewritten(data, change_steps=lambda steps: None, ranks=None, seed=None, **setup_changes):
     """A forgery that is well formed, with a digest to match."""
     replay = Replay(data)
-    setup = replace(wire.setup_from(replay.header.setup), **setup_changes)
+    setup = replace(registry.setup_from(replay.header.setup), **setup_changes)
     forged = writer.ReplayWriter(setup, replay.players, Limits().message())
     steps = list(replay.steps())
     change_steps(steps)
@@ -69,11 +69,11 @@ def test_replay_with_other_rules_opens_but_is_not_run(data):
     old = rewritten(data, rules_version=999)
     assert not verify(old).rerun
     assert "<title>random v random" in standalone_page(old)
-    kind = wire.messages_of("tactigonium").observation
+    kind = registry.messages_of("tactigonium").observation
     last = list(old.steps())[-1]
     assert kind.FromString(last.frame(0)) != kind.FromString(last.frame(games.SPECTATOR))
     with pytest.raises(BotfrayError, match="version 999 of the Tactigonium rules"):
-        wire.setup_from(old.header.setup)
+        registry.setup_from(old.header.setup)
     old.ending.outcome.reason = "another"
     with pytest.raises(BotfrayError, match="digest"):
         verify(old)

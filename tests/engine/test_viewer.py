@@ -8,10 +8,9 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 from playwright.sync_api import expect
 
-from botfray import games, wire
+from botfray import games, registry
 from botfray.replays.reader import Replay
-from botfray.viewer.feed import chunk_json, match_json
-from botfray.viewer.page import standalone_page
+from botfray.replays.viewing import chunk_json, match_json, standalone_page
 from tests.rigs.bots import RANDOM, play
 
 AWKWARD_NAME = "</script><img src=x onerror=alert(1)>\"'é漢"
@@ -66,7 +65,7 @@ def test_every_game_can_be_scrubbed_from_every_point_of_view(game, page, tmp_pat
     assert (boards > 0, is_loaded) == (True, None)
 
     # The browser's decoder agrees with protobuf's own.
-    match, kinds = match_json(replay), wire.messages_of(game.id)
+    match, kinds = match_json(replay), registry.messages_of(game.id)
     frames = [step.frame(games.EVERYTHING) for step in steps[:: max(1, len(steps) // 20)]]
     events = [event for step in steps for _, event in step.events][:300]
     for name, kind, messages in (

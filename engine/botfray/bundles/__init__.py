@@ -1,1 +1,4 @@
-"""A bot's files: reading them as people really pack them, and storing them in one clean form."""
+"""Reads a bot's upload as people really pack it, and turns it into one clean, checked form.
+
+Start at `bundle.open_bundle`. Building and running the result is the job of `botfray.builds`.
+"""

@@ -1,27 +1,36 @@
-"""bot.toml, and what is assumed when it or its keys are missing."""
+"""Reads bot.toml, and works out whatever it leaves unsaid from the bot's files."""
 
+import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from botfray import games
-from botfray.bundles.junk import is_junk_name
+from botfray.bundles.layouts import cpp, java, python
+from botfray.bundles.layouts.entries import guess_entry, guess_runtime
+from botfray.bundles.layouts.project import Project
+from botfray.bundles.leftovers import Parts, is_named, quoted_paths
 from botfray.bundles.limits import MAX_PATH_LENGTH
+from botfray.bundles.recipe import Recipe
 from botfray.bundles.runtimes import Runtime, runtime_id, runtimes
-from botfray.documents import decode_text, parse_toml, read_document, validate
-from botfray.errors import BotfrayError, UsageError, unknown
+from botfray.bundles.unpacking import MANIFEST as MANIFEST
+from botfray.bundles.unpacking import bot_folder
+from botfray.documents import decode_text, is_plain_utf8, parse_toml, read_document, validate
+from botfray.errors import BotfrayError, NoGameError, UsageError, unknown
 from botfray.rules.game import as_id
 
-MANIFEST = "bot.toml"
 MAX_NAME_LENGTH = 40
 MAX_VARIANTS = 50
+MAX_SOURCE_PATTERNS = 100
 
 
 class _Written(BaseModel):
+    """The keys of bot.toml as its author wrote them."""
+
     model_config = ConfigDict(
         extra="forbid",
         str_strip_whitespace=True,
@@ -34,6 +43,13 @@ class _Written(BaseModel):
     variants: list[str] = Field(default=[], max_length=MAX_VARIANTS)
     runtime: str = ""
     entry: str = ""
+    sources: list[str] = Field(default=[], max_length=MAX_SOURCE_PATTERNS)
+    flags: list[str] = Field(default=[], max_length=cpp.MAX_FLAGS)
+
+    @field_validator("sources", "flags", mode="before")
+    @classmethod
+    def _split_words(cls, value: object) -> object:
+        return value.split(None, cpp.MAX_FLAGS) if isinstance(value, str) else value
 
     @field_validator("variants", mode="before")
     @classmethod
@@ -43,21 +59,23 @@ class _Written(BaseModel):
 
 @dataclass(frozen=True)
 class Manifest:
-    """With every gap filled, and every name in its proper spelling."""
+    """What is known about a bot, with every missing key filled in and every name spelt properly."""
 
     name: str
     game: str
     variants: list[str]
     runtime: str
     entry: str
+    recipe: Recipe = field(default_factory=Recipe)
+    subfolder: str = ""  # which holds the bot, if the folder that was read only holds that
 
 
 class UnknownRuntimeError(BotfrayError):
-    """This machine's table lacks it, but a server's may have it."""
+    """The manifest names a runtime that this machine lacks. A server may still have it."""
 
 
 def as_bot_name(text: str) -> str:
-    """Lower-case letters of any script, digits, "-" and "_"."""
+    """Returns `text` as a bot's name: lower-case letters of any script, digits, "-" and "_"."""
     _require_short(text, "A bot's name")
     name = re.sub(r"[^\w-]+", "-", unicodedata.normalize("NFKC", text).lower()).strip("-")
     if not 0 < len(name) <= MAX_NAME_LENGTH:
@@ -68,7 +86,7 @@ def as_bot_name(text: str) -> str:
 
 
 def _require_short(text: str, what: str) -> None:
-    """Normalising text takes time as the square of a run of accents."""
+    """Refuses long text, since normalising takes time as the square of a run of accents."""
     if len(text) > MAX_PATH_LENGTH:
         raise BotfrayError(f"{what} is longer than the limit of {MAX_PATH_LENGTH:,} characters.")
 
@@ -81,8 +99,21 @@ def read_manifest(
     name: str = "",
     game: str = "",
     table: Mapping[str, Runtime] | None = None,
+    is_unpacked: bool = False,
 ) -> Manifest:
-    """`name` overrides the file's. `game` stands in for the file's, and must not contradict it."""
+    """Returns the manifest of the bot in `folder`, and adds a sentence to `mended` for each guess.
+
+    `name` overrides the name in the file. `game` is used if the file names none, and must not
+    contradict it. `table` replaces this machine's runtimes. `is_unpacked` is as for `Project`.
+    """
+    table = table or runtimes()
+    subfolder = ""
+    if not is_unpacked:
+        nested = [*folder.glob("*"), *folder.glob(f"*/{MANIFEST}"), *folder.glob(f"*/*/{MANIFEST}")]
+        paths = [path.relative_to(folder).parts for path in nested if path.is_file()]
+        subfolder = "/".join(bot_folder(paths, table))
+    folder = folder / subfolder
+    project = Project(folder, is_unpacked=is_unpacked)
     written = _read_written(folder, mended)
     _require_short(game, "The game's name")
     rules = games.get(game) if game else None
@@ -93,8 +124,14 @@ def read_manifest(
                 raise UsageError(f"It is a bot for {own.id}, not for {rules.id}.")
             rules = own
         if rules is None:
-            raise BotfrayError(
-                f'No game is named. Pick one (--game), or write game = "..." in {MANIFEST}. '
+            if not (folder / MANIFEST).exists() and (below := project.ending_in((f"/{MANIFEST}",))):
+                place = posixpath.dirname(below[0])
+                raise BotfrayError(
+                    f"No game is named, since {below[0]} is not at the top. Send only the folder "
+                    f"{place}, or move that file."
+                )
+            raise NoGameError(
+                f'No game is named. Choose one, or write game = "..." in {MANIFEST}. '
                 f"The games are: {', '.join(games.IDS)}."
             )
         variants = [rules.variant(each).id for each in written.variants or [""]]
@@ -104,8 +141,7 @@ def read_manifest(
     mended += [
         f"Took {said!r} to mean {meant}." for said, meant in spellings if said not in ("", meant)
     ]
-    table = table or runtimes()
-    runtime = runtime_id(written.runtime) or _guess_runtime(folder, written.entry, table)
+    runtime = _runtime_of(project, written, table)
     if runtime not in table:
         raise UnknownRuntimeError(f"{MANIFEST}: {unknown('runtime', written.runtime, table)}")
     wanted = name.strip() or written.name or default_name
@@ -114,12 +150,85 @@ def read_manifest(
     if written.entry:
         entry = _named_entry(folder, written.entry)
     else:
-        entry = _guess_entry(folder, table[runtime])
+        entry = guess_entry(project, table[runtime], table)
     if written.entry and entry != written.entry:
         mended.append(f"Took the entry {written.entry!r} to mean {entry}.")
     elif not written.entry and entry not in table[runtime].entries:
         mended.append(f"Took {entry} for the file to run.")
-    return Manifest(as_bot_name(wanted), rules.id, list(dict.fromkeys(variants)), runtime, entry)
+    recipe = _recipe_of(project, table[runtime], entry, written, mended)
+    variants = list(dict.fromkeys(variants))
+    return Manifest(as_bot_name(wanted), rules.id, variants, runtime, entry, recipe, subfolder)
+
+
+def needed_output(folder: Path, output: list[Parts], table: Mapping[str, Runtime]) -> list[Parts]:
+    """Returns those of its build tools' files that the bot in `folder` may need.
+
+    A bot that is built from its source, or is a jar, needs only what its own files name. Any other
+    may be one of those files, or load one.
+    """
+    project, written = Project(folder, is_unpacked=True), _read_written(folder, [])
+    runtime = table.get(_runtime_of(project, written, table))
+    if runtime is None or not (runtime.has_product or runtime.layout == "jar"):
+        return output
+    entry = posixpath.normpath(written.entry.replace("\\", "/"))
+    named = {entry, f"{posixpath.dirname(entry)}/lib", *written.sources}
+    if runtime.has_product:
+        for path in project.ending_in(runtime.suffixes + cpp.HEADERS):
+            named |= quoted_paths(project.code(path))
+    return [parts for parts in output if is_named(parts, named)]
+
+
+def _runtime_of(project: Project, written: _Written, table: Mapping[str, Runtime]) -> str:
+    runtime = runtime_id(written.runtime)
+    if runtime == "java" and written.entry.lower().endswith(".jar"):
+        return "jar"
+    return runtime or guess_runtime(project, written.entry, table)
+
+
+def _recipe_of(
+    project: Project, runtime: Runtime, entry: str, written: _Written, remarks: list[str]
+) -> Recipe:
+    # A runtime that only a site has comes with no commands, and that site checks these.
+    for key in ("sources", "flags") if any(runtime.run) else ():
+        is_taken = f"{{{key}}}" in runtime.build and runtime.has_product
+        if getattr(written, key) and not (
+            is_taken and (key == "sources" or runtime.layout == "cpp")
+        ):
+            raise BotfrayError(f"{MANIFEST}: {key}: {runtime.title} bots do not take this key.")
+    chosen = _chosen_sources(project, runtime, entry, written.sources)
+    match runtime.layout:
+        case "python":
+            return python.recipe_for(project, entry, remarks)
+        case "cpp":
+            return cpp.recipe_for(project, entry, runtime.suffixes, chosen, written.flags, remarks)
+        case "java":
+            return java.recipe_for(project, entry, chosen, remarks)
+        case "jar":
+            java.require_runnable(project, entry)
+    return Recipe(sources=tuple(chosen))
+
+
+def _chosen_sources(
+    project: Project, runtime: Runtime, entry: str, patterns: list[str]
+) -> list[str]:
+    """Returns the entry and the files that `sources` names, or none if there is no such key."""
+    if not patterns:
+        return []
+    suffixes = runtime.suffixes + ((".c",) if runtime.layout == "cpp" else ())
+    sources = project.ending_in(suffixes)
+    chosen: set[str] = set()
+    for written in patterns:
+        pattern = posixpath.normpath(written.removeprefix("!").replace("\\", "/"))
+        found = project.matching(pattern, sources)
+        found = found or project.matching(f"{pattern}/**".removeprefix("./"), sources)
+        if written.startswith("!"):
+            # With only such patterns, the choice starts from every file.
+            chosen = (chosen or {*sources}) - {*found}
+        elif found:
+            chosen |= {*found}
+        else:
+            raise BotfrayError(f"{MANIFEST}: sources: {written!r} matches no source file.")
+    return sorted(chosen | {entry})
 
 
 def _read_written(folder: Path, mended: list[str]) -> _Written:
@@ -131,7 +240,7 @@ def _read_written(folder: Path, mended: list[str]) -> _Written:
         mended.append(f"Read {found[0].name} as {MANIFEST}.")
     values: dict[str, object] = {}
     content = read_document(found[0])
-    if decode_text(content).encode().translate(None, b"\r\n") != content.translate(None, b"\r\n"):
+    if not is_plain_utf8(content, decode_text(content)):
         mended.append(f"Read {MANIFEST} although it is not plain UTF-8.")
     for key, value in parse_toml(content, MANIFEST).items():
         if as_id(key) != key:
@@ -143,6 +252,7 @@ def _read_written(folder: Path, mended: list[str]) -> _Written:
 
 
 def _named_entry(folder: Path, entry: str) -> str:
+    """Returns the path of the file that `entry` names, whatever its letter case or slashes."""
     path = folder
     for part in unicodedata.normalize("NFC", entry).replace("\\", "/").split("/"):
         if part not in ("", "."):
@@ -153,39 +263,6 @@ def _named_entry(folder: Path, entry: str) -> str:
     if not path.is_file():
         raise BotfrayError(f"{MANIFEST}: entry: {entry!r} is a folder. Name the file to run.")
     return path.relative_to(folder).as_posix()
-
-
-def _guess_runtime(folder: Path, entry: str, table: Mapping[str, Runtime]) -> str:
-    """By the entry's suffix, or else by a usual entry, or else by any source file."""
-    suffix = Path(entry).suffix.lower()
-    guesses = (
-        *(name for name, runtime in table.items() if suffix in runtime.suffixes),
-        *(name for name, runtime in table.items() if _usual_entries(folder, runtime)),
-        *(name for name, runtime in table.items() if _source_files(folder, runtime)),
-    )
-    return guesses[0] if guesses else "python"
-
-
-def _usual_entries(folder: Path, runtime: Runtime) -> list[Path]:
-    return [path for path in _files_named(folder, runtime.entries) if path.is_file()]
-
-
-def _source_files(folder: Path, runtime: Runtime) -> list[Path]:
-    return [
-        path
-        for path in sorted(folder.iterdir())
-        if path.suffix.lower() in runtime.suffixes and not is_junk_name(path.name)
-    ]
-
-
-def _guess_entry(folder: Path, runtime: Runtime) -> str:
-    found = _usual_entries(folder, runtime) or _source_files(folder, runtime)
-    if len(found) == 1:
-        return found[0].name
-    if not found:
-        raise BotfrayError(f"There is no {' or '.join(runtime.entries)} in the bot to run.")
-    names = " or ".join(repr(path.name) for path in found[:4])
-    raise BotfrayError(f'The file to run could be {names}. Write entry = "..." in {MANIFEST}.')
 
 
 def _files_named(folder: Path, names: Iterable[str]) -> list[Path]:

@@ -1,4 +1,4 @@
-"""`botfray compare`."""
+"""`botfray compare`, which plays two bots against each other until it knows which is stronger."""
 
 import json
 import os
@@ -8,7 +8,16 @@ from typing import Annotated
 
 import typer
 
-from botfray.cli.play import Bank, Fresh, Increment, Options, PackFile, Startup, options_from
+from botfray.cli.play import (
+    Bank,
+    Fresh,
+    Increment,
+    Memory,
+    Options,
+    PackFile,
+    Startup,
+    options_from,
+)
 from botfray.cli.start import AsJson
 from botfray.comparison.sprt import Sprt
 
@@ -35,14 +44,15 @@ def compare(
     bank: Bank = None,
     increment: Increment = None,
     startup: Startup = None,
+    memory: Memory = None,
     fresh: Fresh = False,
     as_json: AsJson = False,
 ) -> None:
     """Find out whether a new bot is stronger than an old one. Stops as soon as it knows."""
     from botfray import games
-    from botfray.cli.lineup import find_players
+    from botfray.cli.players import find_players
     from botfray.cli.scoreboard import Scoreboard
-    from botfray.comparison.pairs import FILLER_BOT, lineups
+    from botfray.comparison.pairs import lineups
     from botfray.referee.limits import Limits
     from botfray.referee.series import Fixture, play_series
     from botfray.rules.chance import SEED_LIMIT, seed_or_fresh
@@ -57,7 +67,9 @@ def compare(
         options={**variant.ladder_options, **options_from(option)},
         pack=rules.read_pack(pack) if pack else None,
     )
-    limits = Limits.default_for(rules).changed(bank=bank, increment=increment, startup=startup)
+    limits = Limits.default_for(rules).changed(
+        bank=bank, increment=increment, startup=startup, memory_mb=memory
+    )
     seed = seed_or_fresh(seed)
     fixtures = [
         Fixture(tuple(lineup[side] for side in setup.sides), (seed + pair) % SEED_LIMIT)
@@ -67,7 +79,7 @@ def compare(
     board = Scoreboard(test, setup, seed, new, old)
     try:
         with ExitStack() as cleanup:
-            players = find_players([new, old, FILLER_BOT], rules, cleanup)
+            players = find_players([new, old, rules.anchor.name], rules, cleanup)
             jobs = jobs or _cores()
             results = play_series(setup, players, fixtures, limits, jobs, cleanup, fresh=fresh)
             board.follow(zip(fixtures, results, strict=True))
@@ -82,7 +94,7 @@ def _cores() -> int:
 
 
 def _game_named_by(bots: list[str]) -> str:
-    """GAME:VARIANT, from the first bot whose manifest says."""
+    """Returns GAME:VARIANT from the manifest of the first bot that names a game."""
     import tempfile
 
     from botfray import games

@@ -1,4 +1,4 @@
-"""`botfray connect`."""
+"""`botfray connect`, which enters a bot that runs on this machine on a site's ladder."""
 
 import os
 import sys
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from botfray.cli.account import Address, Token
+from botfray.cli.login import Address, Token
 from botfray.errors import BotfrayError, UsageError
 
 if TYPE_CHECKING:
@@ -44,8 +44,8 @@ def connect(
 
     import platformdirs
 
-    from botfray.bundles.seating import own_player
-    from botfray.cli.lineup import find_program
+    from botfray.builds.local import local_player_for
+    from botfray.cli.players import find_program
     from botfray.cli.server import Server
     from botfray.remote.address import GatewayAddress
     from botfray.remote.connector import Connector
@@ -58,7 +58,7 @@ def connect(
         # Not in /tmp, which may be cleaned during the weeks that this command can run.
         cache = platformdirs.user_cache_path("botfray", ensure_exists=True)
         _, program = find_program(path.resolve(), manifest.game, cleanup, copy_in=cache)
-        player = own_player(manifest.name, program)
+        player = local_player_for(manifest.name, program)
         site = Server.find(server, token)
         offer = site.call("GET", "gateway")
         if jobs > offer["matches_at_once"]:
@@ -85,7 +85,11 @@ def connect(
 
 
 def _trusted_certificates(chosen: Path | None) -> bytes | None:
-    """gRPC ignores SSL_CERT_FILE, by which the site itself is trusted."""
+    """Returns the certificates to trust for the gateway, or None for gRPC's usual ones.
+
+    Without `--ca` they come from SSL_CERT_FILE, which the calls to the site honour but gRPC
+    ignores.
+    """
     if chosen:
         return chosen.read_bytes()
     usual = Path(os.environ.get("SSL_CERT_FILE", ""))
@@ -93,7 +97,10 @@ def _trusted_certificates(chosen: Path | None) -> bytes | None:
 
 
 def _manifest_of(path: Path, name: str, game: str) -> "Manifest":
-    """A folder is not packed, since a remote bot may be far larger than any upload."""
+    """Returns a bot's manifest.
+
+    A folder is read in place, since it may be larger than any upload.
+    """
     import tempfile
 
     from botfray.bundles.bundle import open_bundle
@@ -106,6 +113,7 @@ def _manifest_of(path: Path, name: str, game: str) -> "Manifest":
 
 
 def _address_in(offer: dict[str, Any], site: "Server") -> "GatewayAddress":
+    """Returns the gateway that the site names, unless it would expose a token that TLS protects."""
     from botfray.remote.address import GatewayAddress
 
     address = GatewayAddress.parse(offer["url"], "The site's gateway")
@@ -127,7 +135,7 @@ class _Standing:
         self._print(version)
 
     def refresh(self) -> None:
-        """After a match."""
+        """Prints what a match has changed, and raises if the version has failed every trial."""
         try:
             version = self._site.call("GET", f"versions/{self._id}")
             # The site records a trial a moment after the bot has seen it end.

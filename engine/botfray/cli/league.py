@@ -1,14 +1,16 @@
-"""`botfray league`: makes and runs leagues on a site."""
+"""`botfray league`: creates and runs leagues on a site, and prints what the site says of them."""
 
 import json
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from botfray.cli.account import Address, Token
+from botfray.cli.login import Address, Token
 from botfray.cli.running import make_app
 from botfray.cli.start import AsJson
 from botfray.errors import BotfrayError
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 app = make_app("Organise and enter leagues on a server.")
 
+Item = Mapping[str, Any]  # a JSON object from the API
 File = Annotated[Path, typer.Argument(help="A league file, in TOML.")]
 League = Annotated[int, typer.Argument(help="The league's id.", min=1)]
 Bot = Annotated[str, typer.Argument(help="owner/name")]
@@ -29,12 +32,14 @@ Wait = Annotated[bool, typer.Option("--wait", help="Wait for the season to end."
 
 
 def _site(server: str | None, token: str | None, *, reading: bool = False) -> "Server":
+    """Connects to the site. Reading needs no login, so it sends no token."""
     from botfray.cli.server import Server, address_of
 
     return Server(address_of(server), "") if reading else Server.find(server, token)
 
 
-def _everything(site: "Server", route: str, **parameters: Any) -> list[dict[str, Any]]:
+def _all_pages(site: "Server", route: str, **parameters: Any) -> list[dict[str, Any]]:
+    """Returns the items of every page of a list."""
     wanted = {"limit": 200} | {key: value for key, value in parameters.items() if value}
     page = site.call("GET", route, params=wanted)
     items: list[dict[str, Any]] = page["items"]
@@ -45,8 +50,7 @@ def _everything(site: "Server", route: str, **parameters: Any) -> list[dict[str,
 
 
 def _send(site: "Server", file: Path, league: int | None, dry_run: bool) -> dict[str, Any]:
-    from botfray.cli.league_file import read_league_file
-
+    """Sends a league file, to create a league, to update `league`, or for a preview of either."""
     body = {"content": json.dumps(read_league_file(file))}
     if dry_run:
         edited = {"league": league} if league else {}
@@ -57,16 +61,15 @@ def _send(site: "Server", file: Path, league: int | None, dry_run: bool) -> dict
 
 
 def _report(site: "Server", league: dict[str, Any], as_json: bool, wait: bool = False) -> None:
-    from botfray.cli import league_report
-
+    """Prints a league. With `wait`, it also waits for the season's end and prints the standings."""
     if not as_json:
-        league_report.print_league(league)
+        _print_league(league)
     if wait:
         while league["status"] not in ("finished", "cancelled"):
             time.sleep(1)
             league = site.call("GET", f"leagues/{league['id']}")
         if not as_json:
-            league_report.print_standings(_everything(site, f"leagues/{league['id']}/standings"))
+            _print_standings(_all_pages(site, f"leagues/{league['id']}/standings"))
     if as_json:
         print(json.dumps(league))
     if wait and league["status"] == "cancelled":
@@ -111,11 +114,10 @@ def list_leagues(
     token: Token = None,
 ) -> None:
     """List the leagues, newest first."""
-    from botfray.cli.league_report import print_leagues
 
     site = _site(server, token, reading=True)
-    leagues = _everything(site, "leagues", game=game, organiser=organiser)
-    print(json.dumps(leagues)) if as_json else print_leagues(leagues)
+    leagues = _all_pages(site, "leagues", game=game, organiser=organiser)
+    print(json.dumps(leagues)) if as_json else _print_leagues(leagues)
 
 
 @app.command()
@@ -142,15 +144,14 @@ def standings(
     token: Token = None,
 ) -> None:
     """Print a season's table."""
-    from botfray.cli.league_report import print_standings
 
     site, route = _site(server, token, reading=True), f"leagues/{league}/standings"
     which = {key: value for key, value in (("season", season), ("stage", stage)) if value}
     if as_csv:
         print(site.fetch("GET", f"{route}.csv", params=which).text, end="")
     else:
-        rows = _everything(site, route, **which)
-        print(json.dumps(rows)) if as_json else print_standings(rows)
+        rows = _all_pages(site, route, **which)
+        print(json.dumps(rows)) if as_json else _print_standings(rows)
 
 
 @app.command()
@@ -165,10 +166,9 @@ def log(
     league: League, as_json: AsJson = False, server: Address = None, token: Token = None
 ) -> None:
     """Print the audit log."""
-    from botfray.cli.league_report import print_log
 
-    entries = _everything(_site(server, token, reading=True), f"leagues/{league}/audit")[::-1]
-    print(json.dumps(entries)) if as_json else print_log(entries)
+    entries = _all_pages(_site(server, token, reading=True), f"leagues/{league}/audit")[::-1]
+    print(json.dumps(entries)) if as_json else _print_log(entries)
 
 
 @app.command()
@@ -214,7 +214,9 @@ def reinstate(
     _correct(_site(server, token), f"leagues/{league}/reinstate", body, dry_run)
 
 
-def _on_an_entrant(action: str) -> Callable[..., None]:
+def _entrant_command(action: str) -> Callable[..., None]:
+    """Makes the command for an action on one entrant."""
+
     def command(
         league: League, bot: Bot, reason: Reason = "", server: Address = None, token: Token = None
     ) -> None:
@@ -225,7 +227,9 @@ def _on_an_entrant(action: str) -> Callable[..., None]:
     return command
 
 
-def _on_a_league(action: str) -> Callable[..., None]:
+def _league_command(action: str) -> Callable[..., None]:
+    """Makes the command for an action on a whole league."""
+
     def command(
         league: League, reason: Reason = "", server: Address = None, token: Token = None
     ) -> None:
@@ -241,7 +245,7 @@ for _action, _help in (
     ("withdraw", "Take a bot out. Its results stand, and it forfeits the rest."),
     ("disqualify", "Strike a bot from the season, and bar it from entering."),
 ):
-    app.command(_action, help=_help)(_on_an_entrant(_action))
+    app.command(_action, help=_help)(_entrant_command(_action))
 for _action, _help in (
     ("start", "Start a season now."),
     ("pause", "Start no more matches. Those that are running finish."),
@@ -249,4 +253,104 @@ for _action, _help in (
     ("cancel-season", "Cancel the season under way. The schedule goes on."),
     ("cancel", "Cancel the league for good."),
 ):
-    app.command(_action, help=_help)(_on_a_league(_action))
+    app.command(_action, help=_help)(_league_command(_action))
+
+
+def read_league_file(path: Path) -> dict[str, Any]:
+    """Reads a league file, which has the API's keys in TOML, into the body of a request.
+
+    `pack` names a file beside it, whose text is sent. The site checks the rest.
+    """
+    from botfray import games
+    from botfray.documents import decode_text, parse_toml, read_document
+
+    values = parse_toml(read_document(path), str(path))
+    pack = values.setdefault("pack", "")
+    if not isinstance(pack, str) or not pack.isprintable():
+        raise BotfrayError(f"{path}: pack: this must be the name of a file.")
+    if pack:
+        # Path.expanduser raises at a ~name that is no user's.
+        source = path.parent / os.path.expanduser(pack.replace("\\", "/"))  # noqa: PTH111
+        data = read_document(source)
+        # The pack is checked here too, so that an error names its file.
+        if "game" in values:
+            games.get(str(values["game"])).parse_pack(data, str(source))
+        values["pack"] = decode_text(data)
+    try:
+        # TOML's dates and times become text.
+        return dict(json.loads(json.dumps(values, default=str, allow_nan=False)))
+    except ValueError:
+        raise BotfrayError(f"{path}: a number cannot be inf or nan.") from None
+
+
+def _print_table(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    cells = [list(heads), *(["" if cell is None else str(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for line in cells:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _local(moment: str, zone: str) -> str:
+    from zoneinfo import ZoneInfo
+
+    return f"{datetime.fromisoformat(moment).astimezone(ZoneInfo(zone)):%a %Y-%m-%d %H:%M %Z}"
+
+
+def _print_league(league: Item) -> None:
+    """Prints a league, or the preview of one."""
+    if "charter" in league:
+        config, starts = league["charter"], league["starts"]
+        size = f"{league['entrants']} entrants"
+        if league["most_entrants"] > league["entrants"]:
+            size += f" (and room for {league['most_entrants']})"
+        size += f", and at most {league['most_matches']} matches"
+        print(f"{config['name']} would have {size} a season. Nothing was saved.")
+    else:
+        config, starts = league, league["next_starts"]
+        print(f"League {league['id']}, {league['name']}, is {league['status']}: {league['url']}")
+        listed = [
+            each["bot"] + ("" if each["status"] == "entered" else f" ({each['status']})")
+            for each in league["entrants"]
+        ]
+        print(f"Entrants: {', '.join(listed) or 'none yet'}", flush=True)
+        if league["champion"]:
+            print(f"Champion of season {league['season']['number']}: {league['champion']}")
+    for note in league.get("notes", ()):
+        print(note)
+    if starts:
+        print(
+            "Next starts:",
+            *(_local(s, config["schedule"]["timezone"]) for s in starts),
+            sep="\n  ",
+        )
+
+
+def _print_leagues(leagues: Sequence[Item]) -> None:
+    keys = ["id", "name", "game", "variant", "status", "organiser", "champion"]
+    _print_table([key.capitalize() for key in keys], [[each[k] for k in keys] for each in leagues])
+
+
+def _print_standings(rows: Sequence[Item]) -> None:
+    if not rows:
+        print("Nothing has been drawn yet.")
+        return
+    optional = [key for key in ("division", "stage", "group") if any(r[key] > 1 for r in rows)]
+    figures = [*optional, "points", "played", "wins", "draws", "losses"]
+    named = (name for row in rows for name in row["tie_breaks"] if name not in figures)
+    figures += dict.fromkeys(named)
+    lines = []
+    for row in rows:
+        values = row["tie_breaks"] | row
+        marks = [mark for mark in (row["status"], row["move"]) if mark not in ("playing", "")]
+        bot = row["bot"] + (f" ({', '.join(marks)})" if marks else "")
+        shown = (f"{round(values[key], 2):g}" if key in values else "" for key in figures)
+        lines.append([row["rank"], bot, *shown])
+    _print_table(["#", "Bot", *(key.replace("_", " ").capitalize() for key in figures)], lines)
+
+
+def _print_log(entries: Sequence[Item]) -> None:
+    rows = [
+        [_local(each["created_at"], "UTC"), each["user"], f"{each['text']} {each['reason']}"]
+        for each in entries
+    ]
+    _print_table(["When", "Who", "What"], rows)

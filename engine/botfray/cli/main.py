@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from botfray.cli import account, check, compare, connect, league, play, replay, start
+from botfray.cli import check, compare, connect, game, league, login, play, replay, start, submit
 from botfray.cli.running import make_app, run_app
 
 app = make_app("Write bots for tabletop games, play them locally, and enter them on a server.")
@@ -14,10 +14,13 @@ app.command()(play.play)
 app.command()(compare.compare)
 app.add_typer(replay.app, name="replay")
 app.command()(check.check)
-app.command()(account.login)
-app.command()(account.submit)
+app.command()(login.login)
+app.command()(submit.submit)
 app.command()(connect.connect)
 app.add_typer(league.app, name="league")
+app.command()(game.new_game)
+app.command()(game.check_game)
+app.command("compile")(start.compile_rules)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,4 +1,4 @@
-"""`botfray play`."""
+"""`botfray play`, and the options that it shares with `botfray compare`."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -16,6 +16,7 @@ PackFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Use this da
 Bank = Annotated[float | None, typer.Option(help="Seconds to begin with.")]
 Increment = Annotated[float | None, typer.Option(help="Seconds added each turn.")]
 Startup = Annotated[float | None, typer.Option(help="Seconds to connect.")]
+Memory = Annotated[int | None, typer.Option(metavar="MB", help="Memory for each bot.")]
 Fresh = Annotated[
     bool, typer.Option("--fresh", help="Start the bots anew for each match, as a server does.")
 ]
@@ -41,6 +42,7 @@ def play(
     bank: Bank = None,
     increment: Increment = None,
     startup: Startup = None,
+    memory: Memory = None,
     fresh: Fresh = False,
     logs: Annotated[bool, typer.Option("--logs", help="Show all that the bots print.")] = False,
     as_json: AsJson = False,
@@ -48,7 +50,7 @@ def play(
     """Play bots against each other on this machine, with the server's own referee."""
     from botfray import games
     from botfray.cli import report
-    from botfray.cli.lineup import find_players, seats_for
+    from botfray.cli.players import find_players, seats_for
     from botfray.referee.limits import Limits
     from botfray.referee.series import plan_series, play_series
 
@@ -60,7 +62,9 @@ def play(
         options=options_from(option),
         pack=rules.read_pack(pack) if pack else None,
     )
-    limits = Limits.default_for(rules).changed(bank=bank, increment=increment, startup=startup)
+    limits = Limits.default_for(rules).changed(
+        bank=bank, increment=increment, startup=startup, memory_mb=memory
+    )
     if replay is not None and (replay.is_dir() or not replay.parent.is_dir()):
         raise BotfrayError(
             f"Cannot save the replay as {replay}: name a file in an existing folder."

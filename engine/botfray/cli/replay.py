@@ -31,8 +31,8 @@ def _open(source: str) -> "Replay":
 @app.command()
 def verify(source: Source) -> None:
     """Play a replay's match again, and check that all comes out the same."""
+    from botfray.referee import verification
     from botfray.referee.journal import printable
-    from botfray.replays import verification
     from botfray.results import headline
 
     replay = _open(source)
@@ -44,7 +44,7 @@ def verify(source: Source) -> None:
     else:
         print(
             f"Intact, but not played again: it has version {setup.rules_version} of the rules, "
-            "which this Botfray does not."
+            "which are not installed here."
         )
     print(printable(f"{setup.game}:{setup.variant}, {result}, digest {replay.ending.digest}"))
 
@@ -60,7 +60,7 @@ def view(
     import tempfile
     import webbrowser
 
-    from botfray.viewer.page import standalone_page
+    from botfray.replays.viewing import standalone_page
 
     page = standalone_page(_open(source))
     target = output or Path(tempfile.mkdtemp(prefix="botfray-"), "replay.html")

@@ -54,7 +54,7 @@ def _print_faults(names: Sequence[str], result: MatchResult) -> None:
 
 
 def print_logs(names: Sequence[str], result: MatchResult, *, everything: bool) -> None:
-    """To standard error. A bot that forfeited shows the end of its log without being asked."""
+    """Prints the bots' output to standard error: `everything`, or the end of a faulty bot's log."""
     faulty = {fault.seat for fault in result.faults}
     for seat, journal in enumerate(result.journals):
         if everything:
@@ -68,7 +68,7 @@ def print_logs(names: Sequence[str], result: MatchResult, *, everything: bool) -
 
 
 class Tally:
-    """The table at the end of a series."""
+    """Counts each player's results in a series, and prints them as a table at its end."""
 
     def __init__(self, setup: Setup, names: Sequence[str]) -> None:
         self._sides = setup.sides

@@ -28,7 +28,10 @@ class Scoreboard:
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
 
     def follow(self, played: Iterator[tuple[Fixture, MatchResult]]) -> None:
-        """Takes matches in their planned order, since those that end first are not typical."""
+        """Counts pairs of matches until the test has a verdict, and shows the progress.
+
+        They must come in their planned order, since the matches that end first are not typical.
+        """
         columns = (BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}"))
         drawn = self._console.is_terminal
         with Progress(*columns, console=self._console, transient=True, disable=not drawn) as bar:
@@ -76,7 +79,7 @@ class Scoreboard:
         return "\n".join(lines)
 
     def _note_faults(self, fixture: Fixture, result: MatchResult) -> None:
-        """A bot's first is shown at once: a win over a broken bot proves nothing."""
+        """Counts faults and prints each bot's first, since beating a broken bot proves nothing."""
         for fault in result.faults:
             if (bot := fixture.seating[fault.seat]) == FILLER:
                 continue

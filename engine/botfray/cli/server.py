@@ -3,13 +3,18 @@
 import json
 import os
 import re
+import sys
 from dataclasses import asdict, dataclass
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import httpx
 import platformdirs
 
+from botfray import origin
 from botfray.errors import BotfrayError, UsageError
 from botfray.replays.limits import MAX_FILE_BYTES
 
@@ -18,7 +23,9 @@ _TIMEOUT = httpx.Timeout(120, connect=10)
 
 
 def _login_file() -> Path:
-    return platformdirs.user_config_path("botfray") / "login.json"
+    # Each site's client has its own, or a login for one class would take the token for another.
+    site = f"-{sha256(origin.address().encode()).hexdigest()[:12]}" if origin.address() else ""
+    return platformdirs.user_config_path("botfray") / f"login{site}.json"
 
 
 def _saved_login() -> dict[str, str]:
@@ -29,7 +36,9 @@ def _saved_login() -> dict[str, str]:
 
 
 def address_of(given: str | None) -> str:
-    address = (given or _saved_login().get("address") or DEFAULT_ADDRESS).strip().rstrip("/")
+    """Returns the given site's URL, or else the saved, the client's own or the default one."""
+    address = given or _saved_login().get("address") or origin.address() or DEFAULT_ADDRESS
+    address = address.strip().rstrip("/")
     if "://" not in address:
         local = address.startswith(("localhost", "127.", "[::1]"))
         address = f"{'http' if local else 'https'}://{address}"
@@ -43,7 +52,10 @@ class Server:
 
     @staticmethod
     def find(address: str | None, token: str | None) -> "Server":
-        """Fills the gaps from the saved login, whose token only ever goes to its own server."""
+        """Returns the site to talk to, taking whatever is not given from the saved login.
+
+        The saved token is only ever sent to the site that it was saved for.
+        """
         address, saved = address_of(address), _saved_login()
         if not token and saved.get("address") == address:
             token = saved.get("token")
@@ -63,11 +75,12 @@ class Server:
 
     def fetch(self, method: str, route: str, **request: Any) -> httpx.Response:
         url = f"{self.address}/api/v1/{route}"
-        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        headers = _identity() | ({"Authorization": f"Bearer {self.token}"} if self.token else {})
         try:
             response = httpx.request(method, url, headers=headers, timeout=_TIMEOUT, **request)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise _unreachable(self.address, error) from None
+        _mention_update(response.headers.get(origin.UPDATE_HEADER, ""))
         _require_success(response)
         return response
 
@@ -80,12 +93,17 @@ class Server:
 
 
 def download_replay(url: str) -> bytes:
-    """Takes the address of a replay, or of its match's page."""
+    """Returns the bytes of a replay, given its own address or that of its match's page."""
     if page := re.fullmatch(r"(.*?)(?:/api/v1)?/matches/(\d+)/?(?:[?#].*)?", url):
         url = f"{page[1]}/api/v1/matches/{page[2]}/replay"
     data = bytearray()
     try:
-        with httpx.stream("GET", url, timeout=_TIMEOUT, follow_redirects=True) as response:
+        with httpx.stream(
+            "GET", url, headers=_identity(), timeout=_TIMEOUT, follow_redirects=True
+        ) as response:
+            # A replay can be anywhere, and only the user's own site may tell them what to install.
+            if str(response.url).startswith(f"{address_of(os.environ.get('BOTFRAY_SERVER'))}/"):
+                _mention_update(response.headers.get(origin.UPDATE_HEADER, ""))
             for block in response.iter_bytes():
                 data += block
                 if len(data) > MAX_FILE_BYTES:
@@ -96,6 +114,18 @@ def download_replay(url: str) -> bytes:
         httpx.Response(response.status_code, content=bytes(data), request=response.request)
     )
     return bytes(data)
+
+
+def _identity() -> dict[str, str]:
+    return {"User-Agent": f"botfray/{version('botfray')}"}
+
+
+@cache
+def _mention_update(url: str) -> None:
+    """Says, once, how to get the site's client. A URL that a shell might misread is not shown."""
+    if re.fullmatch(r"https?://[\w.:/+%\[\]-]+", url, re.ASCII):
+        command = origin.install_command(url)
+        print(f"This botfray is out of date for the site. Run: {command}", file=sys.stderr)
 
 
 def _require_success(response: httpx.Response) -> None:

@@ -1,19 +1,26 @@
-"""`botfray games` and `botfray new`."""
+"""The commands to start with: `botfray games`, `botfray new` and `botfray compile`."""
 
 import json
-import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from botfray.cli.running import quoted
+from botfray.errors import BotfrayError
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+# The build's requirements in pyproject.toml, which an installation does not record.
+COMPILING_TOOLS = ("setuptools>=77", "mypy~=2.5.0")
 
 
 def list_games(as_json: AsJson = False) -> None:
     """List the games, with their variants, options and house bots."""
-    from botfray import games
+    from botfray import games, registry
 
+    for problem in registry.problems():
+        print(problem, file=sys.stderr)
     if as_json:
         print(json.dumps([game.summary_json() for game in games.every()]))
         return
@@ -32,18 +39,56 @@ def list_games(as_json: AsJson = False) -> None:
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Its name becomes the bot's.")],
     game: Annotated[str, typer.Option(help="One of `botfray games`.")],
-    lang: Annotated[str, typer.Option(help="python, node, cpp or java.")] = "python",
+    lang: Annotated[str, typer.Option(help="python, node, cpp, java, rust or go.")] = "python",
 ) -> None:
     """Write a working bot to start from."""
-    from botfray import games
+    from botfray import compiled, games
     from botfray.bundles.runtimes import runtime_id, runtimes
     from botfray.starters import write_starter
 
     rules = games.get(game)
     write_starter(folder, rules, runtime_id(lang))
-    path = shlex.quote(str(folder))
-    opponents = " greedy" * (rules.variant().side_counts[0] - 1)
+    path = quoted(folder)
+    opponents = f" {rules.anchor.name}" * (rules.variant().side_counts[0] - 1)
     print(f"Wrote a {rules.name} bot in {folder}. Next:")
     print(f"  botfray play {rules.id} {path}{opponents}\n  botfray submit {path} --wait")
     if absence := runtimes()[runtime_id(lang)].absence():
         print(absence)
+    if compiled.why_plain() and not compiled.is_switched_off():
+        print(f"Here you have the {compiled.summary()}.")
+
+
+def compile_rules() -> None:
+    """Compile the rules for this machine, which makes them several times faster."""
+    from importlib.metadata import PackageNotFoundError, version
+
+    from packaging.requirements import Requirement
+
+    from botfray import compiled, origin
+
+    if compiled.is_switched_off():
+        raise BotfrayError(f"{compiled.SWITCH} is off, so compiled rules would not be used.")
+    if compiled.why_plain() is None:
+        print("The rules are compiled already.")
+        return
+    for tool in (tools := [Requirement(each) for each in COMPILING_TOOLS]):
+        try:
+            is_there = tool.specifier.contains(version(tool.name), prereleases=True)
+        except PackageNotFoundError:
+            is_there = False
+        if not is_there:
+            command = origin.install_command(" ".join(f'"{each}"' for each in tools))
+            raise BotfrayError(f"Compiling needs a C compiler, and first: {command}")
+
+    from botfray.compiling import compile_in_place
+
+    print("Compiling the rules, which takes a minute or two...", flush=True)
+    try:
+        compile_in_place()
+    except (Exception, SystemExit) as error:  # mypyc exits on code that it refuses
+        raise BotfrayError(
+            f"The rules could not be compiled, and still run as plain Python: {error}\n"
+            "Compiling needs a C compiler and Python's headers: `apt install gcc python3-dev`, "
+            "`xcode-select --install`, or Microsoft's C++ Build Tools."
+        ) from None
+    print("The rules are compiled.")

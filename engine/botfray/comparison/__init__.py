@@ -1,1 +1,1 @@
-"""Whether one bot is stronger than another, worked out the same way locally and on a site."""
+"""The statistics that say whether one bot is stronger than another, locally and on a site."""

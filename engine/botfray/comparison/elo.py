@@ -1,4 +1,4 @@
-"""The Elo difference that a set of results shows, and how sure it is."""
+"""Estimates the Elo difference that a set of results shows, with a confidence interval."""
 
 import math
 from collections.abc import Sequence
@@ -12,14 +12,17 @@ def expected_score(elo: float) -> float:
 
 
 def elo_of(score: float) -> float:
-    """Infinite for a clean sweep."""
+    """Returns the Elo difference that gives this mean score. It is infinite for 0 and for 1."""
     if not 0 < score < 1:
         return math.copysign(math.inf, score - 0.5)
     return 400 * math.log10(score / (1 - score))
 
 
 def scores_of(counts: Sequence[float]) -> list[float]:
-    """Outcomes are evenly spaced from 0 to 1: three for matches, and five for pairs of them."""
+    """Returns each outcome's score, evenly spaced from 0 to 1.
+
+    A match has three and a pair five.
+    """
     return [index / (len(counts) - 1) for index in range(len(counts))]
 
 
@@ -35,12 +38,12 @@ class Estimate:
         return f"{_signed(self.elo)} Elo, 95% interval {_signed(self.low)} to {_signed(self.high)}"
 
     def as_json(self) -> dict[str, float | None]:
-        """JSON has no infinity, so an unbounded figure is null."""
+        """Returns the figures by name. An unbounded one is None, since JSON has no infinity."""
         return {name: each if math.isfinite(each) else None for name, each in vars(self).items()}
 
 
 def estimate(counts: Sequence[int]) -> Estimate:
-    """`counts` has the number of times that each outcome came up, from the worst to the best."""
+    """Returns the estimate from `counts`, which has how often each outcome came up, worst first."""
     total = sum(counts)
     if total == 0:
         return Estimate(0.5, 0.0, -math.inf, math.inf, 0.5)
@@ -50,8 +53,8 @@ def estimate(counts: Sequence[int]) -> Estimate:
     mean = sum(count * score for count, score in outcomes) / total
     error = math.sqrt(sum(count * (score - mean) ** 2 for count, score in outcomes)) / total
     margin = NormalDist().inv_cdf(1 - _TAIL) * error
-    # Results that hardly vary would give an interval of no width. Yet an outcome as likely as
-    # this could well have failed to come up so far.
+    # Results that hardly vary would give an interval of no width. So it is widened to allow for an
+    # outcome that is just rare enough not to have come up yet.
     unseen = 1 - _TAIL ** (1 / total)
     low, high = mean - max(margin, unseen * mean), mean + max(margin, unseen * (1 - mean))
     superiority = NormalDist().cdf((mean - 0.5) / (error or unseen / 4))

@@ -52,18 +52,21 @@ class Sprt:
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """Wald's: the test stops when the log-likelihood ratio leaves them."""
+        """Wald's lower and upper bounds.
+
+        The test stops when the log-likelihood ratio leaves them.
+        """
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
     def llr(self, counts: Sequence[int]) -> float:
-        """The log-likelihood ratio of `elo1` to `elo0`."""
+        """Returns the log-likelihood ratio of `elo1` to `elo0`."""
         if not any(counts):
             return 0.0
         seen = [count or _TRACE for count in counts]
         return _misfit(seen, expected_score(self.elo0)) - _misfit(seen, expected_score(self.elo1))
 
     def verdict(self, counts: Sequence[int]) -> Verdict | None:
-        """None while more pairs are needed."""
+        """Returns the test's verdict, or None while more pairs are needed."""
         (lower, upper), llr = self.bounds, self.llr(counts)
         if llr >= upper:
             return Verdict.STRONGER
@@ -72,7 +75,7 @@ class Sprt:
         return Verdict.UNDECIDED if sum(counts) >= self.max_pairs else None
 
     def progress(self, counts: Sequence[int]) -> float:
-        """From 0 to 1: the way to the nearest ending. It can go back."""
+        """Returns how near the test is to any of its endings, from 0 to 1. It can go down again."""
         (lower, upper), llr = self.bounds, self.llr(counts)
         return min(1.0, max(llr / lower, llr / upper, sum(counts) / self.max_pairs))
 
@@ -87,7 +90,7 @@ class Sprt:
 
 
 def _misfit(counts: Sequence[float], mean: float) -> float:
-    """The log-likelihood that is lost by insisting on this mean.
+    """Returns the log-likelihood that is lost by insisting on this mean.
 
     By Lagrange, the best fit gives an outcome its observed share over 1 + tilt * (score - mean),
     with the one tilt that makes the mean come out right.

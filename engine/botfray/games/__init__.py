@@ -1,41 +1,33 @@
-"""The games, and a way to run their rules without a referee.
+"""The installed games, and a way to run their rules without a referee.
 
 >>> state = new("tactigonium", seed=1)
 >>> state.to_act()
 (0, 1)
+
+Botfray's own four games are the folders of this package. `IDS` lists the ids of all that are
+installed.
 """
 
-from importlib import import_module
 from os import PathLike
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from botfray.errors import unknown
+from botfray.registry import every, get, ids, setup_of
 from botfray.rules.chance import seed_or_fresh
-from botfray.rules.game import Game, as_id
 from botfray.rules.setup import Setup
 from botfray.rules.state import State
 from botfray.rules.viewers import EVERYTHING, SPECTATOR
 
 __all__ = ["EVERYTHING", "IDS", "SPECTATOR", "State", "every", "get", "new", "start"]
 
-# Each has a package here with a game.py that defines GAME, and a .proto file of the same name.
-IDS = [
-    "tactigonium",
-    "tech",
-    "tactical-tech",
-    "tag-raid",
-]
+if TYPE_CHECKING:
+    IDS: list[str]
+else:
 
-
-def get(name: str) -> Game:
-    if as_id(name) not in IDS:
-        raise unknown("game", name, IDS)
-    game: Game = import_module(f"botfray.games.{as_id(name).replace('-', '_')}.game").GAME
-    return game
-
-
-def every() -> list[Game]:
-    return [get(name) for name in IDS]
+    def __getattr__(name: str) -> object:
+        # Listing the games imports them all, so it waits until somebody asks.
+        if name == "IDS":
+            return ids()
+        raise AttributeError(f"module 'botfray.games' has no attribute {name!r}")
 
 
 def new(
@@ -47,11 +39,10 @@ def new(
     pack: str | PathLike[str] | None = None,
     **options: object,
 ) -> State:
-    """The opening position of a match. `pack` is the file of a data pack of your own."""
-    rules = get(game)
-    own_pack = None if pack is None else rules.read_pack(Path(pack))
-    return start(rules.setup(variant, seats=seats, options=options, pack=own_pack), seed)
+    """Returns the opening position of a match. `pack` is the file of a data pack of your own."""
+    return start(setup_of(game, variant, seats=seats, pack=pack, **options), seed)
 
 
 def start(setup: Setup, seed: int | None = None) -> State:
+    """Returns the opening position of a match with that setup."""
     return get(setup.game).start(setup, seed_or_fresh(seed))

@@ -3,8 +3,9 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from botfray import games
+from botfray import registry
 from botfray.errors import BotfrayError
+from botfray.origin import install_command
 
 if TYPE_CHECKING:
     from botfray.learning.environment import Environment
@@ -13,9 +14,9 @@ if TYPE_CHECKING:
 def env(
     game: str, variant: str | None = None, *, render_mode: str | None = None, **choices: Any
 ) -> "Environment":
-    """Also takes what `games.new` does: `seats`, `pack` and options. `reset` takes the seed."""
+    """Returns a game's environment. It takes `seats`, `pack` and options, as `games.new` does."""
     if find_spec("pettingzoo") is None:
-        raise BotfrayError("PettingZoo is missing. Install Botfray with its extra: botfray[rl].")
+        raise BotfrayError(f"PettingZoo is missing. Run: {install_command('pettingzoo')}")
     from botfray.learning.environment import Environment
 
-    return Environment(games.new(game, variant, seed=0, **choices).setup, render_mode)
+    return Environment(registry.setup_of(game, variant, **choices), render_mode)

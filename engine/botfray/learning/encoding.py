@@ -1,14 +1,13 @@
 """Between a match and the arrays of a model. It needs only numpy, so a hosted bot can use it."""
 
 from collections.abc import Iterable
-from importlib import import_module
-from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from botfray import wire
+from botfray import registry
 from botfray.errors import BotfrayError, IllegalActionError
 from botfray.learning.flattening import Array, field_blocks, joined
 from botfray.learning.layout import Layout
@@ -16,17 +15,15 @@ from botfray.rules.setup import Setup
 
 
 class Encoding:
-    """The same for every match with the same setup."""
+    """Turns observations and actions into arrays, in one way for all matches of a setup."""
 
     def __init__(self, setup: Setup) -> None:
-        module = f"botfray.games.{setup.game.replace('-', '_')}.arrays"
-        if find_spec(module) is None:
-            raise BotfrayError(f"{setup.game} has no arrays.py, so it has no learning environment.")
-        layout: Layout = import_module(module).layout(setup)
+        game = registry.get(setup.game)
+        if not game.layout:
+            raise BotfrayError(f"{game.name} gives no layout, so it has no learning environment.")
+        layout: Layout = resolve_name(game.layout)(setup)
         self._seats = setup.seats
-        self._blocks = field_blocks(
-            wire.messages_of(setup.game).observation.DESCRIPTOR, layout.shapes
-        )
+        self._blocks = field_blocks(game.messages.observation.DESCRIPTOR, layout.shapes)
         self._fields = joined(self._blocks)
         self._shorten = layout.shorten
         self.features = [f"seat={seat}" for seat in range(setup.seats)] + self._fields.names
@@ -34,7 +31,7 @@ class Encoding:
         self._indices = {action: index for index, action in enumerate(self.actions)}
 
     def array(self, seat: int, observation: Any) -> Array:
-        """One value for each of `features`."""
+        """Returns the observation as one value for each of `features`."""
         array = np.zeros(len(self.features), np.float32)
         array[seat] = 1
         self._fields.write(observation, array, self._seats)
@@ -58,7 +55,7 @@ class Encoding:
         return mask
 
     def action(self, index: int, legal_actions: Iterable[int]) -> int:
-        """The legal action that an index stands for."""
+        """Returns the legal action that an index stands for."""
         for action in legal_actions:
             if self.index(action) == index:
                 return action

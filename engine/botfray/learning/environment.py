@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from botfray import games
+from botfray import registry
 from botfray.errors import BotfrayError, unknown
 from botfray.learning.encoding import Encoding
 from botfray.results import share_of_points
@@ -19,7 +19,7 @@ _LARGEST = float(np.finfo(np.float32).max)
 
 
 class Environment(AECEnv):  # type: ignore[misc]
-    """Seats that are due together act one after another, and none sees an earlier one's pick."""
+    """A game for PettingZoo. Seats that are due together act in turn, blind to each other."""
 
     def __init__(self, setup: Setup, render_mode: str | None = None) -> None:
         super().__init__()
@@ -62,10 +62,10 @@ class Environment(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """A seed gives the match that `games.new` does, and fixes the matches after it too."""
+        """Starts a match. A seed gives the one that `games.new` does, and fixes later ones too."""
         seed = seed_or_fresh(self._next_seed if seed is None else int(seed))
         self._next_seed = derive_seed(seed, "next match")
-        self._state = games.start(self.setup, seed)
+        self._state = registry.get(self.setup.game).start(self.setup, seed)
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -82,7 +82,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         }
 
     def step(self, action: Any) -> None:
-        """An action outside the mask raises, and changes nothing."""
+        """Plays an action. One outside the mask raises, and changes nothing."""
         match = self.match
         if match.outcome is not None:
             self._was_dead_step(action)
@@ -100,7 +100,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         return str(self.match)
 
     def close(self) -> None:
-        """It holds nothing to release."""
+        """Does nothing, since the environment holds no resource."""
 
     def _move_on(self) -> None:
         outcome = self.match.outcome

@@ -17,7 +17,7 @@ Writer = Callable[[Any, Array, int], None]  # (value, array, where it starts)
 
 @dataclass(frozen=True)
 class Block:
-    """A stretch of the array."""
+    """The part of the array that one field fills."""
 
     names: list[str]  # one for each value
     write: Writer
@@ -27,7 +27,7 @@ class Block:
 def field_blocks(
     message: Descriptor, shapes: Mapping[str, Shape], path: str = ""
 ) -> dict[str, Block]:
-    """By field. Each block's `write` takes the whole message."""
+    """Returns a block for each field. Each block's `write` takes the whole message."""
     return {
         field.name: _reading(field, _block(field, shapes, path + field.name))
         for field in message.fields

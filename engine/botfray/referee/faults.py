@@ -1,14 +1,13 @@
-"""Whose fault it was. docs/architecture.md has the table."""
+"""The faults by which a bot forfeits. docs/architecture.md tells them from the platform's."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
-from botfray.errors import BotfrayError
 from botfray.v1 import match_pb2
 
 
 class FaultKind(StrEnum):
-    """match.proto explains each."""
+    """The kinds of fault, each of which match.proto explains."""
 
     CRASH = "crash"
     TIMEOUT = "timeout"
@@ -30,7 +29,3 @@ class Fault:
     def message(self) -> match_pb2.Fault:
         kind = match_pb2.FaultKind.Value(f"FAULT_KIND_{self.kind.name}")
         return match_pb2.Fault(seat=self.seat, kind=kind, detail=self.detail)
-
-
-class MatchAbortedError(BotfrayError):
-    """The platform could not finish the match. No bot is blamed, and it can be played again."""

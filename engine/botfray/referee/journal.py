@@ -1,11 +1,11 @@
-"""What a bot printed and noted, lined up with the steps of the match. Private to its owner."""
+"""Records what a bot printed and noted at each step of a match. Only its owner may see that."""
 
 import codecs
 import re
 from collections import deque
 from dataclasses import dataclass, field
 
-# The start shows how a bot came up, and the end how it died.
+# A long log keeps its start, which shows how the bot came up, and its end, which shows how it died.
 LOG_HEAD_CHARACTERS = 64_000
 LOG_TAIL_CHARACTERS = 64_000
 MAX_NOTES_CHARACTERS = 256_000
@@ -15,14 +15,14 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
-    """Safe for a terminal and for PostgreSQL, which refuses NUL."""
+    """Returns text without control codes, so that it is safe for a terminal and for PostgreSQL."""
     plain = _ESCAPES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     return _CONTROLS.sub("\ufffd", plain)
 
 
 @dataclass(frozen=True)
 class Journal:
-    """Entries are (step, text)."""
+    """One seat's printed output (`log`) and its notes on moves. Each entry is (step, text)."""
 
     log: list[tuple[int, str]] = field(default_factory=list)
     notes: list[tuple[int, str]] = field(default_factory=list)
@@ -32,11 +32,15 @@ class Journal:
         return "".join(text for _, text in self.log)
 
     def tail(self, lines: int = 30) -> str:
+        """Returns the last lines of the log, cut to 4,000 characters."""
         return "\n".join(self.text.splitlines()[-lines:])[-4_000:]
 
 
-class JournalKeeper:
-    """Takes any amount of any bytes, in bounded memory. Entries belong to `step`."""
+class JournalRecorder:
+    """Collects a journal from any amount of any bytes, in bounded memory.
+
+    New entries are filed under `step`, which the seat keeps up to date.
+    """
 
     def __init__(self) -> None:
         self.step = 0
@@ -69,6 +73,7 @@ class JournalKeeper:
             self._notes.append((self.step, printable(text)))
 
     def close(self) -> Journal:
+        """Returns the journal so far. More can still be recorded afterwards."""
         pieces = list(self._head)
         if self._dropped:
             pieces.append((self._tail[0][0], f"\n[{self._dropped:,} characters left out]\n"))

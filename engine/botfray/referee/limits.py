@@ -1,4 +1,4 @@
-"""What each seat may use."""
+"""The time and memory that each seat may use."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -17,7 +17,10 @@ def milliseconds(seconds: float) -> int:
 
 @dataclass(frozen=True)
 class Limits:
-    """Times are in seconds."""
+    """A time control, in seconds, and a memory limit.
+
+    A bot has `startup` to connect. It then has `bank`, and gains `increment` at each game turn.
+    """
 
     startup: float = 10.0
     bank: float = 10.0
@@ -35,11 +38,11 @@ class Limits:
         return Limits(increment=game.increment)
 
     def changed(self, **values: Any) -> "Limits":
-        """With those of the values that are not None."""
+        """Returns a copy with the given fields replaced. A value of None changes nothing."""
         return replace(self, **{name: value for name, value in values.items() if value is not None})
 
     def message(self, match_seconds: float = 0.0) -> match_pb2.Limits:
-        """`match_seconds` is the limit on the whole match, which also depends on the game."""
+        """Returns the limits as a message, with `match_seconds` as the limit on the whole match."""
         return match_pb2.Limits(
             startup_ms=milliseconds(self.startup),
             bank_ms=milliseconds(self.bank),

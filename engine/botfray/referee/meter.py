@@ -11,10 +11,13 @@ import psutil
 
 # Without these lists, psutil finds a process's children by reading every process on the machine.
 _LISTS_CHILDREN = Path("/proc/thread-self/children").exists()
+# How long a process must have used no CPU to count as asleep. Only Linux also says whether it is
+# waiting for a core, and Windows counts CPU time in ticks of 16 ms.
+QUIET_SECONDS = 0.0 if sys.platform == "linux" else 0.05
 
 
 def _thread_files(pid: int, name: str) -> Iterator[tuple[str, bytes]]:
-    """Each thread's id, with its file of that name in /proc."""
+    """Yields the id of each of a process's threads, with its file of that name in /proc."""
     with suppress(OSError):
         for thread in os.listdir(folder := f"/proc/{pid}/task"):  # noqa: PTH208
             with suppress(OSError), open(f"{folder}/{thread}/{name}", "rb", 0) as file:  # noqa: PTH123
@@ -24,6 +27,8 @@ def _thread_files(pid: int, name: str) -> Iterator[tuple[str, bytes]]:
 
 def process_cpu_seconds(pid: int) -> float:
     """Returns the CPU time of a process and its threads, on Linux, without its children's."""
+    if sys.platform != "linux":
+        raise NotImplementedError
     # The id that clock_getcpuclockid(3) gives. Unlike /proc it is exact, and takes 1 µs.
     return time.clock_gettime(~pid << 3 | 2)
 
@@ -36,7 +41,10 @@ def _own_cpu_seconds(process: psutil.Process) -> float:
 
 
 class Meter:
-    """`cpu_seconds` is cheap enough for every decision. `sweep` is slow, and belongs on a timer."""
+    """Follows a process and its descendants.
+
+    `cpu_seconds` is cheap enough for every decision. `sweep` is slow, and belongs on a timer.
+    """
 
     def __init__(self, pid: int) -> None:
         self._root = psutil.Process(pid)
@@ -70,6 +78,7 @@ class Meter:
         self.processes, self._ended_seconds = alive, max(reaped, self._vanished_seconds)
 
     def cpu_seconds(self) -> float:
+        """Returns the CPU time of all the processes that sweeps have found. It never goes down."""
         for process in self.processes:
             try:
                 self._seen_seconds[process.pid] = _own_cpu_seconds(process)
@@ -80,13 +89,20 @@ class Meter:
         return self._most_seconds
 
     def newly_queued_seconds(self) -> float:
-        """How long its threads have waited for a core since the last call. Only Linux says."""
+        """Returns how long its threads have waited for a core since the last call.
+
+        Only Linux reports that, so elsewhere it is 0.
+        """
         before = self._queued_by_thread
         now = {thread: int(text.split()[1]) for thread, text in self._thread_files("schedstat")}
         self._queued_by_thread = now
         return sum(max(0, now[thread] - before.get(thread, 0)) for thread in now) / 1e9
 
-    def wants_a_core(self) -> bool:
+    def is_runnable(self) -> bool:
+        """Returns whether any of its threads is running, ready to run or waiting for the disk.
+
+        Only Linux reports that, so elsewhere it is False.
+        """
         states = (text.rpartition(b")")[2].split()[0] for _, text in self._thread_files("stat"))
         return any(state in b"RD" for state in states)
 
@@ -115,8 +131,8 @@ class Meter:
         for process in self.processes:
             with suppress(psutil.Error):
                 size = process.memory_info().rss
-                if exact:
+                if exact and sys.platform == "linux":
                     with suppress(psutil.AccessDenied):
-                        size = getattr(process.memory_full_info(), "pss", size)
+                        size = process.memory_full_info().pss
                 total += size
         return total

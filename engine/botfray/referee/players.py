@@ -1,4 +1,4 @@
-"""Who sits at a seat: a name, and a way to start its program."""
+"""Players: what can take a seat in a match, and how its program is started."""
 
 import os
 import sys
@@ -14,22 +14,24 @@ from botfray import wire
 from botfray.referee.limits import Limits
 from botfray.referee.process import BotProcess
 from botfray.referee.seat import Seat
+from botfray.referee.system import Socket, address_of
 from botfray.rules.game import HouseBot
 
 _BRIDGE_VARIABLES = (wire.ADDRESS_VARIABLE, wire.TOKEN_VARIABLE, "PYTHONUNBUFFERED", "PYTHONUTF8")
 
 
 @dataclass(frozen=True)
-class Invitation:
-    """Where a bot dials, and the token that gives it its seat."""
+class LaunchConfig:
+    """What a bot is started with: the socket to dial, the token for its seat, and its limits."""
 
-    socket: Path
+    socket: Socket
     token: str
     limits: Limits
 
     def environment(self) -> dict[str, str]:
+        """Returns the environment variables that the bot's process needs."""
         return {
-            wire.ADDRESS_VARIABLE: f"unix:{self.socket}",
+            wire.ADDRESS_VARIABLE: address_of(self.socket),
             wire.TOKEN_VARIABLE: self.token,
             "PYTHONUNBUFFERED": "1",
             "PYTHONUTF8": "1",
@@ -42,15 +44,17 @@ class Invitation:
 
 
 class Player(Protocol):
+    """A bot whose program the referee starts on this machine."""
+
     @property
     def name(self) -> str: ...
 
-    def launch(self, invitation: Invitation) -> BotProcess: ...
+    def launch(self, config: LaunchConfig) -> BotProcess: ...
 
 
 @runtime_checkable
-class DistantPlayer(Protocol):
-    """Its program already runs somewhere else."""
+class RemotePlayer(Protocol):
+    """A bot whose program already runs somewhere else, and so provides its own seat."""
 
     @property
     def name(self) -> str: ...
@@ -68,23 +72,26 @@ class LocalPlayer:
     environment: Mapping[str, str] | None = None
     bridged: bool = False  # it speaks JSON lines, and the stdio bridge dials for it
 
-    def launch(self, invitation: Invitation) -> BotProcess:
+    def launch(self, config: LaunchConfig) -> BotProcess:
         environment = dict(os.environ if self.environment is None else self.environment)
         environment.pop("BOTFRAY_TOKEN", None)
-        return _LocalProcess(self, environment | invitation.environment())
+        return _LocalProcess(self, environment | config.environment())
 
 
 def house_player(name: str, bot: HouseBot) -> LocalPlayer:
+    """Returns a player that runs one of a game's built-in bots in a process of its own."""
     # -P, so that a random.py in the current folder is not taken for the library's.
     return LocalPlayer(name, [sys.executable, "-P", "-m", "botfray.sdk.house", bot.target])
 
 
 class _LocalProcess(BotProcess):
+    """A bot's process with no sandbox, whose stray children are found and killed when it closes."""
+
     def __init__(self, player: LocalPlayer, environment: Mapping[str, str]) -> None:
         self._token = environment[wire.TOKEN_VARIABLE]
         self._older_pids = set(psutil.pids())
-        invitation = {name: environment[name] for name in _BRIDGE_VARIABLES}
-        bridge = invitation if player.bridged else None
+        variables = {name: environment[name] for name in _BRIDGE_VARIABLES}
+        bridge = variables if player.bridged else None
         super().__init__(player.command, environment, folder=player.folder, bridge=bridge)
 
     def close(self) -> None:

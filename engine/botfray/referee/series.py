@@ -1,30 +1,46 @@
-"""Several matches between the same players, with seats rotated over shared seeds."""
+"""Plays several local matches between the same players, with seats rotated over shared seeds."""
 
+import asyncio
 import multiprocessing
+import os
 import signal
+import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import Future, ProcessPoolExecutor, wait
+from contextlib import AsyncExitStack, ExitStack
 from dataclasses import dataclass
 from multiprocessing.synchronize import Event
 from multiprocessing.util import Finalize
+from threading import Thread
 
 from botfray.referee.limits import Limits
-from botfray.referee.match import MatchResult, play_match
+from botfray.referee.match import MatchResult, Referee, play_match, wait_for_bots
 from botfray.referee.players import Player
-from botfray.referee.sitting import Sitting
+from botfray.referee.pool import BotPool
+from botfray.referee.seat import HostedSeat
+from botfray.referee.system import new_event_loop
 from botfray.rules.chance import SEED_LIMIT, seed_or_fresh
 from botfray.rules.setup import Setup
+
+# On Windows, a ProcessPoolExecutor takes no more.
+_MOST_JOBS_ON_WINDOWS = 61
+_INTERRUPT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
 class Fixture:
+    """One planned match of a series."""
+
     seating: tuple[int, ...]  # for each seat, the index of its player
     seed: int
 
 
 def plan_series(setup: Setup, players: int, matches: int, seed: int | None) -> list[Fixture]:
-    """There is a player for each seat, or one for each side."""
+    """Returns fixtures in which the players rotate through the seats on each seed.
+
+    `players` is the number of seats, or the number of sides.
+    """
     first_seed = seed_or_fresh(seed)
     places = range(setup.seats) if players == setup.seats else setup.sides
     return [
@@ -46,41 +62,54 @@ def play_series(
     *,
     fresh: bool = False,
 ) -> Iterator[MatchResult]:
-    """Results come in the order of the fixtures. `cleanup` calls off whatever still runs.
+    """Plays the fixtures, `jobs` at a time, and yields their results in the same order.
 
-    A bot's process plays one match after another, unless they must all be `fresh`.
+    A bot's process plays one match after another, unless they must all be `fresh`. Closing
+    `cleanup` calls off whatever still runs.
     """
-    terms = _Terms(setup, players, limits, fresh or len(fixtures) <= jobs)
+    if sys.platform == "win32":
+        jobs = min(jobs, _MOST_JOBS_ON_WINDOWS)
+    spec = _SeriesSpec(setup, players, limits, fresh or len(fixtures) <= jobs)
     if jobs == 1 or len(fixtures) == 1:
-        return map(terms.job(lambda: False, cleanup), fixtures)
+        return map(spec.job(lambda: False, cleanup), fixtures)
     context = multiprocessing.get_context("spawn")
     stop = context.Event()
-    pool = ProcessPoolExecutor(jobs, context, initializer=_join_pool, initargs=(terms, stop))
+    pool = ProcessPoolExecutor(jobs, context, initializer=_start_job, initargs=(spec, stop))
     cleanup.callback(pool.shutdown, cancel_futures=True)
     cleanup.callback(stop.set)
-    return pool.map(_play_in_pool, fixtures)
+    return _results(deque(pool.submit(_play_in_job, fixture) for fixture in fixtures))
+
+
+def _results(futures: deque[Future[MatchResult]]) -> Iterator[MatchResult]:
+    while futures:
+        # In short waits, since Ctrl-C does not interrupt a wait on Windows.
+        if wait([futures[0]], _INTERRUPT_SECONDS).done:
+            yield futures.popleft().result()
 
 
 _Job = Callable[[Fixture], MatchResult]
 
 
 @dataclass(frozen=True)
-class _Terms:
+class _SeriesSpec:
+    """What all the matches of a series share. A copy is sent to the process of each job."""
+
     setup: Setup
     players: Sequence[Player]
     limits: Limits
     fresh: bool
 
     def job(self, called_off: Callable[[], bool], cleanup: ExitStack) -> _Job:
+        """Returns a function that plays one fixture at a time."""
         setup, limits = self.setup, self.limits
-        sitting = None
+        runner = None
         if not self.fresh:
-            sitting = Sitting(setup, len(self.players), limits, called_off, cleanup)
+            runner = _ReusingRunner(setup, len(self.players), limits, called_off, cleanup)
 
         def play(fixture: Fixture) -> MatchResult:
             seated = [self.players[index] for index in fixture.seating]
-            if sitting is not None:
-                return sitting.play(seated, fixture.seed)
+            if runner is not None:
+                return runner.play(seated, fixture.seed)
             return play_match(setup, seated, fixture.seed, limits, called_off=called_off)
 
         return play
@@ -89,15 +118,87 @@ class _Terms:
 _job: _Job
 
 
-def _join_pool(terms: _Terms, stop: Event) -> None:
+def _start_job(spec: _SeriesSpec, stop: Event) -> None:
     global _job
     # Ctrl-C is the parent's to handle: it sets `stop`, and each match then ends tidily.
     signal.signal(signal.SIGINT, lambda *_: None)
+    if sys.platform == "win32":
+        signal.signal(signal.SIGBREAK, lambda *_: None)
+    Thread(target=_exit_with_parent, daemon=True).start()
     cleanup = ExitStack()
     # Not atexit, which comes too late for gRPC's threads.
     Finalize(None, cleanup.close, exitpriority=1)
-    _job = terms.job(stop.is_set, cleanup)
+    _job = spec.job(stop.is_set, cleanup)
 
 
-def _play_in_pool(fixture: Fixture) -> MatchResult:
+def _exit_with_parent() -> None:
+    """Ends this job if its parent is killed, or it would wait for ever and so would its bots."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
+def _play_in_job(fixture: Fixture) -> MatchResult:
     return _job(fixture)
+
+
+class _ReusingRunner:
+    """Plays one match after another, in which each bot keeps its process.
+
+    Reuse never costs a bot a match, since a server would have given it a fresh process. If a bot
+    fails in a reused one, the match is played again, and that bot gets fresh ones from then on.
+    """
+
+    def __init__(
+        self,
+        setup: Setup,
+        players: int,
+        limits: Limits,
+        called_off: Callable[[], bool],
+        cleanup: ExitStack,
+    ) -> None:
+        self._setup = setup
+        self._limits = limits
+        self._called_off = called_off
+        self._always_fresh: list[Player] = []
+        self._pool = BotPool(players * setup.seats, cleanup)
+        self._event_loop = cleanup.enter_context(asyncio.Runner(loop_factory=new_event_loop))
+        self._server = AsyncExitStack()
+        self._event_loop.run(self._server.enter_async_context(self._pool.serving()))
+        cleanup.callback(lambda: self._event_loop.run(self._close()))
+
+    def play(self, players: Sequence[Player], seed: int) -> MatchResult:
+        return self._event_loop.run(self._play(players, seed))
+
+    async def _play(self, players: Sequence[Player], seed: int) -> MatchResult:
+        referee = Referee(self._setup, players, seed, self._limits, self._called_off)
+        kept_seats = [
+            seat for seat, player in enumerate(players) if player not in self._always_fresh
+        ]
+        try:
+            await referee.run(self._pool, kept_seats)
+        finally:
+            self._pool.clear()
+        is_valid = True
+        for player, seat in zip(players, referee.seats, strict=True):
+            if seat.fault and isinstance(seat, HostedSeat) and seat.is_reused:
+                is_valid = False
+                if player not in self._always_fresh:
+                    self._always_fresh.append(player)
+                    print(
+                        f"{player.name} failed in a process that had played before, so that match "
+                        f"is played again, and it gets fresh ones from now on. {seat.fault.detail}",
+                        file=sys.stderr,
+                    )
+        if is_valid:
+            return referee.result()
+        self._pool.clear(self._always_fresh)
+        return await self._play(players, seed)
+
+    async def _close(self) -> None:
+        async with self._server:
+            for seat in self._pool.seats:
+                seat.keeps_stream = False
+                seat.dismiss()
+            await wait_for_bots(self._pool.seats)

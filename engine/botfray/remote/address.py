@@ -1,4 +1,4 @@
-"""Where a gateway is."""
+"""Parses and prints the address of a site's gateway."""
 
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -12,7 +12,7 @@ def host_and_port(host: str, port: int) -> str:
 
 @dataclass(frozen=True)
 class GatewayAddress:
-    """Written as grpcs://HOST:PORT with TLS, and as grpc://HOST:PORT without."""
+    """A gateway's address, written as grpcs://HOST:PORT with TLS and grpc://HOST:PORT without."""
 
     host: str
     port: int
@@ -20,6 +20,7 @@ class GatewayAddress:
 
     @staticmethod
     def parse(url: str, source: str) -> "GatewayAddress":
+        """Returns the address in `url`. `source` says in an error where the URL came from."""
         try:
             parts = urlsplit(url.strip())
             if parts.scheme in ("grpc", "grpcs") and parts.hostname and parts.port:

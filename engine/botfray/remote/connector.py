@@ -2,12 +2,13 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
 from botfray.errors import BotfrayError
 from botfray.referee.players import Player
-from botfray.remote.own_bot import OwnBot, started
+from botfray.remote.local_bot import LocalBot, start_local_bot
 from botfray.remote.session import Destination, Session
 from botfray.results import share_of_points
 
@@ -17,10 +18,11 @@ _LEAVING_FAILURES = 20
 
 
 class Connector:
-    """Both callbacks may block.
+    """Runs `botfray connect`: plays matches until it is interrupted, and then leaves cleanly.
 
-    `after_match` ends it all by raising. `announce_leaving` asks the site for no more pairings, and
-    returns how many ladder matches the bot has yet to play.
+    `after_match` is called after each match, and can stop the connector by raising.
+    `announce_leaving` asks the site for no more pairings, and returns how many ladder matches the
+    bot has yet to play. Both may block.
     """
 
     def __init__(
@@ -42,9 +44,7 @@ class Connector:
         self._winding_down, self._quitting = asyncio.Event(), asyncio.Event()
 
     async def run(self, matches_at_once: int) -> None:
-        for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(ending) is not signal.SIG_IGN:
-                asyncio.get_running_loop().add_signal_handler(ending, self._interrupt)
+        self._catch_interrupts()
         slots = [asyncio.create_task(self._keep_playing()) for _ in range(matches_at_once)]
         await asyncio.wait(slots, return_when=asyncio.FIRST_EXCEPTION)
         # One slot's failure must not forfeit the matches of the others.
@@ -68,7 +68,21 @@ class Connector:
     def _is_playing(self) -> bool:
         return any(session.match_id for session in self._sessions)
 
+    def _catch_interrupts(self) -> None:
+        loop = asyncio.get_running_loop()
+        if sys.platform == "win32":
+            # Its loops take no signal handlers. This one stays after the loop has closed.
+            signal.signal(
+                signal.SIGINT,
+                lambda *_: loop.is_closed() or loop.call_soon_threadsafe(self._interrupt),
+            )
+        else:
+            for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(ending) is not signal.SIG_IGN:
+                    loop.add_signal_handler(ending, self._interrupt)
+
     def _interrupt(self) -> None:
+        """Begins to leave at the first Ctrl-C, and forfeits any running match at the second."""
         if self._leaving is None:
             self._leaving = asyncio.create_task(self._leave())
         else:
@@ -76,7 +90,7 @@ class Connector:
             self._quitting.set()
 
     async def _leave(self) -> None:
-        """Winds down once no ladder match is owed, and keeps new ones away until the end."""
+        """Keeps telling the site that the bot is leaving, and winds down once no match is owed."""
         failures, has_explained = 0, False
         while (self._is_online or self._is_playing) and failures < _LEAVING_FAILURES:
             try:
@@ -87,7 +101,7 @@ class Connector:
                 failures += 1
             else:
                 if not has_explained and (owed or self._is_playing):
-                    print(_farewell(owed), flush=True)
+                    print(_leaving_message(owed), flush=True)
                     has_explained = True
                 if not owed:
                     self._winding_down.set()
@@ -96,21 +110,28 @@ class Connector:
 
     async def _keep_playing(self) -> None:
         while not self._winding_down.is_set():
-            async with started(self._player, unless=self._winding_down) as bot:
+            async with start_local_bot(self._player, unless=self._winding_down) as bot:
                 if bot is None:
                     return
                 session = Session(self._destination, bot, self)
                 self._sessions.add(session)
                 try:
-                    await self._see_through(session, bot)
+                    await self._run_session(session, bot)
                 finally:
                     self._sessions.remove(session)
             if session.match_id:
-                print(f"{self._site}/matches/{session.match_id}/: {_verdict(session)}", flush=True)
+                print(
+                    f"{self._site}/matches/{session.match_id}/: {_result_in_words(session)}",
+                    flush=True,
+                )
                 await asyncio.to_thread(self._after_match)
 
-    async def _see_through(self, session: Session, bot: OwnBot) -> None:
-        running, ending = asyncio.create_task(session.run()), asyncio.create_task(bot.ending())
+    async def _run_session(self, session: Session, bot: LocalBot) -> None:
+        """Runs a session until its match is over, the bot exits or the user stops it."""
+        running, ending = (
+            asyncio.create_task(session.run()),
+            asyncio.create_task(bot.wait_for_exit()),
+        )
         stopping = asyncio.create_task(self._told_to_leave(session))
         tasks = [running, ending, stopping]
         try:
@@ -133,13 +154,13 @@ class Connector:
             await self._quitting.wait()
 
 
-def _farewell(owed: int) -> str:
+def _leaving_message(owed: int) -> str:
     if owed > 1:
         return f"Finishing the {owed} matches that are paired. Press Ctrl-C again to forfeit them."
     return "Finishing the match. Press Ctrl-C again to forfeit it."
 
 
-def _verdict(session: Session) -> str:
+def _result_in_words(session: Session) -> str:
     if session.start is None or session.end is None:
         return "ended early, by a forfeit or by a fault of the site's."
     start, outcome = session.start, session.end.outcome

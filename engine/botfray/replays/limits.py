@@ -25,6 +25,7 @@ MAX_TEXT_BYTES = 4_000
 _MAX_BYTES_OF = {
     "botfray.v1.ReplayRecord.chunk": MAX_FILE_BYTES,
     "botfray.v1.ReplayItem.message": MAX_ITEM_BYTES,
+    "botfray.v1.ReplayMessageTypes.descriptors": MAX_ITEM_BYTES,
     "botfray.v1.Setup.pack_json": 1_000_000,
 }
 _VARINT, _LENGTH = 0, 2
@@ -32,7 +33,7 @@ _FIXED_BYTES = {1: 8, 5: 4}  # by wire type
 
 
 class LimitError(BotfrayError):
-    """Its message continues a sentence such as "The replay has"."""
+    """A replay is past a limit. The message continues a sentence such as "The replay has"."""
 
 
 def require_at_most(count: int, limit: int, what: str) -> None:
@@ -42,7 +43,7 @@ def require_at_most(count: int, limit: int, what: str) -> None:
 
 @dataclass
 class Totals:
-    """Of the steps so far."""
+    """Running counts over a replay's steps, which the limits apply to."""
 
     steps: int = 0
     fields: int = 0
@@ -107,7 +108,7 @@ def read_varint(data: bytes, at: int) -> tuple[int, int]:
 
 @cache
 def _fields_of(kind: Descriptor) -> dict[int, tuple[str, Descriptor | None, int | None]]:
-    """By number: the name, the message's type, and the most bytes if it is text or bytes."""
+    """Returns, by field number, its name, its message type, and its most bytes if it has any."""
     sized = (FieldDescriptor.TYPE_STRING, FieldDescriptor.TYPE_BYTES)
     return {
         field.number: (

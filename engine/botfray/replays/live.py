@@ -8,7 +8,7 @@ from botfray.v1 import replay_pb2
 
 
 class PublicFeed:
-    """Holds nothing that a spectator may not see, since an owner could pass it to a remote bot.
+    """Gathers what spectators may see, and no more, since they could pass it to a remote bot.
 
     One thread may `add` while another calls `take`.
     """
@@ -21,7 +21,7 @@ class PublicFeed:
         self._waiting.append(step)
 
     def take(self) -> replay_pb2.ReplayChunk:
-        """What has happened since the last call. Steps that changed only secrets leave no trace."""
+        """Returns the steps since the last call, apart from those that changed only secrets."""
         chunk, audience = replay_pb2.ReplayChunk(), bit(SPECTATOR)
         for _ in range(len(self._waiting)):
             step = self._waiting.popleft()

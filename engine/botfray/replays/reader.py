@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import zstandard
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import DecodeError
+from google.protobuf.message_factory import GetMessageClass
 
+from botfray import registry
 from botfray.errors import BotfrayError
 from botfray.replays.limits import (
     MAX_CHUNK_BYTES,
@@ -21,12 +26,13 @@ from botfray.replays.limits import (
 from botfray.replays.step import Step
 from botfray.replays.writer import FORMAT_VERSION, MAGIC
 from botfray.rules.chance import SEED_BYTES
+from botfray.rules.game import Messages
 from botfray.rules.viewers import MAX_SEATS, all_viewers
 from botfray.v1 import replay_pb2
 
 
 class Replay:
-    """Chunks are unpacked on demand. `source` names the file in errors."""
+    """A replay file, whose chunks are unpacked on demand. `source` names the file in errors."""
 
     def __init__(self, data: bytes, source: str = "The replay") -> None:
         self.source = source
@@ -71,6 +77,20 @@ class Replay:
     def players(self) -> list[str]:
         return [player.name for player in self.header.players]
 
+    @cached_property
+    def messages(self) -> Messages:
+        """The classes that decode its frames and events, whether or not its game is installed."""
+        if not self.header.HasField("message_types"):
+            return registry.messages_of(self.header.setup.game)
+        types, pool = self.header.message_types, DescriptorPool()
+        try:
+            for file in FileDescriptorSet.FromString(types.descriptors).file:
+                pool.Add(file)
+            names = (types.observation, types.event, types.action)
+            return Messages(*(GetMessageClass(pool.FindMessageTypeByName(name)) for name in names))
+        except (DecodeError, TypeError, KeyError):
+            raise self._damaged("the types of its messages cannot be read") from None
+
     @property
     def chunk_count(self) -> int:
         return len(self._chunks)
@@ -83,7 +103,7 @@ class Replay:
         return (self._unpack(index, totals) for index in range(self.chunk_count))
 
     def steps(self) -> Iterator[Step]:
-        """Every step, each with a frame for every viewer."""
+        """Yields every step, each with a frame for every viewer."""
         frames, totals = [b""] * len(all_viewers(self.seats)), Totals()
         with self._reading("a step"):
             for step in (step for chunk in self.chunks() for step in chunk.steps):

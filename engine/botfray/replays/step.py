@@ -23,7 +23,7 @@ class Step:
 
 
 class Digest:
-    """Covers what happened, and not how long it took, who played or how it was chunked."""
+    """A hash of what happened in a match. It leaves out times, names and chunks' bounds."""
 
     def __init__(self, setup: match_pb2.Setup) -> None:
         self._hash = sha256(setup.SerializeToString())

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
+from typing import Any
 
 import zstandard
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
 from google.protobuf.proto import parse_length_prefixed, serialize_length_prefixed
 
-from botfray import wire
-from botfray.referee.faults import MatchAbortedError
+from botfray import registry, wire
+from botfray.errors import MatchAbortedError
 from botfray.replays.limits import (
     MAX_CHUNK_BYTES,
     MAX_CHUNK_FIELDS,
@@ -23,6 +25,7 @@ from botfray.replays.limits import (
 )
 from botfray.replays.step import Digest, Step
 from botfray.rules.chance import SEED_BYTES
+from botfray.rules.game import Messages
 from botfray.rules.outcome import Outcome
 from botfray.rules.setup import Setup
 from botfray.v1 import match_pb2, replay_pb2
@@ -36,7 +39,7 @@ STEPS_A_CHUNK = 200
 
 
 class ReplayWriter:
-    """Raises `MatchAbortedError` rather than write what the reader would refuse."""
+    """Builds a replay file. It aborts the match rather than write what the reader would refuse."""
 
     def __init__(self, setup: Setup, players: Sequence[str], limits: match_pb2.Limits) -> None:
         header = replay_pb2.ReplayHeader(
@@ -45,6 +48,8 @@ class ReplayWriter:
             players=[replay_pb2.ReplayPlayer(name=name) for name in players],
             limits=limits,
         )
+        if wire.bundled_messages(setup.game) is None:
+            header.message_types.CopyFrom(_message_types(registry.messages_of(setup.game)))
         self._totals = Totals()
         self._chunks = self._record_fields = 0
         self._file = BytesIO()
@@ -93,7 +98,7 @@ class ReplayWriter:
                 self._close_chunk()
 
     def finish(self, outcome: Outcome, faults: Sequence[match_pb2.Fault], seed: int) -> bytes:
-        """The whole file."""
+        """Adds the ending, and returns the whole file."""
         ending = replay_pb2.ReplayEnding(
             outcome=wire.outcome_message(outcome),
             faults=faults,
@@ -135,6 +140,23 @@ class ReplayWriter:
         require_at_most(self._file.tell(), MAX_FILE_BYTES, "bytes")
 
 
+def _message_types(messages: Messages) -> replay_pb2.ReplayMessageTypes:
+    """Describes a game's messages so fully that the reader can rebuild their classes."""
+    files, added = FileDescriptorSet(), set()
+
+    def add(file: Any) -> None:
+        if file.name not in added:
+            added.add(file.name)
+            for imported in file.dependencies:
+                add(imported)
+            file.CopyToProto(files.file.add())
+
+    for kind in messages:
+        add(kind.DESCRIPTOR.file)
+    names = {name: kind.DESCRIPTOR.full_name for name, kind in messages._asdict().items()}
+    return replay_pb2.ReplayMessageTypes(**names, descriptors=files.SerializeToString())
+
+
 @contextmanager
 def _within_limits() -> Iterator[None]:
     try:
@@ -144,7 +166,7 @@ def _within_limits() -> Iterator[None]:
 
 
 def rename_players(replay: bytes, names: Mapping[int, str]) -> bytes:
-    """Takes one of our own replays, and names by seat. The digest does not cover the names."""
+    """Returns one of our replays with new names for some seats. Its digest stays the same."""
     rest, renamed = BytesIO(replay[len(MAGIC) :]), BytesIO()
     record = parse_length_prefixed(replay_pb2.ReplayRecord, rest)
     assert record is not None

@@ -1,1 +1,1 @@
-"""Puts a local bot through what one seat saw in a recorded match."""
+"""`botfray replay rerun`: gives a local bot the messages that one seat got in a recorded match."""

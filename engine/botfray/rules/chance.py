@@ -32,7 +32,7 @@ def seed_or_fresh(seed: Any) -> int:
 
 
 def derive_seed(seed: int, purpose: str) -> int:
-    """Another 128-bit seed, from which `seed` cannot be worked out."""
+    """Returns another 128-bit seed, from which `seed` cannot be worked out."""
     key = seed.to_bytes(SEED_BYTES, "big")
     return int.from_bytes(
         blake2b(purpose.encode(), key=key, digest_size=SEED_BYTES).digest(), "big"
@@ -59,7 +59,7 @@ class Stream:
         return Stream(self._key, self._drawn)
 
     def below(self, limit: int) -> int:
-        """From 0 to `limit` - 1. Reducing 128 bits leaves a bias far too small to measure."""
+        """Returns a number from 0 to `limit` - 1. It comes from 128 bits, so its bias is tiny."""
         block = blake2b(self._drawn.to_bytes(8, "big"), key=self._key, digest_size=16).digest()
         self._drawn += 1
         return int.from_bytes(block, "big") % limit

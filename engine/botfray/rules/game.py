@@ -2,19 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from botfray.errors import UsageError, concerning, unknown
-from botfray.rules.options import RANDOM_OPENING, Option, OptionValue
-from botfray.rules.setup import Pack, Setup
-from botfray.rules.state import State
+from botfray.errors import BotfrayError, UsageError, concerning, unknown
+from botfray.rules.setup import RANDOM_OPENING, Option, OptionValue, Pack, Setup
+from botfray.rules.viewers import MAX_SEATS
+from botfray.v1.general_pb2 import TextAction, TextEvent, TextObservation
 
 if TYPE_CHECKING:
     from botfray.rules.packs import PackModel
+    from botfray.rules.state import State
+
+MAX_ID_LENGTH = 40
 
 
 def as_id(name: str) -> str:
@@ -23,8 +27,30 @@ def as_id(name: str) -> str:
     return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", name[:1000]).strip().lower())
 
 
+def require_id(text: str, what: str) -> None:
+    """Raises unless the text is fit for addresses, for folders' names and for the database."""
+    if len(text) > MAX_ID_LENGTH or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", text):
+        raise UsageError(
+            f"{text!r} cannot be the id of {what}: use up to {MAX_ID_LENGTH} small letters, "
+            "digits and single hyphens."
+        )
+
+
+class Messages(NamedTuple):
+    """The protobuf message classes of one game. An event has a field `text`."""
+
+    observation: Any
+    event: Any
+    action: Any
+
+
+GENERAL_MESSAGES = Messages(TextObservation, TextEvent, TextAction)
+
+
 @dataclass(frozen=True)
 class Variant:
+    """One way to play a game. Each has a ladder of its own."""
+
     id: str
     summary: str
     seats: tuple[int, ...] = (2,)  # the counts that it takes; the first is the default
@@ -48,7 +74,10 @@ class Variant:
 
 @dataclass(frozen=True)
 class HouseBot:
-    """`target` is "module:Class". Raise `version` whenever its play changes."""
+    """A bot that comes with a game.
+
+    `target` is "module:Class". Raise `version` whenever its play changes.
+    """
 
     name: str
     version: int
@@ -58,26 +87,85 @@ class HouseBot:
 RANDOM_BOT = HouseBot("random", 1, "botfray.sdk.house:RandomBot")
 
 
-@dataclass(frozen=True)
+_FIELD_TYPES: dict[str, Any] = {
+    "name": str,
+    "folder": Path,
+    "start": Callable,
+    "messages": Messages,
+    "increment": int | float,
+    "most_turns": Callable,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
 class Game:
-    """`folder` holds the game's starter.py, and its pack.toml if it has a `pack_model`."""
+    """All that the platform knows about a game. Only the first four fields are required.
+
+    `folder` may hold board.js, rules.md and starter.py. It holds pack.toml if there is a
+    `pack_model`.
+    """
 
     id: str
     name: str
-    publisher: str
-    summary: str
-    rules_version: int
-    variants: tuple[Variant, ...]  # the first is the default
-    house_bots: tuple[HouseBot, ...]
     folder: Path
-    start: Callable[[Setup, int], State]  # (setup, seed)
-    sample: Callable[[Setup, int, Any, Random], State]  # (setup, seat, observation, rng)
+    start: "Callable[[Setup, int], State]"  # (setup, seed)
+    summary: str = ""
+    publisher: str = ""
+    rules_version: int = 1
+    # The first variant is the default.
+    variants: tuple[Variant, ...] = (Variant("standard", "One against one."),)
+    # The bot `random` is added if it is missing, since it is every new bot's first opponent.
+    house_bots: tuple[HouseBot, ...] = ()
+    messages: Messages = GENERAL_MESSAGES
+    # Builds a whole state that agrees with what a seat sees: (setup, seat, observation, rng).
+    sample: "Callable[[Setup, int, Any, Random], State] | None" = None
     increment: float = 0.5  # seconds, in the default time control
     pack_model: "type[PackModel] | None" = None
     # Raises UsageError if options, seats and pack are each valid but do not fit together.
     check: Callable[[Setup], None] | None = None
     # The most that `State.turns` can reach for one seat, which a match's time limit allows for.
     most_turns: Callable[[Setup], int] = lambda setup: 200
+    # The "module:function" that gives a setup's `Layout`, for the learning environment.
+    layout: str = ""
+    # Lists of games go by this number, and then by id.
+    position: int = 100
+
+    def __post_init__(self) -> None:
+        """Refuses here, with the field's name, what would otherwise fail on a site."""
+        require_id(self.id, "a game")
+        numbers = [self.rules_version, self.position, *(bot.version for bot in self.house_bots)]
+        if not all(isinstance(number, int) and 0 <= number < 2**31 for number in numbers):
+            raise BotfrayError("rules_version, position and a bot's version must be whole numbers.")
+        for name, kind in _FIELD_TYPES.items():
+            if not isinstance(getattr(self, name), kind):
+                raise BotfrayError(f"Game.{name} cannot be {getattr(self, name)!r}.")
+        if not self.variants:
+            raise BotfrayError(f"{self.id} has no variant.")
+        for variant in self.variants:
+            require_id(variant.id, "a variant")
+            if not variant.seats or not all(2 <= count <= MAX_SEATS for count in variant.seats):
+                raise BotfrayError(f"{self.id}:{variant.id} must have 2 to {MAX_SEATS} seats.")
+        for bot in self.house_bots:
+            require_id(bot.name, "a house bot")
+        if RANDOM_BOT.name not in (bot.name for bot in self.house_bots):
+            object.__setattr__(self, "house_bots", (RANDOM_BOT, *self.house_bots))
+
+    @property
+    def anchor(self) -> HouseBot:
+        """The house bot that its ladders rate 1500: `greedy`, or its own first, or `random`."""
+        return min(self.house_bots, key=lambda bot: (bot.name != "greedy", bot.name == "random"))
+
+    @cached_property
+    def board(self) -> Path | None:
+        return self._file("board.js")
+
+    @cached_property
+    def rules_page(self) -> Path | None:
+        return self._file("rules.md")
+
+    @cached_property
+    def starter(self) -> Path | None:
+        return self._file("starter.py")
 
     def variant(self, name: str | None = None) -> Variant:
         for variant in self.variants:
@@ -124,11 +212,18 @@ class Game:
             with concerning(name):
                 values[name] = offered[name].check(value)
         if pack is None and self.pack_model is not None:
-            pack = self.read_pack(self.folder / "pack.toml")
-        setup = Setup(self.id, chosen.id, self.rules_version, chosen.sides(seats), values, pack)
+            pack = self._stock_pack
+        sides = chosen.sides(seats)
+        setup = Setup(self.id, chosen.id, self.rules_version, sides, values, pack, self.board)
         if self.check is not None:
             self.check(setup)
         return setup
+
+    @cached_property
+    def _stock_pack(self) -> Pack:
+        # As text, since detecting a file's encoding takes longer than a bot's whole start.
+        path = self.folder / "pack.toml"
+        return self.parse_pack(path.read_text(encoding="utf-8-sig"), str(path))
 
     # These import on demand: pydantic is slow to load, and a game with no pack never needs it.
 
@@ -137,20 +232,33 @@ class Game:
 
         return self.parse_pack(read_document(path), str(path))
 
-    def parse_pack(self, toml: bytes, source: str) -> Pack:
+    def parse_pack(self, toml: bytes | str, source: str) -> Pack:
         from botfray.rules.packs import pack_from_toml
 
         return pack_from_toml(self._required_pack_model(), toml, source)
 
     def restore_pack(self, json: str) -> Pack | None:
-        """The pack that `Pack.json` came from. None for the empty text."""
+        """Returns the pack that a `Pack.json` came from, or None for the empty text."""
         if not json:
             return None
         from botfray.rules.packs import pack_from_json
 
         return pack_from_json(self._required_pack_model(), json)
 
+    def _file(self, name: str) -> Path | None:
+        return path if (path := self.folder / name).is_file() else None
+
     def _required_pack_model(self) -> "type[PackModel]":
         if self.pack_model is None:
             raise UsageError(f"{self.name} has no house values, so it takes no data pack.")
         return self.pack_model
+
+
+@dataclass(frozen=True)
+class GameFamily:
+    """Many games behind one entry point, such as those of another library."""
+
+    # Returns the ids on offer. Each begins with the entry point's name and a hyphen.
+    ids: Callable[[], Iterable[str]]
+    # Returns the game with an id, or raises `BotfrayError` with the reason why it cannot.
+    load: Callable[[str], Game]

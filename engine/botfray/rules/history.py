@@ -4,7 +4,7 @@ from typing import Any
 
 
 class History:
-    """The latest entry, who may see it, and all before it. It never changes."""
+    """One entry, with who may see it and a link to all before it. It never changes."""
 
     def __init__(self, entry: Any, audience: int, earlier: "History | None") -> None:
         self.entry = entry
@@ -13,7 +13,7 @@ class History:
         self.length: int = 1 if earlier is None else earlier.length + 1
 
     def since(self, mark: int) -> list[tuple[Any, int]]:
-        """(entry, audience) for all but the first `mark`, in order."""
+        """Returns (entry, audience) for all but the first `mark`, in order."""
         found: list[tuple[Any, int]] = []
         link: History | None = self
         while link is not None and link.length > mark:

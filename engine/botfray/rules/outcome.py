@@ -5,11 +5,12 @@ from typing import Final
 
 FORFEIT: Final = "forfeit"
 RESIGNATION: Final = "resignation"
+MAX_REASON_LENGTH: Final = 60
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`ranks` and `scores` are by seat. The best rank is 1; partners and level sides share one."""
+    """A match's result, by seat. The best rank is 1, and partners and level sides share one."""
 
     ranks: tuple[int, ...]
     scores: tuple[int, ...]

@@ -27,7 +27,7 @@ class PackModel(BaseModel):
 
 
 @lru_cache(maxsize=16)
-def pack_from_toml(model: type[PackModel], data: bytes, source: str) -> Pack:
+def pack_from_toml(model: type[PackModel], data: bytes | str, source: str) -> Pack:
     # Round trip, so that the referee and the bots hold the very same tables in the same order.
     return pack_from_json(model, _canonical(validate(model, parse_toml(data, source), source)))
 

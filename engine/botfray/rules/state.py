@@ -21,8 +21,10 @@ class State:
 
     A game fills in the methods under "What a game provides", and calls `_settle()` once its
     opening position stands. Observations, events and action details are the protobuf messages of
-    its .proto file. Each class that a state holds is marked `serializable`, so that it can be
-    pickled when compiled too.
+    its .proto file. A small game extends `SimpleState` instead, which fills in most of them.
+
+    In a compiled game, each class that a state holds is marked `serializable`, so that it can be
+    pickled.
     """
 
     def __init__(self, setup: Setup) -> None:
@@ -36,11 +38,11 @@ class State:
         self._choices: dict[int, list[int]] = {}
 
     def to_act(self) -> tuple[int, ...]:
-        """The seats that are due, in order. Empty when the match is over."""
+        """Returns the seats that are due, in order. There are none when the match is over."""
         return tuple(self._choices)
 
     def legal_actions(self, seat: SupportsIndex) -> list[int]:
-        """A new list, which is empty if the seat is not due."""
+        """Returns a new list of the seat's actions, which is empty if the seat is not due."""
         choices = self._choices.get(_whole(seat))
         return [] if choices is None else choices.copy()
 
@@ -61,33 +63,40 @@ class State:
             self._settle()
 
     def observe(self, viewer: SupportsIndex) -> Any:
-        """What a seat, `SPECTATOR` or `EVERYTHING` sees now, as the game's observation."""
+        """Returns what a seat, `SPECTATOR` or `EVERYTHING` sees now, as the game's observation."""
         return self._observe(self._seat(viewer, EVERYTHING))
 
+    def text(self, viewer: SupportsIndex) -> str:
+        """Returns what a seat, `SPECTATOR` or `EVERYTHING` knows now, as lines of text."""
+        return self._text(self._seat(viewer, EVERYTHING))
+
     def events(self, viewer: SupportsIndex, since: SupportsIndex = 0) -> list[Any]:
-        """What has happened, as that viewer may know it. `since` is an earlier `event_mark`."""
+        """Returns the events that the viewer may know of. `since` is an earlier `event_mark`."""
         seen, entries = bit(self._seat(viewer, EVERYTHING)), self._entries(index(since))
         return [self._event(entry) for entry, audience in entries if audience & seen]
 
     def describe(self, seat: SupportsIndex, action: SupportsIndex) -> str:
-        """A legal action in plain words, using only what that seat knows."""
+        """Returns a legal action in plain words, using only what that seat knows."""
         return self._describe(_whole(seat), self._legal(seat, action))
 
     def action_detail(self, seat: SupportsIndex, action: SupportsIndex) -> Any:
-        """A legal action as the game's action message, with typed fields."""
+        """Returns a legal action as the game's action message, with typed fields."""
         return self._action_detail(_whole(seat), self._legal(seat, action))
 
     def is_playing(self, seat: SupportsIndex) -> bool:
-        """False once the seat has forfeited or been knocked out."""
+        """Returns False once the seat has forfeited or been knocked out."""
         return self._departures[self._seat(seat, 0)] == 0
 
     def turns(self, seat: SupportsIndex) -> int:
-        """How many game turns the seat has begun. Each earns the clock's increment."""
+        """Returns how many game turns the seat has begun. Each earns the clock's increment."""
         return self._turns[self._seat(seat, 0)]
 
     def clone(self) -> "State":
-        """An independent copy, at a cost that does not grow with the length of the match."""
+        """Returns an independent copy, at a cost that does not grow as the match goes on."""
         raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self.text(EVERYTHING)
 
     def __copy__(self) -> "State":
         return self.clone()
@@ -96,10 +105,20 @@ class State:
         return self.clone()
 
     def _repr_html_(self) -> str:
-        """A notebook draws the board as the viewer does, secrets included."""
-        from botfray.viewer.notebook import state_html
+        """Returns the board as the viewer draws it, secrets included, for a notebook."""
+        import json
 
-        return state_html(self, EVERYTHING)
+        from botfray.viewer.pages import notebook_cell
+
+        setup = self.setup
+        values = {
+            "game": setup.game,
+            "variant": setup.variant,
+            "sides": setup.sides,
+            "options": dict(setup.options),
+            "pack": json.loads(setup.pack.json) if setup.pack else None,
+        }
+        return notebook_cell(setup.board, self.observe(EVERYTHING), EVERYTHING, values, str(self))
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
@@ -111,11 +130,11 @@ class State:
         return 0 if self._history is None else self._history.length
 
     def tagged_events(self, since: int) -> list[tuple[int, Any]]:
-        """(audience, event) for all that happened after an `event_mark`."""
+        """Returns (audience, event) for all that happened after an `event_mark`."""
         return [(audience, self._event(entry)) for entry, audience in self._entries(since)]
 
     def frames(self) -> list[bytes]:
-        """The serialised observation of each of `all_viewers`.
+        """Returns the serialised observation of each of `all_viewers`.
 
         The referee calls this after every step. A game whose views share most of their content
         overrides it, to build that content once.
@@ -125,7 +144,7 @@ class State:
     # What a game provides.
 
     def _due(self) -> Sequence[int]:
-        """The seats that must decide, in order. Never empty while the match goes on.
+        """Returns the seats that must decide, in order. There is one at least until the end.
 
         When several are due, one's action changes neither another's observation nor its legal
         actions while that other is still due, and the order of their answers changes nothing.
@@ -133,11 +152,11 @@ class State:
         raise NotImplementedError
 
     def _list_actions(self, seat: int) -> list[int]:
-        """A due seat's actions: at least one, each below 2**31, in a repeatable order."""
+        """Returns a due seat's actions: one or more, each below 2**31, in a repeatable order."""
         raise NotImplementedError
 
     def _must_ask(self, seat: int) -> bool:
-        """Whether skipping this seat's only action would tell others one of its secrets."""
+        """Returns whether skipping this seat's only action would tell others one of its secrets."""
         return False
 
     def _play(self, seat: int, action: int) -> None:
@@ -151,8 +170,12 @@ class State:
     def _observe(self, viewer: int) -> Any:
         raise NotImplementedError
 
+    def _text(self, viewer: int) -> str:
+        """Returns the position as the viewer may know it, and no more than `_observe` does."""
+        raise NotImplementedError
+
     def _event(self, entry: Any) -> Any:
-        """The event message, with its `text`, for a `_record` entry.
+        """Returns the event message, with its `text`, for a `_record` entry.
 
         It may be called long afterwards, so it reads only the entry and the setup.
         """
@@ -218,7 +241,7 @@ class State:
         self.outcome = Outcome(tuple(ranks), tuple(scores), reason)
 
     def _copy_base(self, original: "State") -> None:
-        """The part of `clone` that all games share. Sets every attribute that `__init__` does."""
+        """Copies every attribute that `State.__init__` sets. A game's `clone` calls it."""
         self.setup = original.setup
         self.outcome = original.outcome
         self._turns = original._turns
@@ -247,7 +270,7 @@ class State:
 
 
 def _whole(value: Any) -> int:
-    """Compiled code would refuse anything but an int, NumPy's too, with an error of its own."""
+    """Returns the value as a plain int, since compiled code refuses even NumPy's integers."""
     if type(value) is int:
         return value
     try:

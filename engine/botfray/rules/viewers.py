@@ -18,12 +18,12 @@ def bit(viewer: int) -> int:
 
 
 def only(seat: int) -> int:
-    """The audience of a seat's secret: that seat, and the view of everything."""
+    """Returns the audience of a seat's secret: that seat, and the view of everything."""
     return bit(seat) | bit(EVERYTHING)
 
 
 def all_but(seat: int) -> int:
-    """The audience of what others get to know instead of that secret."""
+    """Returns the audience of what the others are told in place of a seat's secret."""
     return PUBLIC & ~only(seat)
 
 

@@ -12,14 +12,18 @@ RESIGN: Final = -(2**31)
 
 
 class Bot(ABC):
-    """Only `act` is required. Load weights and tables in `__init__`, which is start-up time."""
+    """A bot, of which only `act` is required.
+
+    Load weights and tables in `__init__`, where the time counts as start-up and not against the
+    clock.
+    """
 
     def start(self, match: Match) -> None:  # noqa: B027
-        """A match begins. One bot may play several in a row, so reset its memory here."""
+        """Called as a match begins. One bot may play several in a row, so reset its memory here."""
 
     @abstractmethod
     def act(self, turn: Turn) -> int:
         """Returns one of `turn.legal_actions`, or `RESIGN`."""
 
     def end(self, outcome: Outcome) -> None:  # noqa: B027
-        """The match is over. The process has one second left to tidy up."""
+        """Called when the match is over. The process then has one second left to tidy up."""

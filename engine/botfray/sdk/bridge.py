@@ -4,6 +4,8 @@ Each line is a message of bot.proto in protobuf's JSON form. The bot's output is
 input, and the other way round. What is not a message goes to the bot's log.
 """
 
+import errno
+import io
 import json
 import os
 import re
@@ -18,7 +20,7 @@ from queue import Queue
 import grpc
 from google.protobuf import json_format
 
-from botfray import wire
+from botfray import registry, wire
 from botfray.v1 import bot_pb2
 
 MAX_LINE_BYTES = 2**20
@@ -48,7 +50,7 @@ def _parse(text: str) -> bot_pb2.PlayRequest:
 def as_line(response: bot_pb2.PlayResponse) -> bytes:
     if response.HasField("start"):
         # The types inside `Any` fields are known once their module is imported.
-        wire.messages_of(response.start.setup.game)
+        registry.messages_of(response.start.setup.game)
     fields = json_format.MessageToDict(
         response, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
     )
@@ -73,11 +75,16 @@ def _tell_bot(outbox: "Queue[bot_pb2.PlayRequest | None]") -> None:
                 bot.write(as_line(response))
                 bot.flush()
     except Exception as error:
+        if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+            return  # a broken pipe, as Windows reports it
         print(f"The stdio bridge failed: {error!r}", file=sys.stderr)
         os._exit(1)
 
 
 def main() -> None:
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        # The bot's line ends are copied as they are, or Windows would double them.
+        sys.stderr.reconfigure(newline="")
     requests = requests_of_bot()
     first = next(requests, None)
     if first is None:

@@ -4,13 +4,14 @@ import operator
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from queue import SimpleQueue
+from typing import Any
 
 import grpc
 
 from botfray import wire
 from botfray.sdk.bot import RESIGN, Bot
 from botfray.sdk.match import Match
-from botfray.sdk.stream import Stream, StreamError, open_stream
 from botfray.sdk.turn import Turn
 from botfray.v1 import bot_pb2
 
@@ -26,21 +27,22 @@ def run(bot: Bot) -> None:
         protocol_version=wire.PROTOCOL_VERSION, token=os.environ.get(wire.TOKEN_VARIABLE, "")
     )
     with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
-        try:
-            play(bot, hello, open_stream(channel))
-        except StreamError as error:
-            sys.exit(f"The engine ended the stream: {error}")
+        outbox: SimpleQueue[bytes] = SimpleQueue()
+        outbox.put(bot_pb2.PlayRequest(hello=hello).SerializeToString())
+        for answer in answers(bot, _responses(channel, outbox)):
+            outbox.put(answer.SerializeToString())
 
 
-def play(bot: Bot, hello: bot_pb2.Hello, stream: Stream) -> None:
-    unsent = [bot_pb2.PlayRequest(hello=hello).SerializeToString()]
+def _responses(channel: grpc.Channel, outbox: SimpleQueue[bytes]) -> Iterator[bot_pb2.PlayResponse]:
+    """Opens the stream, which sends whatever is put in `outbox`, and yields the engine's messages.
 
-    def responses() -> Iterator[bot_pb2.PlayResponse]:
-        while (data := stream.exchange(unsent.pop() if unsent else None)) is not None:
-            yield bot_pb2.PlayResponse.FromString(data)
-
-    for answer in answers(bot, responses()):
-        unsent.append(answer.SerializeToString())
+    Exits the process with a one-line message if the stream ends with an error.
+    """
+    play: Any = channel.stream_stream(f"/{wire.SERVICE}/Play")
+    try:
+        yield from map(bot_pb2.PlayResponse.FromString, play(iter(outbox.get, None)))
+    except grpc.RpcError as error:
+        sys.exit(f"The engine ended the stream: {error.code().name}: {error.details()}")
 
 
 def answers(bot: Bot, responses: Iterable[bot_pb2.PlayResponse]) -> Iterator[bot_pb2.PlayRequest]:

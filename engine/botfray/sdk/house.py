@@ -8,7 +8,7 @@ from botfray.sdk.turn import Turn
 
 
 class RandomBot(Bot):
-    """Plays every game, badly."""
+    """Picks a legal action at random, in any game."""
 
     def act(self, turn: Turn) -> int:
         return turn.rng.choice(turn.legal_actions)

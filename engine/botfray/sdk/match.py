@@ -3,14 +3,13 @@
 from functools import cached_property
 from random import Random
 
-from botfray import wire
-from botfray.rules.options import OptionValue
-from botfray.rules.setup import Setup
+from botfray import registry, wire
+from botfray.rules.setup import OptionValue, Setup
 from botfray.v1 import bot_pb2
 
 
 class Match:
-    """`rng` is seeded for this seat: use it for all your randomness, and your play repeats."""
+    """The facts of one match. Take all your randomness from `rng`, and your play repeats."""
 
     def __init__(self, start: bot_pb2.Start) -> None:
         self._start = start
@@ -20,9 +19,10 @@ class Match:
         self.sides: tuple[int, ...] = tuple(start.setup.sides)  # by seat; partners share one
         self.options: dict[str, OptionValue] = wire.options_from(start.setup)
         self.increment: float = start.limits.increment_ms / 1000  # seconds for each game turn
+        self.memory_mb: int = start.limits.memory_mb
         self.rng = Random(start.bot_seed)
 
     @cached_property
     def setup(self) -> Setup:
         """The match's rules, with the data pack in `setup.pack.data`. Loads the rules library."""
-        return wire.setup_from(self._start.setup)
+        return registry.setup_from(self._start.setup)

@@ -4,12 +4,16 @@ from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from botfray import wire
+from botfray import registry, wire
+from botfray.errors import IllegalActionError, NoSampleError
+from botfray.rules.game import GENERAL_MESSAGES, Messages
 from botfray.sdk.match import Match
 from botfray.v1 import bot_pb2
 
 if TYPE_CHECKING:
     from botfray.rules.state import State
+
+_GENERAL_OBSERVATION = wire.type_url(GENERAL_MESSAGES.observation)
 
 
 class Turn:
@@ -25,21 +29,35 @@ class Turn:
     @cached_property
     def observation(self) -> Any:
         """All that this seat may know, as the game's observation message."""
-        kind = wire.messages_of(self.match.game).observation
-        return kind.FromString(self._message.observation.value)
+        return self._messages.observation.FromString(self._message.observation.value)
 
     @cached_property
     def events(self) -> list[Any]:
         """What has happened since this seat's last decision. Each event has a `text`."""
-        kind = wire.messages_of(self.match.game).event
+        kind = self._messages.event
         return [kind.FromString(event.value) for event in self._message.events]
 
+    def text(self) -> str:
+        """Returns what this seat knows, and then each legal action with its number, as text."""
+        if self._messages == GENERAL_MESSAGES:
+            position = self.observation.text
+        elif registry.get(self.match.game).sample is None:
+            position = getattr(self.observation, "text", self.observation)
+        else:
+            position = self._any_state.text(self.seat)
+        choices = [f"  {action}: {self.describe(action)}" for action in self.legal_actions]
+        return "\n".join([str(position).rstrip(), "", "Legal actions:", *choices])
+
     def describe(self, action: int) -> str:
-        """A legal action in plain words."""
+        """Returns a legal action in plain words."""
+        if self._message.described_actions:
+            return self._described(action).text
         return self._any_state.describe(self.seat, action)
 
     def detail(self, action: int) -> Any:
-        """A legal action as the game's action message, with typed fields."""
+        """Returns a legal action as the game's action message, with typed fields."""
+        if self._message.described_actions:
+            return self._messages.action.FromString(self._described(action).detail.value)
         return self._any_state.action_detail(self.seat, action)
 
     def note(self, text: object) -> None:
@@ -47,9 +65,10 @@ class Turn:
         self.notes.append(str(text))
 
     def sample_state(self) -> "State":
-        """A full state that agrees with all that this seat has seen, to search on.
+        """Returns a full state that agrees with all that this seat has seen, to search on.
 
         What the seat cannot know, future dice included, is drawn afresh from `rng` at each call.
+        Raises `NoSampleError` in a game that cannot build such a state.
         """
         return self._sample(self.rng)
 
@@ -59,7 +78,23 @@ class Turn:
         return self._sample(Random(0))
 
     def _sample(self, rng: Random) -> "State":
-        from botfray import games  # here, so that a bot that needs no rules starts sooner
+        game = registry.get(self.match.game)
+        if game.sample is None:
+            raise NoSampleError(game.name)
+        return game.sample(self.match.setup, self.seat, self.observation, rng)
 
-        setup = self.match.setup
-        return games.get(setup.game).sample(setup, self.seat, self.observation, rng)
+    @property
+    def _messages(self) -> Messages:
+        # A bot can read the general messages without loading the game, or even having it.
+        if self._message.observation.type_url == _GENERAL_OBSERVATION:
+            return GENERAL_MESSAGES
+        return registry.messages_of(self.match.game)
+
+    @cached_property
+    def _descriptions(self) -> dict[int, bot_pb2.DescribedAction]:
+        return {each.action: each for each in self._message.described_actions}
+
+    def _described(self, action: int) -> bot_pb2.DescribedAction:
+        if action not in self._descriptions:
+            raise IllegalActionError(f"{action!r} is not a legal action for seat {self.seat} now.")
+        return self._descriptions[action]

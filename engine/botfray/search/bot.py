@@ -1,4 +1,4 @@
-"""The bot around the search: its budget, its clock, and the rest of a move that it has begun."""
+"""The bot that runs the search: it sets the budget, watches the clock and plays out long moves."""
 
 import time
 
@@ -8,15 +8,16 @@ from botfray.sdk.turn import Turn
 from botfray.search.guide import Guide
 from botfray.search.tree import Search
 
-# Seconds that it never spends on searching: they pay for the messages and for its hunches.
+# The seconds that are never spent on searching. They pay for the messages and for the guide.
 RESERVE = 0.5
 SHARE_OF_CLOCK = 0.05  # of the rest, for one decision
 
 
 class SearchBot(Bot):
-    """Its budget is a count of playouts, so its play repeats unless its clock runs low.
+    """Plays by tree search. A subclass sets `guide` for its game.
 
-    `effort` multiplies that count. The house bots, at 1, are meant to be cheap to host.
+    Its budget is a count of playouts, so its play repeats unless its clock runs low. `effort`
+    multiplies that count. The house bots, at 1, are meant to be cheap to host.
     """
 
     guide: Guide

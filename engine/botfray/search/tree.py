@@ -26,7 +26,11 @@ class Record:
 
 
 class Node:
-    """Seats that are due together choose apart, so none can answer another's secret pick."""
+    """The statistics of one position in the tree.
+
+    They are kept by seat, so seats that are due together choose apart, and none can answer
+    another's secret pick.
+    """
 
     def __init__(self) -> None:
         self.visits = 0
@@ -36,7 +40,10 @@ class Node:
 
 
 class Search:
-    """One decision of one seat."""
+    """The search for one decision of one seat.
+
+    `sample` returns a state that the seat could be in.
+    """
 
     def __init__(self, guide: Guide, seat: int, sample: Callable[[], State], rng: Random) -> None:
         self.playouts = 0
@@ -47,7 +54,7 @@ class Search:
         self._root = Node()
 
     def best_move(self, playouts: int, has_time: Callable[[], bool]) -> Move:
-        """With no playouts or no time, this is the guide's best hunch."""
+        """Returns the move that does best in the playouts, or the best hunch if there are none."""
         world = self._sample()
         rivals = self._guide.shortlist(world, self._seat, self._rng)
         rounds = math.ceil(math.log2(len(rivals)))
@@ -84,7 +91,7 @@ class Search:
             record.total += results[state.setup.sides[seat]]
 
     def _select(self, node: Node, state: State, seat: int, rng: Random) -> Move:
-        """A new node follows the best hunch, and it looks at more as it is visited more."""
+        """Picks a seat's move by its upper confidence bound, among more ideas as visits add up."""
         if self._guide.has_secrets or seat not in node.shortlists:
             node.shortlists[seat] = self._guide.shortlist(state, seat, rng)
         ideas = node.shortlists[seat][: 1 + math.isqrt(node.visits)]
@@ -101,12 +108,12 @@ class Search:
         return max(ideas, key=upper_bound).move
 
     def _promise(self, node: Node, seat: int, idea: Idea) -> float:
-        """The mean result, with a pull towards the hunch that fades as playouts add up."""
+        """Returns a move's mean result, with a pull towards its hunch that fades with playouts."""
         record = node.records[seat, idea.move]
         return (record.total + self._guide.trust * idea.hunch) / max(1, record.visits)
 
     def _results(self, state: State) -> list[float]:
-        """By side: its lead over the best of the others."""
+        """Returns each side's lead over the best of the others, with a bonus for a win."""
         worths, sides = self._guide.worths(state), state.setup.sides
         leads = [own - max(worths[:side] + worths[side + 1 :]) for side, own in enumerate(worths)]
         if state.outcome is not None:
@@ -121,6 +128,7 @@ def _turns_begun(state: State) -> int:
 
 
 def _carry_out(state: State, seat: int, move: Move) -> None:
+    """Applies a move's actions, and stops at the first that is not legal in this state."""
     for action in move:
         if action not in state.legal_actions(seat):
             return

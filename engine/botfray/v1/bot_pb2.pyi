@@ -208,7 +208,9 @@ class Turn(_message.Message):
 
     @_builtins.property
     def described_actions(self) -> _containers.RepeatedCompositeFieldContainer[Global___DescribedAction]:
-        """One for each legal action, in the same order, if Hello asked for them."""
+        """One for each legal action, in the same order, if Hello asked for them. They also come
+        unasked in a game where a bot's rules library could not work them out.
+        """
 
     def __init__(
         self,

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from botfray.v1 import match_pb2 as botfray_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62otfray/v1/replay.proto\x12\nbotfray.v1\x1a\x16\x62otfray/v1/match.proto\"\x81\x01\n\x0cReplayRecord\x12*\n\x06header\x18\x01 \x01(\x0b\x32\x18.botfray.v1.ReplayHeaderH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x12*\n\x06\x65nding\x18\x03 \x01(\x0b\x32\x18.botfray.v1.ReplayEndingH\x00\x42\x08\n\x06record\"\x97\x01\n\x0cReplayHeader\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12 \n\x05setup\x18\x02 \x01(\x0b\x32\x11.botfray.v1.Setup\x12)\n\x07players\x18\x03 \x03(\x0b\x32\x18.botfray.v1.ReplayPlayer\x12\"\n\x06limits\x18\x04 \x01(\x0b\x32\x12.botfray.v1.Limits\"\x1c\n\x0cReplayPlayer\x12\x0c\n\x04name\x18\x01 \x01(\t\"4\n\x0bReplayChunk\x12%\n\x05steps\x18\x01 \x03(\x0b\x32\x16.botfray.v1.ReplayStep\"\xb4\x01\n\nReplayStep\x12-\n\tdecisions\x18\x01 \x03(\x0b\x32\x1a.botfray.v1.ReplayDecision\x12\x0f\n\x07leavers\x18\x02 \x03(\r\x12\x16\n\x0eleaving_reason\x18\x03 \x01(\t\x12&\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x16.botfray.v1.ReplayItem\x12&\n\x06\x66rames\x18\x05 \x03(\x0b\x32\x16.botfray.v1.ReplayItem\"B\n\x0eReplayDecision\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\r\x12\x12\n\ncharged_us\x18\x03 \x01(\r\"/\n\nReplayItem\x12\x10\n\x08\x61udience\x18\x01 \x01(\r\x12\x0f\n\x07message\x18\x02 \x01(\x0c\"u\n\x0cReplayEnding\x12$\n\x07outcome\x18\x01 \x01(\x0b\x32\x13.botfray.v1.Outcome\x12!\n\x06\x66\x61ults\x18\x02 \x03(\x0b\x32\x11.botfray.v1.Fault\x12\x0c\n\x04seed\x18\x03 \x01(\x0c\x12\x0e\n\x06\x64igest\x18\x04 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62otfray/v1/replay.proto\x12\nbotfray.v1\x1a\x16\x62otfray/v1/match.proto\"\x81\x01\n\x0cReplayRecord\x12*\n\x06header\x18\x01 \x01(\x0b\x32\x18.botfray.v1.ReplayHeaderH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x12*\n\x06\x65nding\x18\x03 \x01(\x0b\x32\x18.botfray.v1.ReplayEndingH\x00\x42\x08\n\x06record\"\xce\x01\n\x0cReplayHeader\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12 \n\x05setup\x18\x02 \x01(\x0b\x32\x11.botfray.v1.Setup\x12)\n\x07players\x18\x03 \x03(\x0b\x32\x18.botfray.v1.ReplayPlayer\x12\"\n\x06limits\x18\x04 \x01(\x0b\x32\x12.botfray.v1.Limits\x12\x35\n\rmessage_types\x18\x05 \x01(\x0b\x32\x1e.botfray.v1.ReplayMessageTypes\"]\n\x12ReplayMessageTypes\x12\x13\n\x0bobservation\x18\x01 \x01(\t\x12\r\n\x05\x65vent\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x03 \x01(\t\x12\x13\n\x0b\x64\x65scriptors\x18\x04 \x01(\x0c\"\x1c\n\x0cReplayPlayer\x12\x0c\n\x04name\x18\x01 \x01(\t\"4\n\x0bReplayChunk\x12%\n\x05steps\x18\x01 \x03(\x0b\x32\x16.botfray.v1.ReplayStep\"\xb4\x01\n\nReplayStep\x12-\n\tdecisions\x18\x01 \x03(\x0b\x32\x1a.botfray.v1.ReplayDecision\x12\x0f\n\x07leavers\x18\x02 \x03(\r\x12\x16\n\x0eleaving_reason\x18\x03 \x01(\t\x12&\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x16.botfray.v1.ReplayItem\x12&\n\x06\x66rames\x18\x05 \x03(\x0b\x32\x16.botfray.v1.ReplayItem\"B\n\x0eReplayDecision\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\r\x12\x12\n\ncharged_us\x18\x03 \x01(\r\"/\n\nReplayItem\x12\x10\n\x08\x61udience\x18\x01 \x01(\r\x12\x0f\n\x07message\x18\x02 \x01(\x0c\"u\n\x0cReplayEnding\x12$\n\x07outcome\x18\x01 \x01(\x0b\x32\x13.botfray.v1.Outcome\x12!\n\x06\x66\x61ults\x18\x02 \x03(\x0b\x32\x11.botfray.v1.Fault\x12\x0c\n\x04seed\x18\x03 \x01(\x0c\x12\x0e\n\x06\x64igest\x18\x04 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,17 +35,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REPLAYRECORD']._serialized_start=64
   _globals['_REPLAYRECORD']._serialized_end=193
   _globals['_REPLAYHEADER']._serialized_start=196
-  _globals['_REPLAYHEADER']._serialized_end=347
-  _globals['_REPLAYPLAYER']._serialized_start=349
-  _globals['_REPLAYPLAYER']._serialized_end=377
-  _globals['_REPLAYCHUNK']._serialized_start=379
-  _globals['_REPLAYCHUNK']._serialized_end=431
-  _globals['_REPLAYSTEP']._serialized_start=434
-  _globals['_REPLAYSTEP']._serialized_end=614
-  _globals['_REPLAYDECISION']._serialized_start=616
-  _globals['_REPLAYDECISION']._serialized_end=682
-  _globals['_REPLAYITEM']._serialized_start=684
-  _globals['_REPLAYITEM']._serialized_end=731
-  _globals['_REPLAYENDING']._serialized_start=733
-  _globals['_REPLAYENDING']._serialized_end=850
+  _globals['_REPLAYHEADER']._serialized_end=402
+  _globals['_REPLAYMESSAGETYPES']._serialized_start=404
+  _globals['_REPLAYMESSAGETYPES']._serialized_end=497
+  _globals['_REPLAYPLAYER']._serialized_start=499
+  _globals['_REPLAYPLAYER']._serialized_end=527
+  _globals['_REPLAYCHUNK']._serialized_start=529
+  _globals['_REPLAYCHUNK']._serialized_end=581
+  _globals['_REPLAYSTEP']._serialized_start=584
+  _globals['_REPLAYSTEP']._serialized_end=764
+  _globals['_REPLAYDECISION']._serialized_start=766
+  _globals['_REPLAYDECISION']._serialized_end=832
+  _globals['_REPLAYITEM']._serialized_start=834
+  _globals['_REPLAYITEM']._serialized_end=881
+  _globals['_REPLAYENDING']._serialized_start=883
+  _globals['_REPLAYENDING']._serialized_end=1000
 # @@protoc_insertion_point(module_scope)

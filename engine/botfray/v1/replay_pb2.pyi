@@ -68,6 +68,7 @@ class ReplayHeader(_message.Message):
     SETUP_FIELD_NUMBER: _builtins.int
     PLAYERS_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
+    MESSAGE_TYPES_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """1. A reader refuses a version that it does not know."""
     @_builtins.property
@@ -78,6 +79,10 @@ class ReplayHeader(_message.Message):
 
     @_builtins.property
     def limits(self) -> _match_pb2.Limits: ...
+    @_builtins.property
+    def message_types(self) -> Global___ReplayMessageTypes:
+        """Absent if the game's messages are in this package, named <Game>Observation and so on."""
+
     def __init__(
         self,
         *,
@@ -85,14 +90,47 @@ class ReplayHeader(_message.Message):
         setup: _match_pb2.Setup | None = ...,
         players: _abc.Iterable[Global___ReplayPlayer] | None = ...,
         limits: _match_pb2.Limits | None = ...,
+        message_types: Global___ReplayMessageTypes | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "setup", b"setup"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "message_types", b"message_types", "setup", b"setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["format_version", b"format_version", "limits", b"limits", "players", b"players", "setup", b"setup"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format_version", b"format_version", "limits", b"limits", "message_types", b"message_types", "players", b"players", "setup", b"setup"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReplayHeader: _TypeAlias = ReplayHeader  # noqa: Y015
+
+@_typing.final
+class ReplayMessageTypes(_message.Message):
+    """The messages of a game that is installed apart, so that its replays open without it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OBSERVATION_FIELD_NUMBER: _builtins.int
+    EVENT_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    DESCRIPTORS_FIELD_NUMBER: _builtins.int
+    observation: _builtins.str
+    """The full names of the three messages."""
+    event: _builtins.str
+    action: _builtins.str
+    descriptors: _builtins.bytes
+    """A google.protobuf.FileDescriptorSet that defines them. Each file follows those that it imports."""
+    def __init__(
+        self,
+        *,
+        observation: _builtins.str = ...,
+        event: _builtins.str = ...,
+        action: _builtins.str = ...,
+        descriptors: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "descriptors", b"descriptors", "event", b"event", "observation", b"observation"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplayMessageTypes: _TypeAlias = ReplayMessageTypes  # noqa: Y015
 
 @_typing.final
 class ReplayPlayer(_message.Message):

@@ -124,3 +124,9 @@ def test_help_imports_neither_django_nor_grpc_nor_the_rules():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"django", "grpc", "numpy", "pydantic", "botfray.games"}
+
+
+def test_memory_flag_sets_the_limit_that_a_league_would(tmp_path):
+    folder = write_bot(tmp_path / "big", bot_source("x = b'x' * 300 * 2**20; time.sleep(999)"))
+    line = output_of(botfray(*PLAY, folder, "random", "--memory", 200, "--bank", 100, "--json"))
+    assert "more than 200 MB" in json.loads(line)["faults"][0]["detail"]

@@ -1,7 +1,7 @@
 import pytest
 
 from botfray.replays.reader import Replay
-from botfray.rerun.script import script_of
+from botfray.rerun.transcript import transcript_of
 from tests.rigs.bots import RANDOM, bot_source, local_player, play, raw_source, write_bot
 from tests.rigs.commands import botfray, output_of, refusal_of
 
@@ -38,8 +38,8 @@ def rerun(replay, folder, source, *flags, **options):
 
 def test_script_is_what_the_seat_was_sent(tmp_path):
     path = record(tmp_path, WITNESS)
-    script = script_of(Replay.open(path), 1, described=True)
-    rebuilt = [script.start, *(each.message for each in script.decisions), script.end]
+    transcript = transcript_of(Replay.open(path), 1, described=True)
+    rebuilt = [transcript.start, *(each.message for each in transcript.decisions), transcript.end]
     lines = (tmp_path / "mine/seen").read_text().split()
     for line, ours in zip(lines, rebuilt, strict=True):
         sent = type(ours).FromString(bytes.fromhex(line))
@@ -48,7 +48,7 @@ def test_script_is_what_the_seat_was_sent(tmp_path):
             sent.turn.time_left_ms = ours.turn.time_left_ms
         assert sent == ours
     text = output_of(rerun(path, tmp_path / "mine", WITNESS))
-    assert text == f"Seat 1 (mine): all {len(script.decisions)} decisions are the same.\n"
+    assert text == f"Seat 1 (mine): all {len(transcript.decisions)} decisions are the same.\n"
 
 
 def test_first_decision_that_differs_is_shown_with_its_note(replay, tmp_path):

@@ -6,7 +6,7 @@ import textwrap
 import psutil
 import pytest
 
-from botfray.referee.faults import MatchAbortedError
+from botfray.errors import MatchAbortedError
 from botfray.referee.players import LocalPlayer
 from tests.rigs.bots import RANDOM, fault_kinds, play, write_bot
 from tests.rigs.manual import bare_client
@@ -80,8 +80,8 @@ def test_bridge_is_not_on_the_bots_meter(tmp_path):
     class Watched:
         name = "watched"
 
-        def launch(self, invitation):
-            process = player.launch(invitation)
+        def launch(self, config):
+            process = player.launch(config)
             process.meter.sweep()
             metered.append(
                 ([each.cmdline()[-1] for each in process.meter.processes], bridge_process())
@@ -100,8 +100,8 @@ def test_dead_bridge_is_the_platforms_fault(tmp_path):
     class Unlucky:
         name = "unlucky"
 
-        def launch(self, invitation):
-            process = player.launch(invitation)
+        def launch(self, config):
+            process = player.launch(config)
             bridge_process().kill()
             return process
 

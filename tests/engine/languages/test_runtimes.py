@@ -8,15 +8,15 @@ from dataclasses import replace
 import pytest
 
 from botfray import games
-from botfray.bundles import building
+from botfray.builds import building
+from botfray.builds.local import local_player_for
+from botfray.builds.program import Program
 from botfray.bundles.bundle import open_bundle
-from botfray.bundles.program import Program
 from botfray.bundles.runtimes import Runtime, runtimes
-from botfray.bundles.seating import own_player
 from botfray.errors import BotfrayError
 from botfray.referee.limits import Limits
+from botfray.sandbox.host import SandboxHost
 from botfray.starters import write_starter
-from botfray_workers.sandbox.host import SandboxHost
 from tests.rigs.bots import RANDOM, bot_source, fault_kinds, play, write_bot
 from tests.rigs.commands import PROGRAMS, botfray, output_of, refusal_of
 from tests.rigs.manual import example
@@ -69,13 +69,13 @@ def test_source_is_saved_as_utf8_and_data_is_left_alone(folder, encoding):
 
 def test_java_main_class_follows_its_package(folder):
     (folder / "Main.java").write_text("// package old;\npackage org.club;\nclass Main {}")
-    assert opened(folder).program.run_command("/built", 512)[-1] == "org.club.Main"
+    assert Program.from_bundle(opened(folder)).run_command("/built", 512)[-1] == "org.club.Main"
 
 
 @pytest.mark.parametrize(("memory_mb", "heap_mb"), [(200, 140), (1000, 700)])
 def test_java_heap_follows_the_memory_limit_and_not_the_machine(folder, memory_mb, heap_mb):
     (folder / "Bot.java").touch()
-    java, *flags, _ = opened(folder).program.run_command("/built", memory_mb)
+    java, *flags, _ = Program.from_bundle(opened(folder)).run_command("/built", memory_mb)
     assert not any("MaxRAM" in flag for flag in flags)  # which the JDK is dropping
     shown = subprocess.check_output([java, *flags, "-XX:+PrintFlagsFinal", "--version"], text=True)
     sizes = dict(re.findall(r" (InitialHeapSize|MaxHeapSize) += (\d+)", shown))
@@ -86,7 +86,11 @@ def test_operators_own_command_gets_the_memory_limit(folder, tmp_path, monkeypat
     (tmp_path / "more.toml").write_text('[java]\nrun = ["java", "{memory_mb}m", "{heap_mb}m"]')
     monkeypatch.setenv("BOTFRAY_RUNTIMES", str(tmp_path / "more.toml"))
     (folder / "Bot.java").touch()
-    assert opened(folder).program.run_command("/built", 512) == ["java", "512m", "358m"]
+    assert Program.from_bundle(opened(folder)).run_command("/built", 512) == [
+        "java",
+        "512m",
+        "358m",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +111,13 @@ def test_bad_runtime_table_is_refused_with_its_place(tmp_path, monkeypatch, tabl
 
 @pytest.mark.parametrize(
     ("language", "advice"),
-    [("node", "apt install nodejs"), ("cpp", "apt install g++"), ("java", "default-jdk-headless")],
+    [
+        ("rust", "rustup"),
+        ("go", "go.dev"),
+        ("node", "apt install nodejs"),
+        ("cpp", "apt install g++"),
+        ("java", "default-jdk-headless"),
+    ],
 )
 def test_missing_program_is_named_with_how_to_get_it(folder, language, advice):
     bare = {"environment": {"PATH": str(PROGRAMS)}}
@@ -135,7 +145,7 @@ def test_local_play_builds_again_only_after_a_change(folder):
 def node_player(folder, source):
     write_starter(folder, GAME, "node")
     (folder / "bot.js").write_text(source)
-    return own_player("node", Program(runtimes()["node"], folder, "bot.js"))
+    return local_player_for("node", Program(runtimes()["node"], folder, "bot.js"))
 
 
 def test_node_bot_repeats_its_play_from_the_seed(folder):
@@ -181,7 +191,7 @@ def test_java_builds_and_plays_in_a_sandbox_with_no_proc(folder, sandbox, tmp_pa
     result = building.build(program, tmp_path / "built", SandboxHost(bare))
     assert result.problem == "", result.log
     assert (
-        play(SandboxHost(bare).seat("java", program, tmp_path / "built", Limits()), RANDOM).faults
+        play(SandboxHost(bare).player("java", program, tmp_path / "built", Limits()), RANDOM).faults
         == []
     )
 

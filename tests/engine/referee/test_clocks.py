@@ -72,7 +72,7 @@ def test_meter_sees_a_process_wait_for_a_core():
     meter = Meter(rivals[0].pid)
     for rival in rivals:
         rival.stdout.readline()
-    wait_for(lambda: not meter.wants_a_core(), "it to fall asleep")
+    wait_for(lambda: not meter.is_runnable(), "it to fall asleep")
     first, second = meter.newly_queued_seconds(), meter.newly_queued_seconds()
     for rival in rivals:
         rival.communicate(b"\n")

@@ -11,8 +11,8 @@ import pytest
 from botfray.referee.limits import Limits
 from botfray.referee.process import BotProcess
 from botfray.referee.seat import HostedSeat
+from botfray.referee.verification import verify
 from botfray.replays.reader import Replay
-from botfray.replays.verification import verify
 from botfray.v1 import bot_pb2
 from tests.rigs.bots import RANDOM, bot_source, fault_kinds, local_player, play, raw_source
 from tests.rigs.stack import is_alive
@@ -128,7 +128,7 @@ def test_any_bytes_from_a_bot_give_an_answer_or_a_fault():
 
     async def feed(process, data):
         seat = HostedSeat(0, process, Limits())
-        seat.greet(bot_pb2.Hello())
+        seat.accept_hello(bot_pb2.Hello())
         seat.ask(question, step=1)
         seat.receive(data)
         answer = seat.awaited.result()

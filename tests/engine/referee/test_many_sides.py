@@ -6,8 +6,8 @@ import re
 import pytest
 
 from botfray import games
+from botfray.referee.verification import verify
 from botfray.replays.reader import Replay
-from botfray.replays.verification import verify
 from tests.rigs.bots import RANDOM, bot_source, fault_kinds, local_player, play, write_bot
 from tests.rigs.commands import botfray, output_of, refusal_of
 

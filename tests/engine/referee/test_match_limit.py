@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import pytest
 
 from botfray import games
+from botfray.errors import MatchAbortedError
 from botfray.referee import clock, match
-from botfray.referee.clock import Clock, longest_match
-from botfray.referee.faults import FaultKind, MatchAbortedError
-from botfray.referee.journal import JournalKeeper
+from botfray.referee.clock import Clock, WallClock, longest_match
+from botfray.referee.driver import MatchDriver
+from botfray.referee.faults import FaultKind
+from botfray.referee.journal import JournalRecorder
 from botfray.referee.limits import Limits
 from botfray.referee.seat import Seat
-from botfray.referee.table import Table
-from botfray.referee.wall_clock import WallClock
 from botfray.replays.reader import Replay
 from botfray.v1 import bot_pb2
 
@@ -29,8 +29,8 @@ class SlowSeat(Seat):
         self.now, self._asked_at, self._player = 0.0, 0.0, player
         hosted = player.lag is None
         timer = Clock(limits, lambda: 0.0) if hosted else WallClock(limits, player.lag, self._time)
-        super().__init__(number, timer, JournalKeeper())
-        self.greet(bot_pb2.Hello())
+        super().__init__(number, timer, JournalRecorder())
+        self.accept_hello(bot_pb2.Hello())
 
     def _time(self):
         return self.now
@@ -136,12 +136,12 @@ def test_stuck_match_is_aborted_at_its_limit_and_blames_nobody():
 
 def test_rules_that_never_end_are_stopped(monkeypatch):
     monkeypatch.setattr(match, "MAX_STEPS", 500)
-    monkeypatch.setattr(Table, "advance", lambda table, *_: table.step)
+    monkeypatch.setattr(MatchDriver, "advance", lambda driver, *_: driver.step)
     with pytest.raises(MatchAbortedError, match="passed its limit of 500 steps"):
         play(SlowPlayer())
 
 
 def test_longest_clocks_fit_the_protocol():
-    table, limits = Table(SETUP, 1), Limits(bank=86_400, increment=86_400)
-    assert table.start_message(0, limits).start.limits.match_ms == 2**32 - 1
-    assert table.turn_message(0, 100 * limits.increment).turn.time_left_ms == 2**32 - 1
+    driver, limits = MatchDriver(SETUP, 1), Limits(bank=86_400, increment=86_400)
+    assert driver.start_message(0, limits).start.limits.match_ms == 2**32 - 1
+    assert driver.turn_message(0, 100 * limits.increment).turn.time_left_ms == 2**32 - 1

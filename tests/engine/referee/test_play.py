@@ -1,12 +1,12 @@
 import pytest
 
 from botfray import games
-from botfray.referee.journal import LOG_HEAD_CHARACTERS, LOG_TAIL_CHARACTERS, JournalKeeper
+from botfray.referee.journal import LOG_HEAD_CHARACTERS, LOG_TAIL_CHARACTERS, JournalRecorder
 from botfray.referee.players import house_player
 from botfray.referee.series import plan_series
 from botfray.referee.simulation import simulate
+from botfray.referee.verification import verify
 from botfray.replays.reader import Replay
-from botfray.replays.verification import verify
 from botfray.rules.chance import Stream, bot_seed
 from tests.rigs.bots import RANDOM, bot_source, local_player, play, raw_source
 
@@ -16,9 +16,9 @@ def test_match_over_grpc_is_the_match_that_a_simulation_gives(game):
     setup = game.setup()
     names = ["greedy", *["random"] * (setup.seats - 1)]
     players = [house_player(name, game.house_bot(name)) for name in names]
-    result, table = play(*players, game=game.id, seed=5), simulate(setup, names, seed=5)
-    assert (result.outcome, result.board) == (table.state.outcome, str(table.state))
-    assert verify(Replay(result.replay)).decisions == result.decisions == table.decisions
+    result, driver = play(*players, game=game.id, seed=5), simulate(setup, names, seed=5)
+    assert (result.outcome, result.board) == (driver.state.outcome, str(driver.state))
+    assert verify(Replay(result.replay)).decisions == result.decisions == driver.decisions
 
 
 def test_who_answers_first_changes_nothing_in_the_replay(tmp_path):
@@ -81,7 +81,7 @@ def test_chance_streams_are_apart_and_never_change():
 
 
 def test_log_keeps_its_start_and_its_end():
-    keeper = JournalKeeper()
+    keeper = JournalRecorder()
     keeper.print(b"first words\n")
     for keeper.step in range(100):
         keeper.print(b"x" * 50_000)
@@ -94,7 +94,7 @@ def test_log_keeps_its_start_and_its_end():
 
 
 def test_log_survives_nul_broken_utf8_escapes_and_a_split_character():
-    keeper = JournalKeeper()
+    keeper = JournalRecorder()
     for piece in (b"a\0b \xff \x1b[31mred\x1b[0m \x1b]0;title\x07\r\ncaf\xc3", b"\xa9"):
         keeper.print(piece)
     assert keeper.close().text == "a\ufffdb \ufffd red \ncafé"

@@ -1,7 +1,7 @@
 import pytest
 
+from botfray.referee.clock import WallClock
 from botfray.referee.limits import Limits
-from botfray.referee.wall_clock import WallClock
 
 
 class Watch:

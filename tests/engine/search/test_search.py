@@ -6,9 +6,9 @@ import pytest
 from botfray import games
 from botfray.games.tactigonium.search import TactigoniumGuide
 from botfray.games.tech.search import TechSearch
+from botfray.referee.driver import MatchDriver
 from botfray.referee.limits import Limits
 from botfray.referee.simulation import simulate
-from botfray.referee.table import Table
 from botfray.rules.setup import Setup
 from botfray.rules.state import State
 from botfray.sdk.match import Match
@@ -87,9 +87,9 @@ def test_seat_that_picks_at_the_same_time_cannot_answer_our_pick():
 
 def test_it_stops_searching_when_its_clock_is_nearly_out():
     def notes(time_left):
-        table = Table(games.get("tech").setup("duel"), 1)
-        match = Match(table.start_message(0, Limits()).start)
-        turn = Turn(match, table.turn_message(0, time_left).turn)
+        driver = MatchDriver(games.get("tech").setup("duel"), 1)
+        match = Match(driver.start_message(0, Limits()).start)
+        turn = Turn(match, driver.turn_message(0, time_left).turn)
         assert TechSearch().act(turn) in turn.legal_actions
         return turn.notes
 

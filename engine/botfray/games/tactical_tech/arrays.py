@@ -1,4 +1,4 @@
-"""Tactical Tech as arrays, for learning."""
+"""Lays out Tactical Tech's observations and actions as arrays, for the learning environments."""
 
 from typing import Any
 
@@ -58,7 +58,11 @@ def layout(setup: Setup) -> Layout:
 
 
 def _shorten(action: int) -> int:
-    """Only the active Unit can move, and a line has only one target: the first piece on it."""
+    """Drops what the position implies from an action, to keep the action space small.
+
+    Only the active Unit can move, so a move needs no source. An attack hits the first piece on a
+    line, so it needs only a direction.
+    """
     kind = actions.kind_of(action)
     source, target = actions.source_of(action), actions.target_of(action)
     if kind == actions.MOVE:

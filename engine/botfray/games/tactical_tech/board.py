@@ -1,4 +1,4 @@
-"""The ground: squares, tiles and straight lines. A board never changes during a match."""
+"""The board: squares, tiles and straight lines. A board never changes during a match."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -35,9 +35,9 @@ def square_name(square: int) -> str:
 
 @mypyc_attr(serializable=True)
 class Board:
-    """A tile goes by its top left square.
+    """The ground of one layout. A tile is identified by its top left square.
 
-    `neighbours` and `lines` run through passages: whoever uses them knows which are still closed.
+    `neighbours` and `lines` run through every passage, so the caller must skip the closed ones.
     """
 
     def __init__(self, rows: tuple[str, ...], tile_size: int) -> None:
@@ -66,7 +66,7 @@ class Board:
         self._lines: dict[int, list[list[int]]] = {}
 
     def lines(self, origin: int) -> list[list[int]]:
-        """The squares in each direction, nearest first, up to a wall or the edge."""
+        """Returns the squares in each direction, nearest first, up to a wall or the edge."""
         lines = self._lines.get(origin)
         if lines is None:
             lines = []
@@ -80,7 +80,7 @@ class Board:
         return lines
 
     def distances(self, origins: Iterable[int], closed: frozenset[int]) -> dict[int, int]:
-        """Steps from the nearest origin to each square that connects, ignoring pieces."""
+        """Returns the steps from the nearest origin to each reachable square, ignoring pieces."""
         distances = dict.fromkeys(origins, 0)
         queue = list(distances)
         for square in queue:
@@ -91,7 +91,7 @@ class Board:
         return distances
 
     def terrain(self, closed: frozenset[int]) -> list[str]:
-        """The rows, with the other passages shown as opened."""
+        """Returns the rows, with each passage that is not in `closed` marked as opened."""
         rows = list(self.rows)
         for square in self.passages - closed:
             x, y = coordinates(square)
@@ -105,7 +105,7 @@ def board_of(rows: tuple[str, ...], tile_size: int) -> Board:
 
 
 def read_terrain(terrain: list[str], tile_size: int) -> tuple[Board, frozenset[int]]:
-    """The board and its closed passages, from what `Board.terrain` gave."""
+    """Rebuilds a board and its closed passages from the rows that `Board.terrain` returned."""
     board = board_of(tuple([row.replace(OPENED, PASSAGE) for row in terrain]), tile_size)
     closed = [each for each in board.passages if terrain[each // STRIDE][each % STRIDE] == PASSAGE]
     return board, frozenset(closed)

@@ -1,8 +1,12 @@
-"""Mineral cards, and the ways to pay with them."""
+"""Mineral cards: the deck, the discard pile, and the ways to pay a cost."""
 
 from functools import lru_cache
 from itertools import product
 from typing import Final
+
+from mypy_extensions import mypyc_attr
+
+from botfray.rules.chance import Stream
 
 # How many of each kind: a hand, a pile, a cost or a payment.
 Cards = tuple[int, ...]
@@ -29,7 +33,7 @@ def minus(a: Cards, b: Cards) -> Cards:
 
 
 def payments(cost: Cards, hand: Cards) -> list[Cards]:
-    """The ways in which `hand` can pay `cost` with no card to spare, fewest cards first."""
+    """Lists the ways in which `hand` can pay `cost` with no card to spare, fewest cards first."""
     iron, silver, gold, uranium, passages = hand
     return [
         paid
@@ -59,8 +63,46 @@ def _exact_payments(cost: Cards) -> list[Cards]:
 
 
 def in_words(cards: Cards) -> str:
-    """Such as "2 Iron and 1 Gold"."""
+    """Returns words such as "2 Iron and 1 Gold"."""
     parts = [f"{count} {CARD_NAMES[kind]}" for kind, count in enumerate(cards) if count]
     if len(parts) < 2:
         return parts[0] if parts else "no cards"
     return f"{', '.join(parts[:-1])} and {parts[-1]}"
+
+
+@mypyc_attr(serializable=True)
+class Deck:
+    """The deck and its discard pile, as counts of each kind.
+
+    Each card is picked at random as it is drawn, which equals a shuffle and is cheaper to copy.
+    """
+
+    def __init__(self, cards: Cards, discards: Cards, last_shuffle: Cards, chance: Stream) -> None:
+        self.cards = cards
+        self.discards = discards
+        self.last_shuffle = last_shuffle
+        self._chance = chance
+
+    def clone(self) -> "Deck":
+        return Deck(self.cards, self.discards, self.last_shuffle, self._chance.clone())
+
+    def draw(self, count: int) -> Cards:
+        """Takes that many cards from the deck, or all that are left."""
+        drawn = NO_CARDS
+        for _ in range(min(count, sum(self.cards))):
+            depth = self._chance.below(sum(self.cards))
+            kind = 0
+            while depth >= self.cards[kind]:
+                depth -= self.cards[kind]
+                kind += 1
+            self.cards = minus(self.cards, ONE_CARD[kind])
+            drawn = plus(drawn, ONE_CARD[kind])
+        return drawn
+
+    def discard(self, cards: Cards) -> None:
+        self.discards = plus(self.discards, cards)
+
+    def shuffle_discards(self) -> None:
+        """Makes the discard pile the new deck. The old deck must be empty."""
+        self.cards = self.last_shuffle = self.discards
+        self.discards = NO_CARDS

@@ -21,15 +21,18 @@ _EARLIER: Final = -1
 # keeping a swap, for each conflict that it adds, and of leaving one that is half carried through.
 _KEEP_WORSE: Final = 0.15
 _STOP_EARLY: Final = 0.02
-# The real deal is there to be found, so only an observation of no real match takes so many.
+# The true deal always fits, so only an observation that no real match gave reaches this limit.
 _MOST_SWAPS: Final = 1_000_000
 
 
 class Deal:
-    """`hands` is by moment, then by rival, then by kind. `deck` is what is left to draw now."""
+    """One way in which the hidden cards may have lain.
+
+    `hands` is indexed by moment, then by rival, then by kind. `deck` is what is left to draw now.
+    """
 
     def __init__(self, spending: list[list[list[Spending]]], deck: Cards, rng: Random) -> None:
-        """`spending` is by period, and then by rival."""
+        """Starts with no hands. `spending` is indexed by period, and then by rival."""
         self.hands: list[list[list[int]]] = []
         self.deck = list(deck)
         self._spending = spending
@@ -62,15 +65,15 @@ class Deal:
             for period, by_rival in enumerate(self._spending):
                 for rival in range(len(by_rival)):
                     for _ in range(2 * self._conflicts(period, rival)):
-                        remedies = self._remedies(period, rival)
-                        if not remedies:
+                        candidates = self._candidate_swaps(period, rival)
+                        if not candidates:
                             break
-                        moment, direction, kind, takes = remedies[self._below(len(remedies))]
+                        moment, direction, kind, takes = candidates[self._below(len(candidates))]
                         self._try_swap(rival, moment, direction, kind, takes)
                         swaps += 1
 
     def _conflicts(self, period: int, rival: int) -> int:
-        """How many cards the rival loses or discards in a way that is not possible."""
+        """Counts the cards that the rival loses or discards in a way that is not possible."""
         if not 0 <= period < len(self._spending) or rival == len(self.hands[0]):
             return 0
         before, after = self.hands[period][rival], self.hands[period + 1][rival]
@@ -82,8 +85,11 @@ class Deal:
             count += max(0, _beyond(cards, before) - drawn)
         return count
 
-    def _remedies(self, period: int, rival: int) -> list[tuple[int, int, int, bool]]:
-        """(moment, direction, kind, whether to take it or give it) for each swap that may help."""
+    def _candidate_swaps(self, period: int, rival: int) -> list[tuple[int, int, int, bool]]:
+        """Lists the swaps that may remove a conflict.
+
+        Each is a moment, a direction in time, a kind, and whether the rival takes or gives it.
+        """
         before, after = self.hands[period][rival], self.hands[period + 1][rival]
         spending = self._spending[period][rival]
         spent = total_spent(spending)
@@ -125,7 +131,7 @@ class Deal:
                 self._swap(each, giver, taker, returned, kind)
 
     def _held(self, moment: int, holder: int) -> list[int]:
-        """At the last moment, the deck counts as one more holder after the rivals."""
+        """Returns a holder's cards. At the last moment, the deck is a holder after the rivals."""
         hands = self.hands[moment]
         return hands[holder] if holder < len(hands) else self.deck
 
@@ -141,14 +147,14 @@ class Deal:
 
 
 def pick(cards: Cards, count: int, rng: Random) -> Cards:
-    """That many of the cards, at random."""
+    """Returns that many of the cards, picked at random."""
     pile = [kind for kind, copies in enumerate(cards) for _ in range(copies)]
     picked = rng.sample(pile, count)
     return tuple([picked.count(kind) for kind in range(len(cards))])
 
 
 def _beyond(cards: Cards, hand: list[int]) -> int:
-    """How many of the cards the hand lacks."""
+    """Counts how many of the cards the hand lacks."""
     count = 0
     for kind in range(_KINDS):
         count += max(0, cards[kind] - hand[kind])

@@ -1,11 +1,11 @@
-"""What the history records, and how each entry reads as a message and a sentence."""
+"""Records what happens in a match, and turns each record into a message with a sentence."""
 
 from typing import Any, Final, NamedTuple
 
 from botfray.games.tactical_tech.board import NOWHERE, square_name
 from botfray.games.tactical_tech.cards import Cards, in_words
 from botfray.games.tactical_tech.items import COMMAND, NAMES, NOTHING, with_article
-from botfray.games.tactical_tech.messages import cards_message, square_message
+from botfray.games.tactical_tech.observation import cards_message, square_message
 from botfray.games.tactical_tech.position import Piece
 from botfray.rules.outcome import RESIGNATION
 from botfray.v1.tactical_tech_pb2 import TacticalTechEvent
@@ -29,7 +29,7 @@ DEFEATED: Final = 12
 MATCH_ENDED: Final = 13
 
 
-class Entry(NamedTuple):
+class EventRecord(NamedTuple):
     kind: int
     seat: int = 0
     item: int = NOTHING
@@ -43,56 +43,56 @@ class Entry(NamedTuple):
     winners: tuple[int, ...] = ()
 
 
-def message(entry: Entry) -> Any:
+def message(record: EventRecord) -> Any:
     event: Any = TacticalTechEvent(
-        text=_sentence(entry),
-        seat=entry.seat,
-        source=square_message(entry.source),
-        target=square_message(entry.target),
-        cards=None if entry.cards is None else cards_message(entry.cards),
-        count=_count(entry),
-        round=entry.round,
-        reason=entry.reason,
+        text=_sentence(record),
+        seat=record.seat,
+        source=square_message(record.source),
+        target=square_message(record.target),
+        cards=None if record.cards is None else cards_message(record.cards),
+        count=_count(record),
+        round=record.round,
+        reason=record.reason,
     )
-    event.kind = entry.kind
-    event.item = entry.item
-    if entry.victim is not None:
-        event.victim = entry.victim.seat
-        event.victim_kind = entry.victim.kind
-        event.lost = entry.victim.upgrade or entry.victim.kind
+    event.kind = record.kind
+    event.item = record.item
+    if record.victim is not None:
+        event.victim = record.victim.seat
+        event.victim_kind = record.victim.kind
+        event.lost = record.victim.upgrade or record.victim.kind
     return event
 
 
 def victim_in_words(victim: Piece) -> str:
-    """What an attack on that piece destroys."""
+    """Names what an attack on that piece destroys: its upgrade if it has one, or else itself."""
     piece = f"Seat {victim.seat}'s {NAMES[victim.kind]}"
     return f"the {NAMES[victim.upgrade]} of {piece}" if victim.upgrade else piece
 
 
-def _count(entry: Entry) -> int:
-    return entry.face_down if entry.cards is None else sum(entry.cards)
+def _count(record: EventRecord) -> int:
+    return record.face_down if record.cards is None else sum(record.cards)
 
 
-def _sentence(entry: Entry) -> str:
-    kind, seat, name = entry.kind, f"Seat {entry.seat}", NAMES[entry.item]
-    source, target = square_name(entry.source), square_name(entry.target)
-    count = f"{_count(entry)} card{'' if _count(entry) == 1 else 's'}"
-    cards = count if entry.cards is None else in_words(entry.cards)
+def _sentence(record: EventRecord) -> str:
+    kind, seat, name = record.kind, f"Seat {record.seat}", NAMES[record.item]
+    source, target = square_name(record.source), square_name(record.target)
+    count = f"{_count(record)} card{'' if _count(record) == 1 else 's'}"
+    cards = count if record.cards is None else in_words(record.cards)
     if kind == TURN_BEGAN:
-        return f"{seat} begins its turn in round {entry.round}."
+        return f"{seat} begins its turn in round {record.round}."
     if kind == PLACED:
-        shield = " with a Shield" if entry.item == COMMAND else ""
-        return f"{seat} places {with_article(entry.item)}{shield} on {target}."
+        shield = " with a Shield" if record.item == COMMAND else ""
+        return f"{seat} places {with_article(record.item)}{shield} on {target}."
     if kind == ACTIVATED:
         return f"{seat} activates its {name} on {source}."
     if kind == MOVED:
         return f"{seat} moves its {name} from {source} to {target}."
-    if entry.victim is not None:
-        return f"{seat}'s {name} on {source} destroys {victim_in_words(entry.victim)} on {target}."
+    if record.victim is not None:
+        return f"{seat}'s {name} on {source} destroys {victim_in_words(record.victim)} on {target}."
     if kind == PASSAGE_OPENED:
         return f"{seat} opens the secret passage on {target}."
     if kind == BOUGHT:
-        return f"{seat} buys {with_article(entry.item)} for {cards}."
+        return f"{seat} buys {with_article(record.item)} for {cards}."
     if kind == SOLD:
         return f"{seat} sells its {name} on {target}."
     if kind in (DREW, EARNED):
@@ -101,13 +101,13 @@ def _sentence(entry: Entry) -> str:
         return f"The discard pile is shuffled into a new deck of {count}."
     if kind == DEFEATED:
         causes = {COMMAND_DESTROYED: "has lost its Command", RESIGNATION: "surrenders"}
-        return f"{seat} {causes.get(entry.reason, 'forfeits')}, and its pieces leave the board."
-    return _result(entry)
+        return f"{seat} {causes.get(record.reason, 'forfeits')}, and its pieces leave the board."
+    return _result(record)
 
 
-def _result(entry: Entry) -> str:
-    opening = "The last round is over" if entry.reason == ROUND_LIMIT else "The match is over"
-    if not entry.winners:
+def _result(record: EventRecord) -> str:
+    opening = "The last round is over" if record.reason == ROUND_LIMIT else "The match is over"
+    if not record.winners:
         return f"{opening}: it is a draw."
-    winners = " and ".join([f"Seat {seat}" for seat in entry.winners])
-    return f"{opening}: {winners} {'wins' if len(entry.winners) == 1 else 'win'}."
+    winners = " and ".join([f"Seat {seat}" for seat in record.winners])
+    return f"{opening}: {winners} {'wins' if len(record.winners) == 1 else 'win'}."

@@ -6,8 +6,13 @@ from botfray.games.tactical_tech.layouts import NAMED_LAYOUTS, RANDOM_LAYOUT
 from botfray.games.tactical_tech.pack import TacticalTechPack
 from botfray.games.tactical_tech.sampling import sample
 from botfray.games.tactical_tech.state import TacticalTechState
-from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Variant
-from botfray.rules.options import Option
+from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Messages, Variant
+from botfray.rules.setup import Option
+from botfray.v1.tactical_tech_pb2 import (
+    TacticalTechAction,
+    TacticalTechEvent,
+    TacticalTechObservation,
+)
 
 
 def _variant(name: str, summary: str, seats: int, *, teams: bool = False) -> Variant:
@@ -39,8 +44,11 @@ GAME = Game(
         HouseBot("search", 2, "botfray.games.tactical_tech.search:TacticalTechSearch"),
     ),
     folder=Path(__file__).parent,
+    messages=Messages(TacticalTechObservation, TacticalTechEvent, TacticalTechAction),
     start=TacticalTechState.start,
     sample=sample,
     pack_model=TacticalTechPack,
     most_turns=lambda setup: setup.number("round_limit"),  # set-up begins no turn
+    layout="botfray.games.tactical_tech.arrays:layout",
+    position=3,
 )

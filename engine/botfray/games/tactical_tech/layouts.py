@@ -1,4 +1,4 @@
-"""Laying tiles into a board, and checking that a fair match can start on it."""
+"""Lays tiles into a board, and checks that a fair match can start on it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Final, NamedTuple
@@ -50,8 +50,8 @@ def lay(
     return Layout(name, board, [sorted(tiles) for tiles in starting_tiles])
 
 
-def flaw(layout: Layout, opening_reach: int) -> str:
-    """Why the layout cannot be played, or the empty text.
+def layout_error(layout: Layout, opening_reach: int) -> str:
+    """Returns why the layout cannot be played, or an empty string if it can.
 
     `opening_reach` is the furthest that a Fighter or a Command can strike in one turn.
     """

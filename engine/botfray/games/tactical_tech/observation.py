@@ -1,15 +1,18 @@
-"""The observation of each viewer: a public part, and then that viewer's cards."""
+"""Builds each viewer's observation: a public part, followed by that viewer's cards.
+
+It also converts squares and cards to and from their protobuf messages.
+"""
 
 from functools import lru_cache
 from typing import Any
 
-from botfray.games.tactical_tech.board import NOWHERE
-from botfray.games.tactical_tech.messages import cards_message, square_message
+from botfray.games.tactical_tech.board import NOWHERE, coordinates, square_at
+from botfray.games.tactical_tech.cards import Cards
 from botfray.games.tactical_tech.position import Position
 from botfray.games.tactical_tech.shuffles import Shuffle
 from botfray.rules.outcome import Outcome
 from botfray.rules.viewers import EVERYTHING, SPECTATOR, all_viewers
-from botfray.v1.tactical_tech_pb2 import TacticalTechObservation
+from botfray.v1.tactical_tech_pb2 import TacticalTech, TacticalTechObservation
 
 
 def observe(
@@ -50,7 +53,7 @@ def _ground(position: Position) -> bytes:
 def _piece(
     square: int, seat: int, kind: int, upgrade: int, movement: int, attack_range: int, spent: bool
 ) -> bytes:
-    """Cached, because a step changes few of the pieces."""
+    """Serialises one piece. It is cached, because a step changes few of the pieces."""
     message: Any = TacticalTechObservation()
     message.pieces.add(
         seat=seat,
@@ -111,7 +114,7 @@ def _private(position: Position, viewer: int) -> bytes:
 
 @lru_cache(maxsize=1024)
 def _shuffle(shuffle: Shuffle, seat: int) -> bytes:
-    """Cached, because only the latest one changes."""
+    """Serialises what a seat knows of a shuffle. It is cached, as only the latest one changes."""
     message: Any = TacticalTechObservation()
     seen = message.shuffles.add(
         cards=cards_message(shuffle.cards),
@@ -122,3 +125,25 @@ def _shuffle(shuffle: Shuffle, seat: int) -> bytes:
         for drawn, cards in spending:
             seen.spending.add(seat=spender, drawn=drawn, cards=cards_message(cards))
     return bytes(message.SerializeToString())
+
+
+def square_message(square: int) -> TacticalTech.Square | None:
+    if square == NOWHERE:
+        return None
+    x, y = coordinates(square)
+    return TacticalTech.Square(x=x, y=y)
+
+
+def square_from(message: TacticalTech.Square) -> int:
+    return square_at(message.x, message.y)
+
+
+def cards_message(cards: Cards) -> TacticalTech.Cards:
+    iron, silver, gold, uranium, passages = cards
+    return TacticalTech.Cards(
+        iron=iron, silver=silver, gold=gold, uranium=uranium, secret_passage=passages
+    )
+
+
+def cards_from(message: TacticalTech.Cards) -> Cards:
+    return (message.iron, message.silver, message.gold, message.uranium, message.secret_passage)

@@ -1,4 +1,4 @@
-"""The shape of pack.toml, and all that is checked when one is loaded."""
+"""The model of Tactical Tech's data pack, with the checks that are made when one is loaded."""
 
 from collections import Counter
 from typing import Annotated, Self
@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from botfray.games.tactical_tech.board import FLOOR, MINERAL, PASSAGE, WALL
-from botfray.games.tactical_tech.layouts import NAMED_LAYOUTS, Layout, Placement, flaw, lay
+from botfray.games.tactical_tech.layouts import NAMED_LAYOUTS, Layout, Placement, lay, layout_error
 from botfray.rules.packs import PackModel
 
 # A payment is at most twice its cost, and an action has four bits for each kind of card.
@@ -177,7 +177,7 @@ class TacticalTechPack(PackModel):
         self._check_tile_sizes()
         for seats, name in NAMED_LAYOUTS.items():
             self._check_placements(name, seats)
-            if reason := flaw(self.layout(seats), self.opening_reach):
+            if reason := layout_error(self.layout(seats), self.opening_reach):
                 raise ValueError(f"layouts.{name}: {reason}")
         return self
 

@@ -1,12 +1,11 @@
-"""Everything on the table at one moment, and how far the turn has got."""
+"""The position: the pieces, the cards, and how far the turn has got."""
 
 from typing import Final
 
 from mypy_extensions import mypyc_attr
 
 from botfray.games.tactical_tech.board import NOWHERE, Board
-from botfray.games.tactical_tech.cards import NO_CARDS, Cards
-from botfray.games.tactical_tech.deck import Deck
+from botfray.games.tactical_tech.cards import NO_CARDS, Cards, Deck
 from botfray.games.tactical_tech.items import (
     ADVANCED_MINER,
     COMMAND,
@@ -35,7 +34,7 @@ OVER: Final = 5
 
 @mypyc_attr(serializable=True)
 class Piece:
-    """Replaced, never changed, so that clones can share it."""
+    """A piece on the board. It is replaced and never changed, so that clones can share it."""
 
     def __init__(self, seat: int, kind: int, upgrade: int = NOTHING) -> None:
         self.seat = seat
@@ -99,7 +98,7 @@ class Position:
         self.placing = COMMAND
 
         self.activations_left = 0
-        self.spent: frozenset[int] = frozenset()  # where the pieces that have had their go stand
+        self.spent: frozenset[int] = frozenset()  # the squares of pieces used in this turn
         self.active = NOWHERE
         self.steps_left = 0
         self.may_move = False
@@ -124,7 +123,7 @@ class Position:
         return twin
 
     def put(self, square: int, piece: Piece) -> None:
-        """Takes a piece, and its upgrade if it has one, from its owner's supply."""
+        """Puts a piece on the board, and takes it and its upgrade from its owner's supply."""
         self.pieces[square] = piece
         faction = self.factions[piece.seat]
         faction.owned[piece.kind] += 1
@@ -134,7 +133,7 @@ class Position:
             faction.command = square
 
     def remove(self, square: int) -> Piece:
-        """Returns a piece, and its upgrade if it has one, to its owner's supply."""
+        """Takes a piece off the board, and puts it and its upgrade back in its owner's supply."""
         piece = self.pieces.pop(square)
         faction = self.factions[piece.seat]
         faction.owned[piece.kind] -= 1

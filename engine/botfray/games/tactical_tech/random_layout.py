@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from botfray.games.tactical_tech.layouts import RANDOM_LAYOUT, Layout, Placement, flaw, lay
+from botfray.games.tactical_tech.layouts import RANDOM_LAYOUT, Layout, Placement, lay, layout_error
 from botfray.games.tactical_tech.specs import Specs
 from botfray.rules.chance import Stream
 
@@ -10,15 +10,16 @@ Cell = tuple[int, int]  # a tile's column and row
 
 SPAN: Final = 6
 _COMMON_TILES: Final = {2: 8, 3: 10, 4: 12}  # by seats
-# Counted in columns plus rows. A Fighter can cross a single tile and attack in one turn.
+# The least distance between two seats' tiles, in columns plus rows. A Fighter can cross a single
+# tile and attack in one turn.
 _TILES_APART: Final = 3
 _ATTEMPTS: Final = 200
 
 
 def random_layout(specs: Specs, seats: int, chance: Stream) -> Layout:
-    """Passes the same checks as a named layout.
+    """Returns a random layout that passes the same checks as a named one.
 
-    A pack's tiles may be such that hardly any layout does. Then the named one is used.
+    A pack's tiles may be such that hardly any layout passes. Then the named one is returned.
     """
     for _ in range(_ATTEMPTS):
         stack = specs.tile_stack.copy()
@@ -30,13 +31,16 @@ def random_layout(specs: Specs, seats: int, chance: Stream) -> Layout:
                 for cell, seat in owners.items()
             ]
             layout = lay(RANDOM_LAYOUT, placements, specs.drawings, seats)
-            if not flaw(layout, specs.opening_reach):
+            if not layout_error(layout, specs.opening_reach):
                 return layout
     return specs.layouts[seats]
 
 
 def _shape(seats: int, common_tiles: int, chance: Stream) -> dict[Cell, int | None]:
-    """Which seat starts on each cell, if any. Empty if some seat found no room."""
+    """Returns the layout's cells, each with the seat that starts there or None.
+
+    The result is empty if some seat found no room.
+    """
     common = [(SPAN // 2, SPAN // 2)]
     while len(common) < common_tiles:
         common.append(chance.choice(_rim(common)))
@@ -60,7 +64,10 @@ def _shape(seats: int, common_tiles: int, chance: Stream) -> dict[Cell, int | No
 
 
 def _rim(cells: list[Cell]) -> list[Cell]:
-    """Free cells, once for each edge that they share with `cells`, so that shapes stay compact."""
+    """Lists the free cells beside `cells`.
+
+    A cell is listed once for each edge that it shares, so that random shapes stay compact.
+    """
     return [
         (x, y)
         for column, row in cells

@@ -1,11 +1,11 @@
-"""Where a piece can move, and what it can attack."""
+"""Works out where a piece can move, and what it can attack."""
 
 from botfray.games.tactical_tech.items import PORTAL
 from botfray.games.tactical_tech.position import Position
 
 
 def destinations(position: Position, origin: int, steps: int) -> dict[int, int]:
-    """Where the Unit on `origin` can stop, and the fewest steps that take it there."""
+    """Returns where the Unit on `origin` can stop, with the fewest steps that take it there."""
     neighbours = position.board.neighbours
     portals = friendly_portals(position, position.pieces[origin].seat)
     barred = set(position.pieces)
@@ -35,7 +35,7 @@ def friendly_portals(position: Position, seat: int) -> list[int]:
 
 
 def _exits(position: Position, portals: list[int], frontier: list[int]) -> list[int]:
-    """The Portals that a Unit on one of those squares can step off, having stepped onto another."""
+    """Lists the Portals that a Unit can leave by, after entering another from the frontier."""
     squares = set(frontier)
     neighbours = position.board.neighbours
     entrances = [portal for portal in portals if not squares.isdisjoint(neighbours[portal])]
@@ -45,7 +45,7 @@ def _exits(position: Position, portals: list[int], frontier: list[int]) -> list[
 
 
 def targets(position: Position, origin: int) -> list[int]:
-    """The squares of the opponents' pieces that the piece on `origin` can attack."""
+    """Lists the squares of the opponents' pieces that the piece on `origin` can attack."""
     pieces = position.pieces
     closed = position.closed
     attacker = pieces[origin]

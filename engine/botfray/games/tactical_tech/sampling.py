@@ -1,14 +1,13 @@
-"""From one seat's observation back to a position, and to a whole state with the rest dealt."""
+"""Rebuilds a position from one seat's observation, and deals the cards that are hidden from it."""
 
 from random import Random
 from typing import Any
 
 from botfray.games.tactical_tech.board import read_terrain
-from botfray.games.tactical_tech.cards import NO_CARDS, minus, plus
+from botfray.games.tactical_tech.cards import NO_CARDS, Deck, minus, plus
 from botfray.games.tactical_tech.dealing import Deal, pick
-from botfray.games.tactical_tech.deck import Deck
 from botfray.games.tactical_tech.layouts import Layout
-from botfray.games.tactical_tech.messages import cards_from, square_from
+from botfray.games.tactical_tech.observation import cards_from, square_from
 from botfray.games.tactical_tech.position import Faction, Piece, Position
 from botfray.games.tactical_tech.shuffles import Shuffle, Spending, total_spent
 from botfray.games.tactical_tech.specs import specs_of
@@ -55,7 +54,7 @@ def _deal_hidden_cards(position: Position, seat: int, observation: Any, rng: Ran
 
 
 def known_position(setup: Setup, seat: int, observation: Any) -> Position:
-    """All that the seat can see. The deck and the other hands are left empty."""
+    """Rebuilds all that the seat can see. The deck and the other hands are left empty."""
     board, closed = read_terrain(list(observation.terrain), observation.tile_size)
     starting_tiles = [
         [square_from(tile) for tile in faction.starting_tiles] for faction in observation.factions
@@ -99,7 +98,7 @@ def _faction(message: Any) -> Faction:
 
 
 def _known_shuffle(message: Any, seat: int) -> Shuffle:
-    """The other hands are left empty."""
+    """Rebuilds a recorded shuffle, with the other seats' hands left empty."""
     seats = range(len(message.hand_sizes))
     spending: list[list[Spending]] = [[] for _ in seats]
     for each in message.spending:

@@ -4,19 +4,18 @@ from random import Random
 
 from botfray.games.tactical_tech import actions, greedy
 from botfray.games.tactical_tech.board import NOWHERE
-from botfray.games.tactical_tech.greedy_battle import Battle
-from botfray.games.tactical_tech.greedy_survey import opposing_squares, steps_to
 from botfray.games.tactical_tech.items import UNITS
 from botfray.games.tactical_tech.position import ACTIVATION, Position
 from botfray.games.tactical_tech.state import TacticalTechState
+from botfray.games.tactical_tech.tactics import ActivationPlanner, opposing_squares, steps_to
 from botfray.search.bot import SearchBot
 from botfray.search.guide import Guide, Idea, Move
 
 # Values are in cards.
 INCOME_WORTH = 2.0
 HAND_WORTH = 0.7
-WARINESS = 1.5  # times half a Unit's cost, for standing where an opponent's Unit can strike
-BOLDNESS = -0.5  # the hunch for what `greedy` would do, beside the wary move
+THREAT_WEIGHT = 1.5  # times half a Unit's cost, for standing where an opponent's Unit can strike
+GREEDY_MOVE_HUNCH = -0.5  # the hunch for what `greedy` would do, beside the cautious move
 
 
 class TacticalTechGuide(Guide):
@@ -32,13 +31,13 @@ class TacticalTechGuide(Guide):
         position, legal = state.position, state.legal_actions(seat)
         if position.phase != ACTIVATION or position.active != NOWHERE:
             return [Idea(0, (greedy.choose(position, legal, rng),))]
-        battle = WaryBattle(position, rng)
-        wary = battle.whole_move(legal)
-        if not battle.threatened:
-            return [Idea(0, wary)]
-        battle.threatened = set()
-        bold = battle.whole_move(legal)
-        return [Idea(0, wary)] + [Idea(BOLDNESS, bold)] * (bold != wary)
+        planner = CautiousPlanner(position, rng)
+        cautious = planner.whole_move(legal)
+        if not planner.threatened:
+            return [Idea(0, cautious)]
+        planner.threatened = set()
+        bold = planner.whole_move(legal)
+        return [Idea(0, cautious)] + [Idea(GREEDY_MOVE_HUNCH, bold)] * (bold != cautious)
 
     def worths(self, state: TacticalTechState) -> list[float]:
         position = state.position
@@ -49,8 +48,8 @@ class TacticalTechGuide(Guide):
         return worths
 
 
-class WaryBattle(Battle):
-    """Unlike `greedy`, it minds what the opponents' Units could do next."""
+class CautiousPlanner(ActivationPlanner):
+    """Unlike `greedy`, it avoids squares that the opponents' Units could attack next."""
 
     def __init__(self, position: Position, rng: Random) -> None:
         super().__init__(position, rng)
@@ -75,8 +74,10 @@ class WaryBattle(Battle):
             move.append(actions.encode(actions.ATTACK, source=stop, target=target))
         return tuple(move)
 
-    def _footing(self, square: int, stake: float) -> float:
-        return super()._footing(square, stake) - WARINESS * stake * (square in self.threatened)
+    def _square_worth(self, square: int, stake: float) -> float:
+        return super()._square_worth(square, stake) - THREAT_WEIGHT * stake * (
+            square in self.threatened
+        )
 
 
 class TacticalTechSearch(SearchBot):

@@ -17,16 +17,16 @@ Spending = tuple[int, Cards]
 
 @mypyc_attr(serializable=True)
 class Shuffle:
-    """One shuffle, and the discards up to the next. Never changed, so that clones can share it."""
+    """One shuffle, and the discards up to the next. It never changes, so clones can share it."""
 
     def __init__(self, cards: Cards, hands: list[Cards], spending: list[list[Spending]]) -> None:
         self.cards = cards  # the new deck
-        # Both by seat. Only the hands are secret.
+        # These two lists are indexed by seat. Only the hands are secret.
         self.hands = hands
         self.spending = spending
 
     def after_discard(self, seat: int, drawn: int, cards: Cards) -> "Shuffle":
-        """`drawn` is how many cards the seat has drawn since this shuffle."""
+        """Returns a copy with a seat's discard. `drawn` counts its draws since the shuffle."""
         own = self.spending[seat]
         # An earlier total tells something only if the hand was then smaller than ever since the
         # shuffle: it shows more of the cards that were held at the shuffle.
@@ -43,7 +43,7 @@ class Shuffle:
 
 
 def most_recent(shuffles: tuple[Shuffle, ...], whole_deck: Cards) -> tuple[Shuffle, ...]:
-    """As many of the last shuffles as the record has room for."""
+    """Returns as many of the last shuffles as the record has room for."""
     kept = shuffles[-MOST_SHUFFLES:]
     while sum([sum(each.cards) for each in kept]) > MOST_DECKS * sum(whole_deck):
         kept = kept[1:]

@@ -27,7 +27,7 @@ class MyBot(Bot):
         ]
 
         def distance(square: Tactical.Square) -> int:
-            """To the nearest opponent's Command, as the crow flies."""
+            """Returns the distance to the nearest opponent's Command, ignoring walls."""
             gaps = [max(abs(square.x - each.x), abs(square.y - each.y)) for each in commands]
             return min(gaps, default=0)
 

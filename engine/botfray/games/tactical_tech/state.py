@@ -1,27 +1,20 @@
-"""The course of a match: set-up, the four phases of a turn, defeat and the end."""
+"""Tactical Tech's state machine: set-up, the four phases of a turn, defeat and the end."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from botfray.games.tactical_tech import (
-    actions,
-    choices,
-    descriptions,
-    events,
-    observation,
-    text_board,
-)
+from botfray.games.tactical_tech import actions, events, legal, observation
 from botfray.games.tactical_tech.board import NOWHERE
 from botfray.games.tactical_tech.cards import (
     NO_CARDS,
     ONE_CARD,
     SECRET_PASSAGE,
     Cards,
+    Deck,
     minus,
     plus,
 )
-from botfray.games.tactical_tech.deck import Deck
-from botfray.games.tactical_tech.events import COMMAND_DESTROYED, ROUND_LIMIT, Entry
+from botfray.games.tactical_tech.events import COMMAND_DESTROYED, ROUND_LIMIT, EventRecord
 from botfray.games.tactical_tech.items import (
     COMMAND,
     FIGHTER,
@@ -47,6 +40,7 @@ from botfray.games.tactical_tech.random_layout import random_layout
 from botfray.games.tactical_tech.reach import destinations
 from botfray.games.tactical_tech.shuffles import Shuffle, most_recent
 from botfray.games.tactical_tech.specs import specs_of
+from botfray.games.tactical_tech.text import position_text
 from botfray.rules.chance import Stream
 from botfray.rules.setup import Setup
 from botfray.rules.state import State
@@ -54,7 +48,7 @@ from botfray.rules.viewers import all_but, only
 
 
 class TacticalTechState(State):
-    """Made by `start` or `resume`."""
+    """A match of Tactical Tech. Make one with `start` or `resume`."""
 
     def __init__(self, setup: Setup, position: Position) -> None:
         super().__init__(setup)
@@ -79,7 +73,7 @@ class TacticalTechState(State):
     def resume(
         setup: Setup, position: Position, departures: tuple[int, ...], ending: str = ""
     ) -> "TacticalTechState":
-        """A match that goes on from `position`, with no past."""
+        """Returns a match that goes on from `position`, with an empty history."""
         state = TacticalTechState(setup, position)
         state._departures = departures
         if ending:
@@ -92,32 +86,32 @@ class TacticalTechState(State):
         twin._copy_base(self)
         return twin
 
-    def __str__(self) -> str:
-        return text_board.draw(self.position)
-
     def frames(self) -> list[bytes]:
         return observation.frames(self.position, self._departures, self.outcome)
 
     def _observe(self, viewer: int) -> Any:
         return observation.observe(self.position, self._departures, self.outcome, viewer)
 
+    def _text(self, viewer: int) -> str:
+        return position_text(self.setup, viewer, self._observe(viewer))
+
     def _event(self, entry: Any) -> Any:
         return events.message(entry)
 
     def _describe(self, seat: int, action: int) -> str:
-        return descriptions.describe(self.position, action)
+        return actions.describe(self.position, action)
 
     def _action_detail(self, seat: int, action: int) -> Any:
-        return descriptions.detail(self.position, action)
+        return actions.detail(self.position, action)
 
     def _due(self) -> Sequence[int]:
         return [self.position.seat]
 
     def _list_actions(self, seat: int) -> list[int]:
-        return choices.legal_actions(self.position, self._free_placement)
+        return legal.legal_actions(self.position, self._free_placement)
 
     def _must_ask(self, seat: int) -> bool:
-        return choices.depend_on_hand(self.position)
+        return legal.depend_on_hand(self.position)
 
     def _play(self, seat: int, action: int) -> None:
         kind = actions.kind_of(action)
@@ -185,7 +179,7 @@ class TacticalTechState(State):
         position.end_activation()
         position.activations_left = position.factions[seat].activations()
         self._begin_turn(seat)
-        self._record(Entry(events.TURN_BEGAN, seat, round=position.round))
+        self._record(EventRecord(events.TURN_BEGAN, seat, round=position.round))
 
     # The Activation phase.
 
@@ -197,7 +191,7 @@ class TacticalTechState(State):
         position.active = square
         position.steps_left = position.movement(unit)
         position.may_move = position.may_attack = True
-        self._record(Entry(events.ACTIVATED, seat, unit.kind, square))
+        self._record(EventRecord(events.ACTIVATED, seat, unit.kind, square))
 
     def _move(self, seat: int, target: int) -> None:
         position = self.position
@@ -213,7 +207,7 @@ class TacticalTechState(State):
         position.may_move = False
         if not position.steps_left and not position.may_attack:
             position.end_activation()
-        self._record(Entry(events.MOVED, seat, unit.kind, source, target))
+        self._record(EventRecord(events.MOVED, seat, unit.kind, source, target))
 
     def _attack(self, seat: int, source: int, target: int) -> None:
         position = self.position
@@ -231,7 +225,7 @@ class TacticalTechState(State):
             position.remove(target)
         position.factions[seat].destroyed += position.specs.worth[lost]
         self._record(
-            Entry(events.ATTACKED, seat, position.pieces[source].kind, source, target, victim)
+            EventRecord(events.ATTACKED, seat, position.pieces[source].kind, source, target, victim)
         )
         if lost == COMMAND:
             self._forfeit((victim.seat,), COMMAND_DESTROYED)
@@ -244,7 +238,7 @@ class TacticalTechState(State):
             position.may_move = position.steps_left > 0
         else:
             position.end_activation()
-        self._record(Entry(events.PASSAGE_OPENED, seat, target=square))
+        self._record(EventRecord(events.PASSAGE_OPENED, seat, target=square))
 
     # Buying, placing and selling.
 
@@ -254,7 +248,7 @@ class TacticalTechState(State):
             self.position.factions[seat].owned[item] = 1
         else:
             self.position.placing = item
-        self._record(Entry(events.BOUGHT, seat, item, cards=payment))
+        self._record(EventRecord(events.BOUGHT, seat, item, cards=payment))
 
     def _place(self, seat: int, square: int) -> None:
         position = self.position
@@ -263,7 +257,7 @@ class TacticalTechState(State):
             position.set_upgrade(square, item)
         else:
             position.put(square, Piece(seat, item, SHIELD if item == COMMAND else NOTHING))
-        self._record(Entry(events.PLACED, seat, item, target=square))
+        self._record(EventRecord(events.PLACED, seat, item, target=square))
         if position.phase == SET_UP:
             self._pass_turn()
         else:
@@ -271,20 +265,20 @@ class TacticalTechState(State):
 
     def _sell(self, seat: int, square: int) -> None:
         piece = self.position.remove(square)
-        self._record(Entry(events.SOLD, seat, piece.kind, target=square))
+        self._record(EventRecord(events.SOLD, seat, piece.kind, target=square))
         self._draw(seat, 1, events.DREW)
 
     # Cards.
 
     def _draw(self, seat: int, count: int, event: int) -> int:
-        """Returns how many cards there were to draw."""
+        """Draws cards for a seat, shuffling if need be, and returns how many it got."""
         deck = self.position.deck
         drawn = self._take_from_deck(seat, count)
         if sum(drawn) < count and deck.discards != NO_CARDS:
             self._shuffle()
             drawn = plus(drawn, self._take_from_deck(seat, count - sum(drawn)))
-        self._record(Entry(event, seat, cards=drawn), only(seat))
-        self._record(Entry(event, seat, face_down=sum(drawn)), all_but(seat))
+        self._record(EventRecord(event, seat, cards=drawn), only(seat))
+        self._record(EventRecord(event, seat, face_down=sum(drawn)), all_but(seat))
         return sum(drawn)
 
     def _take_from_deck(self, seat: int, count: int) -> Cards:
@@ -304,7 +298,7 @@ class TacticalTechState(State):
             hands = [faction.hand for faction in position.factions]
             shuffle = Shuffle(position.deck.cards, hands, [[] for _ in hands])
             position.shuffles = most_recent((*position.shuffles, shuffle), position.specs.deck)
-        self._record(Entry(events.SHUFFLED, cards=position.deck.cards))
+        self._record(EventRecord(events.SHUFFLED, cards=position.deck.cards))
 
     def _discard(self, seat: int, cards: Cards) -> None:
         position = self.position
@@ -319,12 +313,12 @@ class TacticalTechState(State):
     # Defeat and the end.
 
     def _forfeit(self, seats: tuple[int, ...], reason: str) -> None:
-        """Every defeat, whether by forfeit, by surrender or by the loss of a Command."""
+        """Takes out defeated seats, whether they forfeited, surrendered or lost their Command."""
         position = self.position
         self._leave(seats)
         for seat in seats:
             faction = position.factions[seat]
-            self._record(Entry(events.DEFEATED, seat, cards=faction.hand, reason=reason))
+            self._record(EventRecord(events.DEFEATED, seat, cards=faction.hand, reason=reason))
             self._discard(seat, faction.hand)
             for square in position.squares_of(seat):
                 position.remove(square)
@@ -346,4 +340,4 @@ class TacticalTechState(State):
             merits[side] = (merits[side][0] + faction.destroyed, merits[side][1] + faction.earned)
         self._finish(reason, [faction.destroyed for faction in position.factions], merits)
         assert self.outcome is not None
-        self._record(Entry(events.MATCH_ENDED, reason=reason, winners=self.outcome.winners))
+        self._record(EventRecord(events.MATCH_ENDED, reason=reason, winners=self.outcome.winners))

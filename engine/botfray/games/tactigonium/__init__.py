@@ -1,1 +1,1 @@
-"""Tactigonium: two hidden armies on a board that shrinks. See docs/games/tactigonium.md."""
+"""Tactigonium: two hidden armies fight on a board that shrinks. The rules are in rules.md."""

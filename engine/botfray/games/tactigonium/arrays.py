@@ -1,4 +1,4 @@
-"""Tactigonium as arrays, for learning."""
+"""Lays out Tactigonium's observations and actions as arrays, for the learning environments."""
 
 from itertools import product
 

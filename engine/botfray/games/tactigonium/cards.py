@@ -49,7 +49,7 @@ def title(number: int) -> str:
 
 
 def resolve_attack(attacker: int, defender: int, shield_spent: bool) -> int:
-    """The result, from the two numbers and the state of the defender's shield."""
+    """Returns the result of an attack, from the two numbers and the defender's shield."""
     if defender == BOMB:
         return ATTACKER_WINS if attacker == BOMBARDIER else BOTH_FALL
     if defender == DECOY and not shield_spent:
@@ -61,7 +61,10 @@ def resolve_attack(attacker: int, defender: int, shield_spent: bool) -> int:
 
 @mypyc_attr(serializable=True)
 class Card:
-    """Clones of a state share their cards, so change only one that `Position.edit` returned."""
+    """A card, with what everybody has learnt about it while it was face down.
+
+    Clones of a state share their cards, so change only a card that `Position.edit` returned.
+    """
 
     def __init__(self, id: int, number: int, square: int) -> None:
         self.id = id
@@ -74,7 +77,7 @@ class Card:
         self.cannot_be_scout = False
         self.must_be_bomb = False
         self.also_cannot_be: tuple[int, ...] = ()
-        # Its part of a frame, for those who know its number and for the rest. Filled on demand.
+        # Caches the serialised card, with its number and without.
         self.encoded: tuple[bytes, bytes] | None = None
 
     def copy(self) -> "Card":
@@ -106,7 +109,7 @@ class Card:
         self.also_cannot_be = () if self.must_be_bomb else tuple(excluded)
 
     def could_be(self, number: int) -> bool:
-        """Whether all that this face-down card has shown in public fits the number."""
+        """Says whether the number fits all that this face-down card has done in public."""
         if number == BOMB:
             return not self.cannot_be_bomb
         if self.must_be_bomb or (number == SCOUT and self.cannot_be_scout):

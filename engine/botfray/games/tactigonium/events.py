@@ -1,4 +1,4 @@
-"""Reports of what happened, and their messages."""
+"""Records what happens in a match, and turns each record into a message with a sentence."""
 
 from typing import Any, Final
 
@@ -41,8 +41,8 @@ _Message: Final[Any] = TactigoniumEvent  # its enum fields take the rules' plain
 
 
 @mypyc_attr(serializable=True)
-class Report:
-    """The fields of a TactigoniumEvent. It is not changed once it has been recorded."""
+class EventRecord:
+    """Holds the fields of a TactigoniumEvent. It must not change once it is in the history."""
 
     def __init__(self, kind: int, round: int, seat: int = NOBODY) -> None:
         self.kind = kind
@@ -58,46 +58,46 @@ class Report:
         self.leader = NO_LEADER
         self.reason = ""
 
-    def about(self, card: Card) -> "Report":
+    def about(self, card: Card) -> "EventRecord":
         self.card = card.id
         self.number = card.public_number()
         return self
 
-    def involving(self, other: Card) -> "Report":
+    def involving(self, other: Card) -> "EventRecord":
         self.other_card = other.id
         self.other_number = other.public_number()
         return self
 
 
-def event_message(report: Report) -> Any:
+def event_message(record: EventRecord) -> Any:
     return _Message(
-        text=_text(report),
-        kind=report.kind,
-        round=report.round,
-        seat=report.seat,
-        origin=report.origin,
-        target=report.target,
-        card=report.card,
-        number=report.number,
-        other_card=report.other_card,
-        other_number=report.other_number,
-        result=report.result,
-        leader=report.leader,
+        text=_text(record),
+        kind=record.kind,
+        round=record.round,
+        seat=record.seat,
+        origin=record.origin,
+        target=record.target,
+        card=record.card,
+        number=record.number,
+        other_card=record.other_card,
+        other_number=record.other_number,
+        result=record.result,
+        leader=record.leader,
     )
 
 
-def _text(report: Report) -> str:
-    kind, who = report.kind, f"Seat {report.seat}"
-    card, other = title(report.number), title(report.other_number)
-    origin, target = SQUARE_NAMES[report.origin], SQUARE_NAMES[report.target]
+def _text(record: EventRecord) -> str:
+    kind, who = record.kind, f"Seat {record.seat}"
+    card, other = title(record.number), title(record.other_number)
+    origin, target = SQUARE_NAMES[record.origin], SQUARE_NAMES[record.target]
     if kind == actions.MOVE:
         return f"{who} moves a {card} from {origin} to {target}."
     if kind in actions.SWAPS:
         return f"{who} swaps a {card} on {origin} with a {other} on {target}."
     if kind == actions.ATTACK:
-        return f"{who}'s {card} on {origin} attacks the {other} on {target}{_ending(report)}."
+        return f"{who}'s {card} on {origin} attacks the {other} on {target}{_ending(record)}."
     if kind == actions.DIAGONAL_ATTACK:
-        attack = f"the {card} on {origin} attacks the {other} on {target}{_ending(report)}"
+        attack = f"the {card} on {origin} attacks the {other} on {target}{_ending(record)}"
         return f"{who} uses the Fantasy Leader: {attack}."
     if kind == actions.DASH:
         return f"{who} uses the Steampunk Leader to move a {card} from {origin} to {target}."
@@ -109,10 +109,10 @@ def _text(report: Report) -> str:
         return f"{who}'s General brings a fallen {card} back on {target}."
     if kind == STRANDED:
         return f"{who} loses the {card} that was left on {origin}."
-    return _text_without_cards(report, who)
+    return _text_without_cards(record, who)
 
 
-def _ending(attack: Report) -> str:
+def _ending(attack: EventRecord) -> str:
     if attack.result == ATTACKER_WINS:
         return " and disarms it" if attack.other_number == BOMB else " and wins"
     if attack.result == BOTH_FALL:
@@ -120,8 +120,8 @@ def _ending(attack: Report) -> str:
     return " and loses" if attack.result == DEFENDER_WINS else ", which deflects the blow"
 
 
-def _text_without_cards(report: Report, who: str) -> str:
-    kind = report.kind
+def _text_without_cards(record: EventRecord, who: str) -> str:
+    kind = record.kind
     if kind == actions.END_TURN:
         return f"{who} ends the turn."
     if kind == actions.PASS:
@@ -129,33 +129,33 @@ def _text_without_cards(report: Report, who: str) -> str:
     if kind == actions.DECLINE_REVIVAL:
         return f"{who} chooses not to bring back a fallen card."
     if kind == actions.CHOOSE_LEADER:
-        return f"{who} secretly picks the {LEADER_NAMES[report.leader]} Leader."
+        return f"{who} secretly picks the {LEADER_NAMES[record.leader]} Leader."
     if kind == LEADER_SHOWN:
-        return f"{who} goes into battle with the {LEADER_NAMES[report.leader]} Leader."
+        return f"{who} goes into battle with the {LEADER_NAMES[record.leader]} Leader."
     if kind == ROWS_CLOSING:
-        return f"{_outer_rows(report.round)} close after this round: cards left there are lost."
+        return f"{_outer_rows(record.round)} close after this round: cards left there are lost."
     if kind == ROWS_CLOSED:
-        return f"{_outer_rows(report.round - 1)} are now closed."
+        return f"{_outer_rows(record.round - 1)} are now closed."
     if kind == LEFT:
-        return f"{who} resigns." if report.reason == RESIGNATION else f"{who} forfeits."
-    return _verdict(report, who)
+        return f"{who} resigns." if record.reason == RESIGNATION else f"{who} forfeits."
+    return _result_words(record, who)
 
 
 def _outer_rows(round: int) -> str:
     return f"Rows {closed_rows(round) + 1} and {ROWS - closed_rows(round)}"
 
 
-def _verdict(report: Report, who: str) -> str:
-    drawn = report.seat == NOBODY
-    if report.reason == GENERAL_DEFEATED:
+def _result_words(record: EventRecord, who: str) -> str:
+    drawn = record.seat == NOBODY
+    if record.reason == GENERAL_DEFEATED:
         return f"{who} wins: the other General has fallen."
-    if report.reason == ATTACKED_GENERAL:
+    if record.reason == ATTACKED_GENERAL:
         return f"{who} wins: a General that attacks the other General loses the match."
-    if report.reason == BOTH_STRANDED:
+    if record.reason == BOTH_STRANDED:
         if drawn:
             return "Both Generals have fallen and the armies are equally strong: it is a draw."
         return f"Both Generals have fallen, and {who} wins with the stronger army."
-    if report.reason == ROUND_LIMIT:
+    if record.reason == ROUND_LIMIT:
         if drawn:
             return "The last round is over and the armies are equally strong: the match is drawn."
         return f"The last round is over, and {who} wins with the stronger army."

@@ -5,8 +5,9 @@ from pathlib import Path
 from botfray.games.tactigonium.grid import LAST_ROUND
 from botfray.games.tactigonium.sampling import sample
 from botfray.games.tactigonium.state import BACKWARD_MANEUVER, FULL_ARMY, start
-from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Variant
-from botfray.rules.options import RANDOM_OPENING, Option
+from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Messages, Variant
+from botfray.rules.setup import RANDOM_OPENING, Option
+from botfray.v1.tactigonium_pb2 import TactigoniumAction, TactigoniumEvent, TactigoniumObservation
 
 _OPTIONS = (
     Option(BACKWARD_MANEUVER, False, "A Maneuver (5) may also swap towards its own back row."),
@@ -35,8 +36,11 @@ GAME = Game(
         HouseBot("search", 2, "botfray.games.tactigonium.search:TactigoniumSearch"),
     ),
     folder=Path(__file__).parent,
+    messages=Messages(TactigoniumObservation, TactigoniumEvent, TactigoniumAction),
     start=start,
     sample=sample,
     increment=0.1,
     most_turns=lambda setup: 1 + LAST_ROUND,  # set-up, and then one in each round
+    layout="botfray.games.tactigonium.arrays:layout",
+    position=1,
 )

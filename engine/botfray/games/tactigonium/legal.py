@@ -1,4 +1,4 @@
-"""What a seat may do."""
+"""Lists a seat's legal actions in each phase."""
 
 from typing import Any
 
@@ -39,7 +39,7 @@ def placements(position: Position, seat: int) -> list[int]:
 
 
 def revivals(position: Position, seat: int) -> list[int]:
-    """Without the choice to decline."""
+    """Lists each fallen card on each free home square. The choice to decline is not included."""
     fallen = {card.number for card in position.infirmary if card.seat == seat}
     free = [
         square
@@ -51,7 +51,7 @@ def revivals(position: Position, seat: int) -> list[int]:
 
 
 def card_actions(position: Position, seat: int, backward_maneuver: bool) -> list[int]:
-    """The actions of all the seat's cards that have yet to act. Playouts spend most time here."""
+    """Lists the actions of the seat's cards that have yet to act. Playouts spend most time here."""
     leader = NO_LEADER if position.leaders_used[seat] else position.leaders[seat]
     table = neighbour_table(position.terrain, seat, leader == FANTASY)
     occupants, acted = position.occupants, position.acted

@@ -1,4 +1,4 @@
-"""What a card may do about each neighbouring square, as a table.
+"""A table of what a card may do about each neighbouring square.
 
 Most actions are steps, swaps and attacks. Looking them up by what stands on the square is faster
 than testing each rule in turn.
@@ -9,18 +9,17 @@ from typing import Any, Final
 
 from botfray.games.tactigonium import actions
 from botfray.games.tactigonium.cards import BOMB, BOMBARDIER, NUMBERS, PLAIN, SCOUT, Card
-from botfray.games.tactigonium.grid import SQUARES
-from botfray.games.tactigonium.reach import Terrain
+from botfray.games.tactigonium.grid import SQUARES, Terrain
 
-# The occupants of a square: nothing, or else by seat a Bomb or any other card.
+# Codes for what stands on a square. Each seat has one for a Bomb, and one for any other card.
 EMPTY: Final = 0
 _BOMBS: Final = (1, 2)
 _TROOPS: Final = (3, 4)
 
 _NOTHING: Final = 0
 
-# Each square, with the action or None for each occupant. As Any, compiled code hands an action on
-# as it is; as int, it would make a new object of each.
+# Each square, with the action or None for each occupant. The actions are typed as Any,
+# because compiled code would make a new object for each item of a list[int].
 Neighbours = list[tuple[int, list[Any]]]
 
 
@@ -30,7 +29,7 @@ def occupant(card: Card) -> int:
 
 @cache
 def neighbour_table(terrain: Terrain, seat: int, fantasy: bool) -> list[list[Neighbours]]:
-    """By the card's number, from 1, and its square. `fantasy` allows diagonal attacks."""
+    """Returns the table, indexed by card number and square. `fantasy` allows diagonal attacks."""
     tables = {
         number: [_neighbours(terrain, seat, fantasy, number, square) for square in range(SQUARES)]
         for number in (PLAIN, SCOUT, BOMBARDIER)

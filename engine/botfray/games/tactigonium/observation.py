@@ -1,4 +1,4 @@
-"""What each viewer sees.
+"""Builds each viewer's observation.
 
 Serialised protobuf messages merge when they are joined. So a frame is joined from small
 observations that hold one card each, and only a card that has changed is serialised again.
@@ -15,7 +15,7 @@ _Message: Final[Any] = TactigoniumObservation  # its enum fields take the rules'
 
 
 def frames(position: Position) -> list[bytes]:
-    """For the view of everything, spectators, seat 0 and seat 1."""
+    """Returns the serialised observations of EVERYTHING, SPECTATOR, seat 0 and seat 1."""
     open_0, hidden_0 = _army(position.armies[0])
     open_1, hidden_1 = _army(position.armies[1])
     progress = _progress(position)
@@ -65,7 +65,7 @@ def _infirmary(cards: tuple[Card, ...]) -> bytes:
 
 
 def _army(army: dict[int, Card]) -> tuple[bytes, bytes]:
-    """As its owner sees it, and as others do."""
+    """Serialises an army twice: as its owner sees it, and as others do."""
     known: list[bytes] = []
     public: list[bytes] = []
     for card in army.values():

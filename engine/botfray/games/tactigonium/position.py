@@ -1,13 +1,12 @@
-"""Everything that is on the table, secrets included."""
+"""The position: every card on the board and in the Infirmary, secrets included."""
 
 from typing import Final
 
 from mypy_extensions import mypyc_attr
 
 from botfray.games.tactigonium.cards import GENERAL, NO_LEADER, Card
-from botfray.games.tactigonium.grid import SQUARES
+from botfray.games.tactigonium.grid import SQUARES, terrain_in
 from botfray.games.tactigonium.neighbours import EMPTY, occupant
-from botfray.games.tactigonium.reach import terrain_in
 
 # The values of TactigoniumObservation.Phase.
 LEADER: Final = 1
@@ -27,11 +26,11 @@ class Position:
         self.terrain = terrain_in(0)
         self.active = 0
         self.reviving = NOBODY
-        self.acted: tuple[int, ...] = ()  # card ids, in this turn
+        self.acted: tuple[int, ...] = ()  # the ids of the cards that have acted in this turn
         self.leaders: tuple[int, ...] = (NO_LEADER, NO_LEADER)
         self.leaders_used: tuple[bool, ...] = (False, False)
         self.squares: list[Card | None] = [None] * SQUARES
-        self.occupants = [EMPTY] * SQUARES  # the same, in the terms of `neighbour_table`
+        self.occupants = [EMPTY] * SQUARES  # `squares` in the codes of `neighbour_table`
         self.armies: list[dict[int, Card]] = [{}, {}]  # the cards on the board, by seat and id
         self.infirmary: tuple[Card, ...] = ()
 
@@ -60,7 +59,7 @@ class Position:
         self.armies[card.seat][card.id] = card
 
     def edit(self, square: int) -> Card:
-        """The card on a square, as a copy of this position's own that is safe to change."""
+        """Replaces the card on a square with a copy that no clone shares, and returns the copy."""
         shared = self.squares[square]
         assert shared is not None
         card = shared.copy()
@@ -85,7 +84,7 @@ class Position:
         self.leaders_used = (self.leaders_used[0] or seat == 0, self.leaders_used[1] or seat == 1)
 
     def slide_end(self, ray: list[int]) -> int:
-        """The last square before the first card on a ray that starts with an empty square."""
+        """Returns the last square before the first card on a ray whose first square is empty."""
         end = ray[0]
         for square in ray:
             if self.squares[square] is not None:

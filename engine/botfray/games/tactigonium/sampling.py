@@ -1,4 +1,4 @@
-"""A full state, drawn from what one seat has seen."""
+"""Draws a full state that agrees with what one seat has seen."""
 
 from itertools import product
 from random import Random
@@ -21,7 +21,7 @@ from botfray.rules.setup import Setup
 
 
 def sample(setup: Setup, seat: int, observation: Any, rng: Random) -> TactigoniumState:
-    """Every army that agrees with the observation is equally likely."""
+    """Deals the enemy's face-down cards, so that all armies that fit are equally likely."""
     position = position_from(observation)
     enemy = 1 - seat
     _deal_face_down_cards(position, enemy, rng)
@@ -35,7 +35,7 @@ def sample(setup: Setup, seat: int, observation: Any, rng: Random) -> Tactigoniu
 
 
 def position_from(observation: Any) -> Position:
-    """Cards that the viewer may not know have the number UNKNOWN."""
+    """Rebuilds a position. Cards that the viewer may not know get the number UNKNOWN."""
     position = Position()
     position.phase = observation.phase
     position.set_round(observation.round)
@@ -61,7 +61,7 @@ def position_from(observation: Any) -> Position:
 
 
 def unseen_numbers(position: Position, seat: int) -> list[int]:
-    """The seat's pack, less the cards that are face up or must be Bombs."""
+    """Returns the numbers in the seat's pack, less the cards that are known or must be Bombs."""
     left = list(COPIES)
     for card in [*position.armies[seat].values(), *position.infirmary]:
         number = BOMB if card.must_be_bomb else card.number
@@ -99,7 +99,10 @@ def _deal_face_down_cards(position: Position, seat: int, rng: Random) -> None:
 def _special_deals(
     special: list[Card], nested: list[Card], unseen: list[int]
 ) -> tuple[list[tuple[int, ...]], list[int]]:
-    """Each way to number the few cards whose limits are not nested, and how many armies have it."""
+    """Lists the ways to number the cards whose limits are not nested, and each way's weight.
+
+    The weight is the number of whole armies that have those numbers.
+    """
     deals: list[tuple[int, ...]] = []
     weights: list[int] = []
     if not special:

@@ -4,8 +4,7 @@ from random import Random
 
 from botfray.games.tactigonium import actions
 from botfray.games.tactigonium.cards import GENERAL, UNKNOWN
-from botfray.games.tactigonium.greedy import NOISE, Judge
-from botfray.games.tactigonium.greedy_setup import plan_army, set_up
+from botfray.games.tactigonium.greedy import NOISE, ActionEvaluator, plan_army, set_up
 from botfray.games.tactigonium.grid import LAST_ROUND
 from botfray.games.tactigonium.position import PLACEMENT, Position
 from botfray.games.tactigonium.state import TactigoniumState
@@ -14,8 +13,8 @@ from botfray.sdk.turn import Turn
 from botfray.search.bot import SearchBot
 from botfray.search.guide import Guide, Idea
 
-TASTE = 2.0  # for strong reserves
-GENERAL_HUNTING = 1.5  # it is safe beside any enemy, so it can chase harder than other cards
+STRENGTH_BIAS = 2.0  # `greedy` has 0, and picks its reserves at random
+GENERAL_CHASE_WEIGHT = 1.5  # it is safe beside any enemy, so it can chase harder than other cards
 GENERAL_SECRECY = 8.0  # while ours is hidden, the other General dares not attack face-down cards
 
 
@@ -30,24 +29,24 @@ class TactigoniumGuide(Guide):
         position, legal = state.position, state.legal_actions(seat)
         if position.phase <= PLACEMENT:
             return [Idea(0, (rng.choice(legal),))]  # the bot sets up without searching
-        judge = Hunter(_as_seen_by(seat, position), seat)
-        ideas = [Idea(judge.gain(action) + NOISE * rng.random(), (action,)) for action in legal]
+        evaluator = AggressiveEvaluator(_as_seen_by(seat, position), seat)
+        ideas = [Idea(evaluator.gain(action) + NOISE * rng.random(), (action,)) for action in legal]
         attacks = [idea for idea in ideas if actions.unpack(idea.move[0])[0] in actions.ATTACKS]
         # A few turns cannot tell quiet moves apart, so only the best of them is weighed.
         quiet = sorted(set(ideas) - set(attacks))[-1:]
-        # An attack that looks worse is left out: offered turn after turn, it would soon be lucky
-        # in the playouts.
+        # An attack that looks worse is left out. If it were offered turn after turn, some lucky
+        # playouts would soon make it look good.
         return [*(idea for idea in attacks if not quiet or idea > quiet[0]), *quiet]
 
     def worths(self, state: TactigoniumState) -> list[float]:
         return [state.position.strength(seat) for seat in (0, 1)]
 
 
-class Hunter(Judge):
+class AggressiveEvaluator(ActionEvaluator):
     """Unlike `greedy`, it keeps its General face down for longer, and chases cards with it."""
 
-    def _hunting(self, number: int) -> float:
-        return GENERAL_HUNTING if number == GENERAL else super()._hunting(number)
+    def _chase_weight(self, number: int) -> float:
+        return GENERAL_CHASE_WEIGHT if number == GENERAL else super()._chase_weight(number)
 
     def _cost_of_revealing(self, square: int) -> float:
         # A secret is worth less as the rounds in which to use it run out.
@@ -68,7 +67,7 @@ class TactigoniumSearch(SearchBot):
 
     def start(self, match: Match) -> None:
         super().start(match)
-        self._army = plan_army(match.rng, taste=TASTE)
+        self._army = plan_army(match.rng, strength_bias=STRENGTH_BIAS)
 
     def act(self, turn: Turn) -> int:
         if turn.observation.phase <= PLACEMENT:

@@ -1,6 +1,6 @@
 """A Tactigonium bot to start from: it heads for the middle, and attacks when it should win.
 
-The rules and the observation's fields are in Botfray's docs/games/tactigonium.md. To look ahead,
+The rules and the observation's fields are in botfray/games/tactigonium/rules.md. To look ahead,
 `turn.sample_state()` gives you a whole state with the enemy's face-down cards guessed.
 """
 

@@ -1,19 +1,11 @@
-"""The course of a match: set-up, turns, revivals, closing rows and the end."""
+"""Tactigonium's state machine: set-up, turns, revivals, closing rows and the end."""
 
 from collections.abc import Sequence
 from typing import Any, Final
 
-from botfray.games.tactigonium import (
-    actions,
-    deductions,
-    descriptions,
-    effects,
-    events,
-    legal,
-    observation,
-)
+from botfray.games.tactigonium import actions, effects, events, legal, observation
 from botfray.games.tactigonium.cards import ARMY_SIZE, BOTH_FALL, GENERAL, Card
-from botfray.games.tactigonium.events import Report
+from botfray.games.tactigonium.events import EventRecord
 from botfray.games.tactigonium.grid import HOME_SQUARES, LAST_ROUND, depth_of
 from botfray.games.tactigonium.position import (
     BATTLE,
@@ -24,10 +16,9 @@ from botfray.games.tactigonium.position import (
     REVIVAL,
     Position,
 )
-from botfray.games.tactigonium.text_board import draw
+from botfray.games.tactigonium.text import position_text
 from botfray.rules.chance import Stream
-from botfray.rules.options import RANDOM_OPENING
-from botfray.rules.setup import Setup
+from botfray.rules.setup import RANDOM_OPENING, Setup
 from botfray.rules.state import State
 from botfray.rules.viewers import EVERYTHING, all_but, only
 from botfray.v1.tactigonium_pb2 import TactigoniumObservation
@@ -41,7 +32,7 @@ _UNDECIDED: Final = 0
 
 
 class TactigoniumState(State):
-    """Make one with `start` or `resume`."""
+    """A match of Tactigonium. Make one with `start` or `resume`."""
 
     def __init__(self, setup: Setup, seed: int, position: Position) -> None:
         super().__init__(setup)
@@ -58,23 +49,23 @@ class TactigoniumState(State):
         twin._picks = self._picks
         return twin
 
-    def __str__(self) -> str:
-        return draw(self.position)
-
     def frames(self) -> list[bytes]:
         return observation.frames(self.position)
 
     def _observe(self, viewer: int) -> Any:
         return TactigoniumObservation.FromString(self.frames()[viewer - EVERYTHING])
 
+    def _text(self, viewer: int) -> str:
+        return position_text(viewer, self._observe(viewer))
+
     def _event(self, entry: Any) -> Any:
         return events.event_message(entry)
 
     def _describe(self, seat: int, action: int) -> str:
-        return descriptions.describe(self.position, action)
+        return actions.describe(self.position.squares, action)
 
     def _action_detail(self, seat: int, action: int) -> Any:
-        return descriptions.action_message(action)
+        return actions.action_message(action)
 
     def _due(self) -> Sequence[int]:
         position = self.position
@@ -112,11 +103,11 @@ class TactigoniumState(State):
         if position.phase == REVIVAL:
             self._settle_revival(seat, kind, first, target)
         elif kind == actions.END_TURN:
-            self._record(Report(kind, position.round, seat))
+            self._record(EventRecord(kind, position.round, seat))
             self._end_turn()
         elif kind == actions.PASS:
-            deductions.note_pass(position, seat, self._backward_maneuver)
-            self._record(Report(kind, position.round, seat))
+            effects.note_pass(position, seat, self._backward_maneuver)
+            self._record(EventRecord(kind, position.round, seat))
             self._end_turn()
         else:
             self._act(kind, first, target)
@@ -124,9 +115,9 @@ class TactigoniumState(State):
     def _forfeit(self, seats: tuple[int, ...], reason: str) -> None:
         self._leave(seats)
         for seat in seats:
-            report = Report(events.LEFT, self.position.round, seat)
-            report.reason = reason
-            self._record(report)
+            record = EventRecord(events.LEFT, self.position.round, seat)
+            record.reason = reason
+            self._record(record)
         self._end_match(reason, [0, 0])
 
     # Set-up.
@@ -143,7 +134,7 @@ class TactigoniumState(State):
             position.leaders = tuple(chosen)
             position.phase = PLACEMENT
             for each in _SEATS:
-                self._record(self._leader_report(actions.CHOOSE_LEADER, each), only(each))
+                self._record(self._leader_record(actions.CHOOSE_LEADER, each), only(each))
             return
         for each in _SEATS:
             self._place(each, chosen[each])
@@ -154,36 +145,36 @@ class TactigoniumState(State):
         placed = len(self.position.armies[seat])
         card = Card(seat * ARMY_SIZE + placed, number, HOME_SQUARES[seat][placed])
         self.position.put(card)
-        secret = Report(actions.PLACE, 0, seat).about(card)
-        public = Report(actions.PLACE, 0, seat).about(card)
+        secret = EventRecord(actions.PLACE, 0, seat).about(card)
+        public = EventRecord(actions.PLACE, 0, seat).about(card)
         secret.number = number
         secret.target = public.target = card.square
         self._record(secret, only(seat))
         self._record(public, all_but(seat))
 
-    def _leader_report(self, kind: int, seat: int) -> Report:
-        report = Report(kind, self.position.round, seat)
-        report.leader = self.position.leaders[seat]
-        return report
+    def _leader_record(self, kind: int, seat: int) -> EventRecord:
+        record = EventRecord(kind, self.position.round, seat)
+        record.leader = self.position.leaders[seat]
+        return record
 
     def _begin_battle(self) -> None:
         self.position.phase = BATTLE
         self.position.set_round(1)
         for seat in _SEATS:
-            self._record(self._leader_report(events.LEADER_SHOWN, seat))
+            self._record(self._leader_record(events.LEADER_SHOWN, seat))
         self._begin_turn(0)
         if self.setup.flag(RANDOM_OPENING.name):
             self._play_random_opening()
 
     def _play_random_opening(self) -> None:
-        """Each turn is one step. Only a seat whose Bombs and Scouts allow none slides a Scout."""
+        """Plays one random step in each opening turn, or a Scout's slide if there is no step."""
         position, stream = self.position, Stream.of(self._seed, "opening")
         while position.round <= OPENING_ROUNDS:
             choices = [actions.unpack(action) for action in self._list_actions(position.active)]
             moves = [(origin, target) for kind, origin, target in choices if kind == actions.MOVE]
             steps = [move for move in moves if move[1] in position.terrain.reach[move[0]].straight]
             if not steps:
-                deductions.note_no_step(position, position.active)
+                effects.note_no_step(position, position.active)
             origin, target = stream.choice(steps or moves)
             self._record(effects.move(position, actions.MOVE, origin, target))
             self._end_turn()
@@ -193,16 +184,16 @@ class TactigoniumState(State):
     def _act(self, kind: int, origin: int, target: int) -> None:
         position = self.position
         if kind in actions.SWAPS:
-            report = effects.swap(position, kind, origin, target)
+            record = effects.swap(position, kind, origin, target)
         elif kind in actions.MOVES:
-            report = effects.move(position, kind, origin, target)
+            record = effects.move(position, kind, origin, target)
         elif kind in actions.ATTACKS:
             self._attack(kind, origin, target)
             return
         else:
-            report = effects.reveal_general(position, origin)
-        self._note_action(report)
-        self._offer_revival(report.seat if kind == actions.REVEAL_GENERAL else NOBODY)
+            record = effects.reveal_general(position, origin)
+        self._note_action(record)
+        self._offer_revival(record.seat if kind == actions.REVEAL_GENERAL else NOBODY)
 
     def _attack(self, kind: int, origin: int, target: int) -> None:
         position = self.position
@@ -210,23 +201,23 @@ class TactigoniumState(State):
         for card in (position.squares[origin], position.squares[target]):
             if card and card.number == GENERAL and not card.revealed:
                 unmasked = card.seat
-        report = effects.attack(position, kind, origin, target)
-        self._note_action(report)
-        if report.number == GENERAL and report.result == BOTH_FALL:
+        record = effects.attack(position, kind, origin, target)
+        self._note_action(record)
+        if record.number == GENERAL and record.result == BOTH_FALL:
             # The attacker loses even if it took the other General along. Otherwise any seat
             # could force a draw.
-            merits = [int(seat != report.seat) for seat in _SEATS]
-            cause = events.ATTACKED_GENERAL if report.other_number == GENERAL else ""
+            merits = [int(seat != record.seat) for seat in _SEATS]
+            cause = events.ATTACKED_GENERAL if record.other_number == GENERAL else ""
             self._end_match(events.GENERAL_DEFEATED, merits, cause)
         else:
             self._offer_revival(unmasked)
 
-    def _note_action(self, report: Report) -> None:
-        self._record(report)
-        self.position.acted += (report.card,)
+    def _note_action(self, record: EventRecord) -> None:
+        self._record(record)
+        self.position.acted += (record.card,)
 
     def _offer_revival(self, seat: int) -> None:
-        """`seat` has just had its General revealed, or is NOBODY."""
+        """Lets a seat whose General was just revealed revive a card. `seat` may be NOBODY."""
         if seat != NOBODY and legal.revivals(self.position, seat):
             self.position.phase = REVIVAL
             self.position.reviving = seat
@@ -238,7 +229,7 @@ class TactigoniumState(State):
         if kind == actions.REVIVE:
             self._record(effects.revive(position, seat, number, target))
         else:
-            self._record(Report(kind, position.round, seat))
+            self._record(EventRecord(kind, position.round, seat))
         position.phase = BATTLE
         position.reviving = NOBODY
         if not self._full_army:
@@ -263,19 +254,19 @@ class TactigoniumState(State):
         if was_closing:
             self._close_back_rows()
         elif position.terrain.extent.closing:
-            self._record(Report(events.ROWS_CLOSING, position.round))
+            self._record(EventRecord(events.ROWS_CLOSING, position.round))
 
     def _close_back_rows(self) -> None:
         position = self.position
-        self._record(Report(events.ROWS_CLOSED, position.round))
+        self._record(EventRecord(events.ROWS_CLOSED, position.round))
         for square, occupant in enumerate(position.squares):
             if occupant and depth_of(square) < position.terrain.extent.closed:
                 card = position.edit(square)
                 card.reveal()
                 position.send_to_infirmary(card)
-                report = Report(events.STRANDED, position.round, card.seat).about(card)
-                report.origin = square
-                self._record(report)
+                record = EventRecord(events.STRANDED, position.round, card.seat).about(card)
+                record.origin = square
+                self._record(record)
         standing = [int(position.has_general(seat)) for seat in _SEATS]
         if 1 not in standing:
             strengths = [position.strength(seat) for seat in _SEATS]
@@ -286,16 +277,16 @@ class TactigoniumState(State):
     # The end.
 
     def _end_match(self, reason: str, merits: list[int], cause: str = "") -> None:
-        """`cause` words the last event, where one reason covers several endings."""
+        """Ends the match. `cause` picks the last event's text where a reason has several."""
         position = self.position
         position.phase = OVER
         position.reviving = NOBODY
         strengths = [position.strength(seat) for seat in _SEATS]
         self._finish(reason, strengths, [(merit,) for merit in merits])
         winners = self.outcome.winners if self.outcome else ()
-        report = Report(events.MATCH_OVER, position.round, winners[0] if winners else NOBODY)
-        report.reason = cause or reason
-        self._record(report)
+        record = EventRecord(events.MATCH_OVER, position.round, winners[0] if winners else NOBODY)
+        record.reason = cause or reason
+        self._record(record)
 
 
 def start(setup: Setup, seed: int) -> TactigoniumState:
@@ -306,7 +297,7 @@ def start(setup: Setup, seed: int) -> TactigoniumState:
 
 
 def resume(setup: Setup, seed: int, position: Position) -> TactigoniumState:
-    """A match that goes on from a position, which it takes over."""
+    """Returns a match that goes on from a position. The match will change that position."""
     state = TactigoniumState(setup, seed, position)
     state._settle()
     return state

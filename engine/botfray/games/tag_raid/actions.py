@@ -1,4 +1,4 @@
-"""Actions as ints: 1,000,000 * verb + 10,000 * number + cell, so that they read in decimal."""
+"""Encodes actions as ints: 1,000,000 * verb + 10,000 * number + cell, which reads in decimal."""
 
 from enum import IntEnum
 from functools import lru_cache
@@ -9,7 +9,7 @@ _NUMBER: Final = 10_000
 
 
 class Verb(IntEnum):
-    """TagRaidAction.Kind has the same numbers, and says what the number and the cell mean."""
+    """The kinds of action. TagRaidAction.Kind has the same numbers, and explains each."""
 
     PASS = 1
     CORPORATION = 2

@@ -1,4 +1,4 @@
-"""TAG Raid as arrays, for learning."""
+"""Lays out TAG Raid's observations and actions as arrays, for the learning environments."""
 
 from collections.abc import Iterable
 from itertools import product
@@ -16,7 +16,7 @@ from botfray.learning.layout import Layout, Row, Shape, Slots, Tally
 from botfray.rules.setup import Setup
 
 # Lists with no bound in the rules are cut off here.
-_LOOT, _PATH, _DECLARATIONS, _FINDS, _AGENDA = 8, 24, 12, 2, 6
+_LOOT, _PATH, _DECLARATIONS, _FINDS, _TASKS = 8, 24, 12, 2, 6
 _SIDES = range(6)
 _SLOTS = range(16)
 
@@ -78,7 +78,7 @@ def _shapes(catalogue: Catalogue, board: Board, seats: int) -> dict[str, Shape]:
         "events_in_force": events,
         "tools.discards": tools,
         "market": Tally(list(catalogue.market)),
-        "agenda": Slots((_AGENDA,)),
+        "agenda": Slots((_TASKS,)),
         **dict.fromkeys(("units.id", "units.seat", "containers", "agenda.card", "secrets")),
     }
 

@@ -13,9 +13,9 @@ from botfray.games.tag_raid.modes import mode_of
 from botfray.games.tag_raid.rules.opening import AUTOMATIC, open_raid
 from botfray.games.tag_raid.state import TagRaidState
 from botfray.games.tag_raid.views.sampling import sample_raid
-from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Variant
-from botfray.rules.options import Option
-from botfray.rules.setup import Setup
+from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Messages, Variant
+from botfray.rules.setup import Option, Setup
+from botfray.v1.tag_raid_pb2 import TagRaidAction, TagRaidEvent, TagRaidObservation
 
 _SEATS = (2, 3, 4)
 _BEAST = (
@@ -89,13 +89,16 @@ GAME = Game(
     ),
     house_bots=(
         RANDOM_BOT,
-        HouseBot("greedy", 1, "botfray.games.tag_raid.greedy:Greedy"),
-        HouseBot("search", 2, "botfray.games.tag_raid.search:TagRaidSearch"),
+        HouseBot("greedy", 2, "botfray.games.tag_raid.greedy:Greedy"),
+        HouseBot("search", 3, "botfray.games.tag_raid.search:TagRaidSearch"),
     ),
     folder=Path(__file__).parent,
+    messages=Messages(TagRaidObservation, TagRaidEvent, TagRaidAction),
     start=_start,
     sample=_sample,
     pack_model=TagRaidPack,
     check=_check,
     most_turns=most_turns,
+    layout="botfray.games.tag_raid.arrays:layout",
+    position=4,
 )

@@ -1,4 +1,4 @@
-"""How long a match can be, in the turns that earn the clock's increment."""
+"""Bounds the length of a match, in the turns that earn the clock's increment."""
 
 from collections.abc import Iterable, Sequence
 
@@ -13,7 +13,7 @@ from botfray.rules.setup import Setup
 
 
 def most_turns(setup: Setup) -> int:
-    """The most Turns and Orders that one seat can have.
+    """Returns the most Turns and Orders that one seat can have.
 
     It allows for every card that gives Orders, and for the best Tool at every search.
     """
@@ -44,7 +44,7 @@ def most_turns(setup: Setup) -> int:
 
 
 def _crew(catalogue: Catalogue, mode: Mode) -> list[list[Profile]]:
-    """For each Miner of a seat, from the lead, the profiles that it could have."""
+    """Lists the profiles that each Miner of a seat could have, the lead Miner first."""
     crew = catalogue.pack.crew
     leads = {"tag": [crew.tag], "prospector": [crew.prospector], "n4": list(catalogue.two_sided)}
     choices = [leads[mode.lead]] + [[crew.prospector]] * mode.escort

@@ -1,4 +1,4 @@
-"""The six Game Modes, and what each makes of a match's options."""
+"""The six Game Modes, and how a match's options change them."""
 
 from typing import Final, NamedTuple
 

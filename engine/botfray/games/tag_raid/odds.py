@@ -14,10 +14,10 @@ from botfray.games.tag_raid.dice.chances import (
     saving_roll_chances,
     wound_chances,
 )
-from botfray.games.tag_raid.dice.damage import Strike
+from botfray.games.tag_raid.dice.rolls import Strike
 from botfray.games.tag_raid.position.units import BEAST, EXTRACTION_POINT, Unit
 from botfray.games.tag_raid.rules.attacks import burst_of, shot_at_unit, shots_of_mover
-from botfray.games.tag_raid.rules.extraction import MOST_FROM_AN_ATTACK
+from botfray.games.tag_raid.rules.neomaterial import MOST_FROM_AN_ATTACK
 from botfray.games.tag_raid.rules.sight import Scene
 from botfray.games.tag_raid.rules.volleys import evade_value
 from botfray.games.tag_raid.state import TagRaidState
@@ -28,7 +28,7 @@ _UNHURT: Final = (Fraction(1),)
 
 
 class Odds(NamedTuple):
-    """Each distribution gives the chance of 0, 1, 2 and so on, up to the Wounds that are left."""
+    """The odds of an Attack. A distribution gives the chance of 0, 1, 2 and so on, up to a kill."""
 
     hit: Fraction  # the chance that at least one success stands
     inflicted: Distribution  # Wounds; or Teseum, from an Extraction Point
@@ -45,7 +45,7 @@ def attack_odds(
     dice: int | None = None,
     reply: str | None = None,
 ) -> Odds:
-    """The odds if `attacker`, as the Active Miner, attacks `target`. Both are ids.
+    """Returns the odds if `attacker`, as the Active Miner, attacks `target`. Both are ids.
 
     `origin` is by default the attacker's cell, and `dice` its whole Burst. `reply` is the ARO of
     the target: None, "evade", or a weapon, which is used on the attacker at `origin`. So to judge
@@ -85,7 +85,7 @@ def attack_odds(
 
 
 def _answer(scene: Scene, victim: Unit, reply: str | None) -> Strike:
-    """A reply that could not be made rolls no dice."""
+    """Returns the target's reply as a strike. One that it could not make has no dice."""
     nothing = Strike(0, 0, 0, "N")
     if reply is None or victim.blocked:
         return nothing

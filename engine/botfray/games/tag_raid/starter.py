@@ -1,6 +1,6 @@
 """A TAG Raid bot to start from: it walks to an Extraction Point, digs, and shoots back.
 
-docs/games/tag-raid.md has the rules, the observation, and a function for an Attack's exact odds.
+botfray/games/tag_raid/rules.md has the rules, the observation, and how to get an Attack's odds.
 """
 
 from botfray import Bot, Turn, run

@@ -1,23 +1,23 @@
-"""TAG Raid behind the interface that all games share."""
+"""Puts TAG Raid's rules behind the `State` interface that all games share."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from botfray.games.tag_raid.position.news import News
+from botfray.games.tag_raid.position.events import EventKind
 from botfray.games.tag_raid.position.raid import Raid
 from botfray.games.tag_raid.rules import sequence
 from botfray.games.tag_raid.rules.forfeits import withdraw
-from botfray.games.tag_raid.views.choices import action_message, describe_action
+from botfray.games.tag_raid.text import position_text
+from botfray.games.tag_raid.views.descriptions import action_message, describe_action
 from botfray.games.tag_raid.views.events import event_message
 from botfray.games.tag_raid.views.observation import public_view, secrets_view
-from botfray.games.tag_raid.views.text import text_board
 from botfray.rules.setup import Setup
 from botfray.rules.state import State
 from botfray.rules.viewers import EVERYTHING
 
 
 class TagRaidState(State):
-    """`raid` is the position. Read it freely, but change it only through `apply`."""
+    """A match of TAG Raid. Read its position, `raid`, freely, but change it only by `apply`."""
 
     def __init__(self, setup: Setup, raid: Raid) -> None:
         super().__init__(setup)
@@ -39,9 +39,6 @@ class TagRaidState(State):
         twin._actions = self._actions
         return twin
 
-    def __str__(self) -> str:
-        return text_board(self.raid)
-
     def frames(self) -> list[bytes]:
         # Messages that follow each other merge, and only the order of the decks is secret.
         public: bytes = public_view(self.raid).SerializeToString()
@@ -55,7 +52,7 @@ class TagRaidState(State):
         return view
 
     def _due(self) -> Sequence[int]:
-        return (self.raid.agenda[-1].seat,)
+        return (self.raid.tasks[-1].seat,)
 
     def _list_actions(self, seat: int) -> list[int]:
         return self._actions
@@ -67,11 +64,14 @@ class TagRaidState(State):
     def _forfeit(self, seats: tuple[int, ...], reason: str) -> None:
         self._leave(seats)
         for seat in seats:
-            self.raid.tell(News.FORFEIT, seat=seat, card=reason)
+            self.raid.record(EventKind.FORFEIT, seat=seat, card=reason)
             withdraw(self.raid, seat)
         if len(self.raid.timeline) < 2:
             self.raid.ending = reason
         self._advance()
+
+    def _text(self, viewer: int) -> str:
+        return position_text(self.setup, viewer, self._observe(viewer))
 
     def _event(self, entry: Any) -> Any:
         return event_message(self.raid.catalogue, entry)
@@ -86,14 +86,14 @@ class TagRaidState(State):
         raid = self.raid
         self._actions = sequence.advance(raid)
         if raid.ending:
-            raid.agenda.clear()
-            raid.tell(News.END, card=raid.ending)
-            hauls = [raid.neomaterial(seat) for seat in range(self.setup.seats)]
-            merits = [(haul.total, haul.bezoar) for haul in hauls]
-            self._finish(raid.ending, [haul.total for haul in hauls], merits)
-        for report in raid.reports:
-            self._record(report)
+            raid.tasks.clear()
+            raid.record(EventKind.END, card=raid.ending)
+            loads = [raid.neomaterial(seat) for seat in range(self.setup.seats)]
+            merits = [load.merit for load in loads]
+            self._finish(raid.ending, [load.total for load in loads], merits)
+        for record in raid.records:
+            self._record(record)
             # Each Order earns the clock's increment too, since it has its own decisions.
-            if report.kind is News.TURN or report.kind is News.ORDER:
-                self._begin_turn(report.seat)
-        raid.reports.clear()
+            if record.kind is EventKind.TURN or record.kind is EventKind.ORDER:
+                self._begin_turn(record.seat)
+        raid.records.clear()

@@ -1,1 +1,1 @@
-"""Tech: secret deployment, then open manoeuvres, for points. See docs/games/tech.md."""
+"""Tech: secret deployment, then open manoeuvres, for points. The rules are in rules.md."""

@@ -1,11 +1,10 @@
-"""Tech as arrays, for learning."""
+"""Lays out Tech's observations and actions as arrays, for the learning environments."""
 
 from itertools import product
 from math import isqrt
 
 from botfray.games.tech import actions
-from botfray.games.tech.grid import Grid
-from botfray.games.tech.terms import Terms
+from botfray.games.tech.config import Grid, MatchConfig
 from botfray.learning.layout import Layout, Row, Slots, Tally
 from botfray.rules.setup import Setup
 
@@ -13,7 +12,7 @@ _UNITS = _COUNTS = (1, 2, 3)
 
 
 def layout(setup: Setup) -> Layout:
-    grid, seats = Terms(setup).grid, Tally(range(setup.seats))
+    grid, seats = MatchConfig(setup).grid, Tally(range(setup.seats))
     size = isqrt(len(grid.names))
     lines = {line: number for number, line in enumerate(grid.lines)}
     shapes = {

@@ -1,12 +1,11 @@
-"""Reports of what happened, and their messages."""
+"""Records what happens in a match, and turns each record into a TechEvent with a sentence."""
 
 from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
 
 from botfray.games.tech import actions
-from botfray.games.tech.grid import NOWHERE
-from botfray.games.tech.terms import Terms
+from botfray.games.tech.config import NOWHERE, MatchConfig
 from botfray.games.tech.units import LOST, NO_UNIT, TIED, UNIT_NAMES, WON, name_units
 from botfray.rules.outcome import RESIGNATION, Outcome
 from botfray.v1.tech_pb2 import TechEvent
@@ -35,8 +34,8 @@ _Message: Final[Any] = TechEvent  # its enum fields take the rules' plain ints
 
 
 @mypyc_attr(serializable=True)
-class Report:
-    """The makings of a TechEvent. It is not changed once it has been recorded."""
+class EventRecord:
+    """Holds the fields of a TechEvent. It must not change once it is in the history."""
 
     def __init__(self, kind: int, round: int, seat: int, reason: str = "") -> None:
         self.kind = kind
@@ -55,47 +54,47 @@ class Report:
         self.outcome: Outcome | None = None
 
 
-def event_message(report: Report, terms: Terms) -> Any:
-    outcome = report.outcome
+def event_message(record: EventRecord, config: MatchConfig) -> Any:
+    outcome = record.outcome
     return _Message(
-        text=_verdict(outcome) if outcome else f"{_sentence(report, terms)}.",
-        kind=report.kind,
-        round=report.round,
-        seat=report.seat,
-        unit=report.unit,
-        count=report.count,
-        origin=report.origin,
-        target=report.target,
-        result=report.result,
-        victim_seat=report.victim_seat,
-        victim=report.victim,
-        points=report.points,
-        line=report.line,
+        text=_result_words(outcome) if outcome else f"{_sentence(record, config)}.",
+        kind=record.kind,
+        round=record.round,
+        seat=record.seat,
+        unit=record.unit,
+        count=record.count,
+        origin=record.origin,
+        target=record.target,
+        result=record.result,
+        victim_seat=record.victim_seat,
+        victim=record.victim,
+        points=record.points,
+        line=record.line,
         winners=outcome.winners if outcome else (),
     )
 
 
-def _sentence(report: Report, terms: Terms) -> str:
-    kind, who, names = report.kind, f"Seat {report.seat}", terms.grid.names
+def _sentence(record: EventRecord, config: MatchConfig) -> str:
+    kind, who, names = record.kind, f"Seat {record.seat}", config.grid.names
     if kind <= actions.KILL:
-        return f"{who} {_deed(report, names[report.origin], names[report.target])}"
+        return f"{who} {_action_words(record, names[record.origin], names[record.target])}"
     if kind == actions.PASS:
         return f"{who} has no legal action, and passes"
     if kind == ROUND_BEGINS:
-        return f"Round {report.round} of {terms.rounds} begins, with {who} first in turn"
+        return f"Round {record.round} of {config.rounds} begins, with {who} first in turn"
     if kind == BONUS_EARNED:
-        return f"{who} {report.reason}, and gets a bonus action instead"
+        return f"{who} {record.reason}, and gets a bonus action instead"
     if kind == LEFT:
-        return f"{who} {'resigns' if report.reason == RESIGNATION else 'forfeits'}"
+        return f"{who} {'resigns' if record.reason == RESIGNATION else 'forfeits'}"
     if kind == STACK_SCORED:
-        return f"{who} scores {report.points} for a stack of three on {names[report.target]}"
-    line = ", ".join([names[square] for square in report.line])
-    return f"{who} scores {report.points} for three in a row ({line})"
+        return f"{who} scores {record.points} for a stack of three on {names[record.target]}"
+    line = ", ".join([names[square] for square in record.line])
+    return f"{who} scores {record.points} for three in a row ({line})"
 
 
-def _deed(report: Report, origin: str, target: str) -> str:
-    kind, units = report.kind, name_units(report.unit, report.count)
-    victim = f"Seat {report.victim_seat}'s {UNIT_NAMES[report.victim]} on {target}"
+def _action_words(record: EventRecord, origin: str, target: str) -> str:
+    kind, units = record.kind, name_units(record.unit, record.count)
+    victim = f"Seat {record.victim_seat}'s {UNIT_NAMES[record.victim]} on {target}"
     if kind == actions.MOVE:
         return f"moves {units} from {origin} to {target}"
     if kind == actions.STACK:
@@ -105,17 +104,17 @@ def _deed(report: Report, origin: str, target: str) -> str:
     if kind == actions.KILL:
         return f"kills {victim} with the Archer on {origin}"
     if kind == actions.RELOCATE:
-        return f"places the beaten {UNIT_NAMES[report.unit]} on {target}"
-    if report.result == WON:
+        return f"places the beaten {UNIT_NAMES[record.unit]} on {target}"
+    if record.result == WON:
         return f"wins the clash for {target} with {units}"
-    if report.result == LOST:
+    if record.result == LOST:
         return f"loses the clash for {target} with {units}, which must go elsewhere"
-    if report.result == TIED:
+    if record.result == TIED:
         return f"ties the clash for {target} with {units}, and places nothing"
     return f"deploys {units} on {target}"
 
 
-def _verdict(outcome: Outcome) -> str:
+def _result_words(outcome: Outcome) -> str:
     winners = outcome.winners
     names = " and ".join([f"Seat {seat}" for seat in winners])
     result = f"{names} win{'s' if len(winners) == 1 else ''}" if winners else "The match is drawn"

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from botfray.games.tech.config import PARTNER_TIES, ROUNDS, TEAM_LINES, TEAMS
 from botfray.games.tech.pack import TechPack
 from botfray.games.tech.state import sample, start
-from botfray.games.tech.terms import PARTNER_TIES, ROUNDS, TEAM_LINES, TEAMS
-from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Variant
-from botfray.rules.options import RANDOM_OPENING, Option
+from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Messages, Variant
+from botfray.rules.setup import RANDOM_OPENING, Option
+from botfray.v1.tech_pb2 import TechAction, TechEvent, TechObservation
 
 
 def _rounds(default: int) -> Option:
@@ -42,9 +43,12 @@ GAME = Game(
         HouseBot("search", 2, "botfray.games.tech.search:TechSearch"),
     ),
     folder=Path(__file__).parent,
+    messages=Messages(TechObservation, TechEvent, TechAction),
     start=start,
     sample=sample,
     pack_model=TechPack,
     # In a round, a seat can have its picks, its action and a bonus action.
     most_turns=lambda setup: 3 * setup.number(ROUNDS),
+    layout="botfray.games.tech.arrays:layout",
+    position=2,
 )

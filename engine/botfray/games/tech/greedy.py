@@ -1,10 +1,10 @@
 """The `greedy` house bot: it tries each action, and keeps the one that leaves it best off."""
 
 from botfray.games.tech import actions
+from botfray.games.tech.config import MatchConfig
 from botfray.games.tech.effects import carry_out
 from botfray.games.tech.observation import position_from
 from botfray.games.tech.position import ACTION, PICKING, Position
-from botfray.games.tech.terms import Terms
 from botfray.games.tech.units import ARCHER, SHIELD, SWORDSMAN
 from botfray.sdk.bot import Bot
 from botfray.sdk.match import Match
@@ -23,11 +23,11 @@ PICK_BONUS = {SWORDSMAN: 3.0, ARCHER: 0.0, SHIELD: 1.0}
 
 class GreedyBot(Bot):
     def start(self, match: Match) -> None:
-        self._terms = Terms(match.setup)
+        self._config = MatchConfig(match.setup)
 
     def act(self, turn: Turn) -> int:
-        position = position_from(self._terms, turn.observation)
-        side = self._terms.sides[turn.seat]
+        position = position_from(self._config, turn.observation)
+        side = self._config.sides[turn.seat]
         weights = threat_weights(position)
         noise = PICK_NOISE if position.phase == PICKING else TURN_NOISE
 
@@ -42,21 +42,21 @@ class GreedyBot(Bot):
 
 
 def pick_bonus(action: int) -> float:
-    """What a secret pick is worth beyond what the board shows. 0 for any other action."""
+    """Returns what a secret pick is worth beyond what the board shows, or 0 for other actions."""
     kind, unit, _, _ = actions.unpack(action)
     return PICK_BONUS[unit] if kind == actions.PICK else 0.0
 
 
 def threat_weights(position: Position) -> list[float]:
-    """By side: how likely it is to carry out a threat that stands after this decision."""
-    order, sides = position.turn_order(), position.terms.sides
+    """Returns, for each side, how likely it is to carry out a threat after this decision."""
+    order, sides = position.turn_order(), position.config.sides
     if position.phase < ACTION:
         coming = order
     else:
         coming = position.queue[1:]
         if position.phase == ACTION:
             coming += [seat for seat in order if position.players[seat].has_bonus]
-    if position.round < position.terms.rounds:
+    if position.round < position.config.rounds:
         coming = [*coming, *order[1:], order[0]]
     waiting = [sides[seat] for seat in coming]
     return [
@@ -66,38 +66,41 @@ def threat_weights(position: Position) -> list[float]:
 
 
 def side_worths(position: Position, weights: list[float]) -> list[float]:
-    """By side: its score, and something for what it threatens."""
-    terms = position.terms
+    """Returns each side's score, plus something for its best attacks and its open lines.
+
+    `weights` gives, for each side, the share of a threatened gain that counts.
+    """
+    config = position.config
     worth = [float(score) for score in position.side_scores()]
     for seat, gain in enumerate(_best_attacks(position)):
-        worth[terms.sides[seat]] += weights[terms.sides[seat]] * gain
+        worth[config.sides[seat]] += weights[config.sides[seat]] * gain
     for seat in _owners_of_open_lines(position):
-        if weights[terms.sides[seat]]:
-            worth[terms.sides[seat]] += OPEN_LINE * terms.line_points
+        if weights[config.sides[seat]]:
+            worth[config.sides[seat]] += OPEN_LINE * config.line_points
     return worth
 
 
 def _best_attacks(position: Position) -> list[int]:
-    """By seat: the most that one capture or kill would swing the score."""
-    board, terms = position.board, position.terms
-    best = [0] * len(terms.sides)
+    """Returns, for each seat, the most that one capture or kill would swing the score."""
+    board, config = position.board, position.config
+    best = [0] * len(config.sides)
     for square, piece in enumerate(board):
         if piece is None:
             continue
-        shoots, foes = piece.unit == ARCHER, terms.foes[piece.seat]
-        for target in (terms.grid.in_range if shoots else terms.grid.neighbours)[square]:
+        shoots, opponents = piece.unit == ARCHER, config.opponents[piece.seat]
+        for target in (config.grid.in_range if shoots else config.grid.neighbours)[square]:
             other = board[target]
-            if other and foes[other.seat] and piece.unit in other.falls_to:
-                swing = terms.values[other.unit] * (1 if shoots else 2)
+            if other and opponents[other.seat] and piece.unit in other.falls_to:
+                swing = config.values[other.unit] * (1 if shoots else 2)
                 best[piece.seat] = max(best[piece.seat], swing)
     return best
 
 
 def _owners_of_open_lines(position: Position) -> list[int]:
-    """A seat, for each unscored line in which it has two squares and the third is empty."""
+    """Returns the owner of each unscored line that has two of its pieces and an empty square."""
     seats = [piece.seat if piece else -1 for piece in position.board]
     owners = []
-    for line in position.terms.grid.lines:
+    for line in position.config.grid.lines:
         gap, one, other = sorted((seats[line[0]], seats[line[1]], seats[line[2]]))
         if gap < 0 <= one == other and line not in position.players[one].scored_lines:
             owners.append(one)

@@ -1,17 +1,20 @@
-"""What a seat may do."""
+"""Lists a seat's legal actions in each phase."""
 
 from functools import cache
 from typing import Any
 
 from botfray.games.tech import actions
 from botfray.games.tech.actions import pack
-from botfray.games.tech.grid import Grid
+from botfray.games.tech.config import Grid
 from botfray.games.tech.position import Position
 from botfray.games.tech.units import ARCHER, FULL_STACK, NO_UNIT, SHIELD, UNITS
 
 
 class Step:
-    """The actions from a square to one neighbour, ready packed, by how many units may go."""
+    """Holds the encoded actions from a square to one neighbour.
+
+    Each list is indexed by the most units that may go, so that listing actions encodes nothing.
+    """
 
     def __init__(self, origin: int, target: int) -> None:
         self.target = target
@@ -25,13 +28,13 @@ def can_deploy(position: Position, seat: int) -> bool:
 
 
 def deployments(position: Position, seat: int, kind: int) -> list[int]:
-    """Any unit in the supply on any empty square, as a PICK or a DEPLOY."""
+    """Lists a PICK or a DEPLOY of each unit in the supply on each empty square."""
     supply = position.players[seat].supply
     return _placements(position, kind, [unit for unit in UNITS if supply[unit]])
 
 
 def relocations(position: Position, seat: int) -> list[int]:
-    """The beaten unit on any empty square but the one that it lost."""
+    """Lists the placements of a beaten unit: on any empty square but the one that it lost."""
     player = position.players[seat]
     return [
         pack(actions.RELOCATE, player.beaten_unit, 0, square)
@@ -41,8 +44,8 @@ def relocations(position: Position, seat: int) -> list[int]:
 
 
 def turn_actions(position: Position, seat: int) -> list[int]:
-    """For the Action phase and the Bonus phase alike. Playouts spend most time here."""
-    board, grid, foes = position.board, position.terms.grid, position.terms.foes[seat]
+    """Lists the actions of the Action phase or the Bonus phase. Playouts spend most time here."""
+    board, grid, opponents = position.board, position.config.grid, position.config.opponents[seat]
     steps = _steps(grid)
     found = deployments(position, seat, actions.DEPLOY)
     for origin, piece in enumerate(board):
@@ -52,14 +55,14 @@ def turn_actions(position: Position, seat: int) -> list[int]:
         if unit == ARCHER:
             for target in grid.in_range[origin]:
                 other = board[target]
-                if other is not None and foes[other.seat] and ARCHER in other.falls_to:
+                if other is not None and opponents[other.seat] and ARCHER in other.falls_to:
                     found.append(pack(actions.KILL, 0, origin, target))
             continue
         for step in steps[origin]:
             other = board[step.target]
             if other is None:
                 found += step.moves[height]
-            elif foes[other.seat]:
+            elif opponents[other.seat]:
                 if unit in other.falls_to:
                     found += step.captures[height]
             elif other.seat == seat and unit == SHIELD and other.unit == SHIELD:
@@ -70,8 +73,8 @@ def turn_actions(position: Position, seat: int) -> list[int]:
 def _placements(position: Position, kind: int, units: list[int]) -> list[int]:
     if not units:
         return []
-    empty, table = position.empty_squares(), _placement_table(position.terms.grid, kind)
-    # As Any, compiled code hands an action on as it is; as int, it would make a new object of each.
+    empty, table = position.empty_squares(), _placement_table(position.config.grid, kind)
+    # Typed as Any, because compiled code would make a new object for each item of a list[int].
     found: list[Any] = []
     for unit in units:
         by_square = table[unit]
@@ -81,7 +84,7 @@ def _placements(position: Position, kind: int, units: list[int]) -> list[int]:
 
 @cache
 def _placement_table(grid: Grid, kind: int) -> list[list[Any]]:
-    """By unit and square."""
+    """Returns every placement of that kind, indexed by unit and then by square."""
     squares = range(len(grid.names))
     return [[pack(kind, unit, 0, square) for square in squares] for unit in (NO_UNIT, *UNITS)]
 
@@ -93,7 +96,7 @@ def _by_most_units(kind: int, origin: int, target: int) -> list[list[int]]:
 
 @cache
 def _steps(grid: Grid) -> list[list[Step]]:
-    """By square."""
+    """Returns the steps from each square to its neighbours."""
     return [
         [Step(origin, target) for target in targets]
         for origin, targets in enumerate(grid.neighbours)

@@ -1,10 +1,9 @@
-"""Between a position and its observation, which is the same for every viewer."""
+"""Converts a position to its observation and back. Every viewer gets the same observation."""
 
 from typing import Any, Final
 
-from botfray.games.tech.grid import NOWHERE
+from botfray.games.tech.config import NOWHERE, MatchConfig
 from botfray.games.tech.position import Position
-from botfray.games.tech.terms import Terms
 from botfray.games.tech.units import ARCHER, SHIELD, SWORDSMAN, Piece
 from botfray.v1.tech_pb2 import TechObservation
 
@@ -15,8 +14,8 @@ def observe(position: Position) -> Any:
     message = _Message(
         phase=position.phase,
         round=position.round,
-        rounds=position.terms.rounds,
-        size=position.terms.grid.size,
+        rounds=position.config.rounds,
+        size=position.config.grid.size,
         first_seat=position.turn_order()[0],
         queue=position.queue,
         attempt=position.attempt,
@@ -25,7 +24,7 @@ def observe(position: Position) -> Any:
     for seat, score in enumerate(position.seat_scores()):
         player = position.players[seat]
         seen = message.players.add(
-            side=position.terms.sides[seat],
+            side=position.config.sides[seat],
             score=score,
             points=player.points,
             supply=_by_name(player.supply),
@@ -43,8 +42,8 @@ def observe(position: Position) -> Any:
     return message
 
 
-def position_from(terms: Terms, observation: Any) -> Position:
-    position = Position.empty(terms)
+def position_from(config: MatchConfig, observation: Any) -> Position:
+    position = Position.empty(config)
     position.phase = observation.phase
     position.round = observation.round
     position.queue = list(observation.queue)

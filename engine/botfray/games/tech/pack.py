@@ -1,4 +1,4 @@
-"""The shape of Tech's data pack."""
+"""The model that Tech's data pack is validated against."""
 
 from typing import Annotated
 

@@ -1,11 +1,10 @@
-"""Everything that is on the table."""
+"""The position: the board, what each seat holds, and how far the round has got."""
 
 from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-from botfray.games.tech.grid import NOWHERE, Line
-from botfray.games.tech.terms import Terms
+from botfray.games.tech.config import NOWHERE, Line, MatchConfig
 from botfray.games.tech.units import NO_UNIT, Piece
 
 # The values of TechObservation.Phase.
@@ -18,10 +17,10 @@ OVER: Final = 5
 
 @mypyc_attr(serializable=True)
 class Player:
-    """What one seat has, off the board."""
+    """Holds what one seat has off the board."""
 
     def __init__(self, supply: list[int], prisoners: list[int]) -> None:
-        self.supply = supply  # both by unit
+        self.supply = supply  # this and `prisoners` are indexed by unit
         self.prisoners = prisoners
         self.points = 0
         self.stack_record = 0
@@ -43,8 +42,10 @@ class Player:
 
 @mypyc_attr(serializable=True)
 class Position:
-    def __init__(self, terms: Terms, board: list[Piece | None], players: list[Player]) -> None:
-        self.terms = terms
+    def __init__(
+        self, config: MatchConfig, board: list[Piece | None], players: list[Player]
+    ) -> None:
+        self.config = config
         self.board = board
         self.players = players
         self.phase = PICKING
@@ -54,13 +55,13 @@ class Position:
         self.anyone_acted = False
 
     @staticmethod
-    def empty(terms: Terms) -> "Position":
-        board: list[Piece | None] = [None] * len(terms.grid.names)
-        players = [Player(terms.supply.copy(), [0, 0, 0, 0]) for _ in terms.sides]
-        return Position(terms, board, players)
+    def empty(config: MatchConfig) -> "Position":
+        board: list[Piece | None] = [None] * len(config.grid.names)
+        players = [Player(config.supply.copy(), [0, 0, 0, 0]) for _ in config.sides]
+        return Position(config, board, players)
 
     def clone(self) -> "Position":
-        twin = Position(self.terms, self.board.copy(), [each.clone() for each in self.players])
+        twin = Position(self.config, self.board.copy(), [each.clone() for each in self.players])
         twin.phase = self.phase
         twin.round = self.round
         twin.attempt = self.attempt
@@ -69,16 +70,16 @@ class Position:
         return twin
 
     def turn_order(self) -> list[int]:
-        """Do not change the list."""
-        orders = self.terms.turn_orders
+        """Returns this round's order of seats. The list is shared, so do not change it."""
+        orders = self.config.turn_orders
         return orders[(self.round - 1) % len(orders)]
 
     def empty_squares(self) -> list[int]:
         return [square for square, piece in enumerate(self.board) if piece is None]
 
     def seat_scores(self) -> list[int]:
-        """Points, prisoners, and units on the board."""
-        values = self.terms.values
+        """Returns each seat's points, plus the value of its prisoners and units on the board."""
+        values = self.config.values
         scores = [player.points for player in self.players]
         for seat, player in enumerate(self.players):
             for unit, count in enumerate(player.prisoners):
@@ -91,9 +92,9 @@ class Position:
     def side_scores(self) -> list[int]:
         scores = [0, 0]
         for seat, score in enumerate(self.seat_scores()):
-            scores[self.terms.sides[seat]] += score
+            scores[self.config.sides[seat]] += score
         return scores
 
     def units_on_board(self, side: int) -> int:
-        sides = self.terms.sides
+        sides = self.config.sides
         return sum([piece.height for piece in self.board if piece and sides[piece.seat] == side])

@@ -1,4 +1,4 @@
-"""The `search` house bot's guide to Tech. It counts as `greedy` does, and adds `prospects`."""
+"""The `search` house bot's guide to Tech. It evaluates as `greedy` does, and adds `prospects`."""
 
 from random import Random
 
@@ -46,12 +46,15 @@ class TechGuide(Guide):
 
 
 def prospects(position: Position) -> list[float]:
-    """By side: what its units may gain or lose after a playout. It fades in the last rounds."""
-    terms, found = position.terms, [0.0, 0.0]
-    share = 0.0 if position.phase == OVER else min(1.0, (terms.rounds - position.round) / 2)
+    """Returns what each side's units may gain or lose beyond the end of a playout.
+
+    The amount fades to 0 over the last two rounds.
+    """
+    config, found = position.config, [0.0, 0.0]
+    share = 0.0 if position.phase == OVER else min(1.0, (config.rounds - position.round) / 2)
     for piece in position.board:
         if piece is not None:
-            found[terms.sides[piece.seat]] += share * PROSPECTS[piece.unit]
+            found[config.sides[piece.seat]] += share * PROSPECTS[piece.unit]
     return found
 
 

@@ -1,6 +1,6 @@
 """A Tech bot to start from: it takes what it can, and builds beside its own units.
 
-The rules and the observation's fields are in Botfray's docs/games/tech.md. To look ahead,
+The rules and the observation's fields are in botfray/games/tech/rules.md. To look ahead,
 `turn.sample_state()` gives you a whole state that you can clone and play on.
 """
 

@@ -1,21 +1,19 @@
-"""The course of a match: picks and clashes, relocation, actions, bonus actions and the end."""
+"""Tech's state machine: picks and clashes, relocation, actions, bonus actions and the end."""
 
 from collections.abc import Sequence
 from random import Random
 from typing import Any, Final
 
-from botfray.games.tech import actions, descriptions, events, legal
+from botfray.games.tech import actions, events, legal
+from botfray.games.tech.config import NOWHERE, Grid, MatchConfig
 from botfray.games.tech.effects import carry_out
-from botfray.games.tech.events import Report
-from botfray.games.tech.grid import NOWHERE, Grid
+from botfray.games.tech.events import EventRecord
 from botfray.games.tech.observation import observe, position_from
 from botfray.games.tech.position import ACTION, BONUS, OVER, PICKING, RELOCATION, Position
-from botfray.games.tech.terms import Terms
-from botfray.games.tech.text_board import draw
+from botfray.games.tech.text import position_text
 from botfray.games.tech.units import LOST, NO_UNIT, SHIELD, TIED, WON, resolve_clash
 from botfray.rules.chance import Stream
-from botfray.rules.options import RANDOM_OPENING
-from botfray.rules.setup import Setup
+from botfray.rules.setup import RANDOM_OPENING, Setup
 from botfray.rules.state import State
 from botfray.rules.viewers import all_viewers
 
@@ -23,7 +21,7 @@ ATTEMPTS: Final = 3
 
 
 class TechState(State):
-    """Make one with `start` or `resume`."""
+    """A match of Tech. Make one with `start` or `resume`."""
 
     def __init__(self, setup: Setup, position: Position) -> None:
         super().__init__(setup)
@@ -39,23 +37,23 @@ class TechState(State):
         twin._picks = self._picks.copy()
         return twin
 
-    def __str__(self) -> str:
-        return draw(self.position)
-
     def frames(self) -> list[bytes]:
         return [observe(self.position).SerializeToString()] * len(all_viewers(self.setup.seats))
 
     def _observe(self, viewer: int) -> Any:
         return observe(self.position)
 
+    def _text(self, viewer: int) -> str:
+        return position_text(self.setup, viewer, self._observe(viewer))
+
     def _event(self, entry: Any) -> Any:
-        return events.event_message(entry, self.position.terms)
+        return events.event_message(entry, self.position.config)
 
     def _describe(self, seat: int, action: int) -> str:
-        return descriptions.describe(self.position, action)
+        return actions.describe(self.position, action)
 
     def _action_detail(self, seat: int, action: int) -> Any:
-        return descriptions.action_message(action)
+        return actions.action_message(action)
 
     def _due(self) -> Sequence[int]:
         if self.position.phase == PICKING:
@@ -79,8 +77,8 @@ class TechState(State):
             if len(self._picks) == len(position.queue):
                 self._show_picks()
             return
-        for report in carry_out(position, seat, action):
-            self._record(report)
+        for record in carry_out(position, seat, action):
+            self._record(record)
         if position.phase == RELOCATION:
             self._end_relocation(seat)
             self._next_relocation()
@@ -97,7 +95,7 @@ class TechState(State):
         beaten = [sides[seat] for seat in seats]
         self._leave([seat for seat, side in enumerate(sides) if side in beaten])
         for seat in seats:
-            self._record(Report(events.LEFT, self.position.round, seat, reason))
+            self._record(EventRecord(events.LEFT, self.position.round, seat, reason))
         self._end_match(reason, None)
 
     # The simultaneous phase.
@@ -107,7 +105,7 @@ class TechState(State):
         position.round += 1
         position.anyone_acted = False
         order = position.turn_order()
-        self._record(Report(events.ROUND_BEGINS, position.round, order[0]))
+        self._record(EventRecord(events.ROUND_BEGINS, position.round, order[0]))
         pickers: list[int] = []
         for seat in order:
             if legal.can_deploy(position, seat):
@@ -141,13 +139,13 @@ class TechState(State):
             _, unit, _, square = actions.unpack(picks[seat])
             result = results[seat]
             if result in (LOST, TIED):
-                reports = [Report(actions.PICK, position.round, seat)]
-                reports[0].unit, reports[0].target = unit, square
+                records = [EventRecord(actions.PICK, position.round, seat)]
+                records[0].unit, records[0].target = unit, square
             else:
-                reports = carry_out(position, seat, picks[seat])
-            reports[0].result = result
-            for report in reports:
-                self._record(report)
+                records = carry_out(position, seat, picks[seat])
+            records[0].result = result
+            for record in records:
+                self._record(record)
             if result == LOST:
                 position.players[seat].beaten_unit = unit
                 position.players[seat].lost_square = square
@@ -181,7 +179,7 @@ class TechState(State):
 
     def _grant_bonus(self, seat: int, reason: str) -> None:
         self.position.players[seat].has_bonus = True
-        self._record(Report(events.BONUS_EARNED, self.position.round, seat, reason))
+        self._record(EventRecord(events.BONUS_EARNED, self.position.round, seat, reason))
 
     # The Action phase and the Bonus phase.
 
@@ -189,7 +187,7 @@ class TechState(State):
         position = self.position
         if not position.queue and position.phase == ACTION:
             if not position.anyone_acted:
-                self._count_up(events.NO_ACTIONS)
+                self._score_match(events.NO_ACTIONS)
                 return
             position.phase = BONUS
             position.queue = [
@@ -197,14 +195,14 @@ class TechState(State):
             ]
         if position.queue:
             self._begin_turn(position.queue[0])
-        elif position.round < position.terms.rounds:
+        elif position.round < position.config.rounds:
             self._begin_round()
         else:
-            self._count_up(events.ROUND_LIMIT)
+            self._score_match(events.ROUND_LIMIT)
 
     # The end.
 
-    def _count_up(self, reason: str) -> None:
+    def _score_match(self, reason: str) -> None:
         scores = self.position.side_scores()
         merits: list[tuple[int, ...]] = [
             (score, self.position.units_on_board(side)) for side, score in enumerate(scores)
@@ -218,16 +216,18 @@ class TechState(State):
         position.queue = []
         scores = position.side_scores()
         self._finish(reason, [scores[side] for side in self.setup.sides], merits)
-        report = Report(events.MATCH_OVER, position.round, events.NOBODY)
-        report.outcome = self.outcome
-        self._record(report)
+        record = EventRecord(events.MATCH_OVER, position.round, events.NOBODY)
+        record.outcome = self.outcome
+        self._record(record)
 
 
 def start(setup: Setup, seed: int) -> TechState:
-    state = TechState(setup, Position.empty(Terms(setup)))
+    state = TechState(setup, Position.empty(MatchConfig(setup)))
     state._begin_round()
     if setup.flag(RANDOM_OPENING.name):
-        squares = _squares_apart(state.position.terms.grid, setup.seats, Stream.of(seed, "opening"))
+        squares = _squares_apart(
+            state.position.config.grid, setup.seats, Stream.of(seed, "opening")
+        )
         for seat, square in enumerate(squares):
             state._play(seat, actions.pack(actions.PICK, SHIELD, 0, square))
     state._settle()
@@ -235,19 +235,23 @@ def start(setup: Setup, seed: int) -> TechState:
 
 
 def resume(setup: Setup, position: Position) -> TechState:
-    """A match that goes on from a position, which it takes over."""
+    """Returns a match that goes on from a position. The match will change that position."""
     state = TechState(setup, position)
     state._settle()
     return state
 
 
 def sample(setup: Setup, seat: int, observation: Any, rng: Random) -> TechState:
-    """There is nothing to draw: in the sample, the seats that pick together are all still due."""
-    return resume(setup, position_from(Terms(setup), observation))
+    """Rebuilds a state from an observation.
+
+    Only the current picks are ever secret, so nothing is drawn at random: in the sample, all the
+    seats that pick together are still due.
+    """
+    return resume(setup, position_from(MatchConfig(setup), observation))
 
 
 def _clash_results(position: Position, picks: dict[int, int]) -> dict[int, int]:
-    """By seat: what becomes of its pick."""
+    """Returns, for each seat, whether its pick is unopposed, wins, loses or ties."""
     contenders: dict[int, list[int]] = {}
     for pick in picks.values():
         _, unit, _, square = actions.unpack(pick)
@@ -260,15 +264,15 @@ def _clash_results(position: Position, picks: dict[int, int]) -> dict[int, int]:
         if results[seat] == TIED:
             ties.setdefault(square, []).append(seat)
     # If partners picked again, they could tie on purpose and trade their picks for bonus actions.
-    if not position.terms.partner_ties:
+    if not position.config.partner_ties:
         for tied in ties.values():
-            if len(tied) == 2 and not position.terms.foes[tied[0]][tied[1]]:
+            if len(tied) == 2 and not position.config.opponents[tied[0]][tied[1]]:
                 results[tied[0]], results[tied[1]] = WON, LOST
     return results
 
 
 def _squares_apart(grid: Grid, count: int, stream: Stream) -> list[int]:
-    """Random squares, none touching another. Even the smallest board has four: its corners."""
+    """Draws squares of which no two touch. Even the smallest board has four: its corners."""
     squares: list[int] = []
     while len(squares) < count:
         square = stream.below(len(grid.names))

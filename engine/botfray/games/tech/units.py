@@ -1,4 +1,4 @@
-"""The three types of unit, and which gets the better of which."""
+"""The three types of unit, and which beats which."""
 
 from typing import Final
 
@@ -24,7 +24,7 @@ _BEATEN_BY: Final = {SHIELD: SWORDSMAN, ARCHER: SHIELD, SWORDSMAN: ARCHER}
 
 @mypyc_attr(serializable=True)
 class Piece:
-    """What stands on a square. It never changes, so clones of a state can share it."""
+    """A unit or a stack on a square. It never changes, so clones of a state can share it."""
 
     def __init__(self, seat: int, unit: int, height: int = 1) -> None:
         self.seat = seat
@@ -35,7 +35,7 @@ class Piece:
 
 
 def resolve_clash(unit: int, contenders: list[int]) -> int:
-    """The result for one unit. `contenders` are all the units picked for its square, it too."""
+    """Returns one unit's result. `contenders` are all units picked for its square, itself too."""
     if len(contenders) == 1:
         return UNOPPOSED
     if len(set(contenders)) != 2:
@@ -46,7 +46,7 @@ def resolve_clash(unit: int, contenders: list[int]) -> int:
 
 
 def name_units(unit: int, count: int = 1) -> str:
-    """Such as "an Archer" or "2 Shields". Only Shields come in numbers."""
+    """Returns words such as "an Archer" or "2 Shields". Only Shields come in groups."""
     if count > 1:
         return f"{count} Shields"
     return f"{'an' if unit == ARCHER else 'a'} {UNIT_NAMES[unit]}"

@@ -1,10 +1,11 @@
 // A bot to start from. It plays any game: it likes to attack, dislikes passing, and is otherwise
-// random. Your game's page in Botfray's docs/games/ gives the rules and the observation's fields.
+// random. Your game's page on the site gives the rules and the observation's fields.
 //
 // Print what you like, and read it with: botfray play ... --logs
 #include "botfray.hpp"
 
 double value(const botfray::Json& detail) {
+    if (!detail.has("kind")) return 1;
     const std::string& kind = detail["kind"].text;
     for (const char* word : {"ATTACK", "CAPTURE", "KILL", "SHOOT"}) {
         if (kind.find(word) != std::string::npos) return 2;

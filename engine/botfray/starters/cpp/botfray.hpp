@@ -1,7 +1,11 @@
 // Speaks to Botfray's stdio bridge. docs/languages.md describes it.
 #pragma once
 
+#ifdef _WIN32
+#include <io.h>
+#else
 #include <unistd.h>
+#endif
 
 #include <cstdint>
 #include <cstdio>
@@ -46,13 +50,23 @@ struct Bot {
     virtual void end(const Json& /* an End of bot.proto */) {}
 };
 
+// Reads a line of any length. Returns false at the end.
+inline bool read_line(std::string& line) {
+    line.clear();
+    for (char part[4096]; std::fgets(part, sizeof part, stdin);) {
+        line += part;
+        if (line.back() == '\n') return true;
+    }
+    return false;
+}
+
 // Plays the seat that this process was started for. Load your tables first: start-up has its own
 // time budget. Without described actions, turns are smaller and quicker to read.
 inline void run(Bot& bot, bool described_actions = true) {
     // Messages keep the real standard output, and the bot's own prints go to its log.
     std::fflush(stdout);
-    std::FILE* bridge = fdopen(dup(STDOUT_FILENO), "w");
-    dup2(STDERR_FILENO, STDOUT_FILENO);
+    std::FILE* bridge = fdopen(dup(1), "w");
+    dup2(2, 1);
     auto send = [bridge](const std::string& kind, const std::string& fields) {
         std::fflush(stdout);
         std::fprintf(bridge, "{\"%s\":{%s}}\n", kind.c_str(), fields.c_str());
@@ -62,9 +76,8 @@ inline void run(Bot& bot, bool described_actions = true) {
 
     std::mt19937_64 rng;
     int seat = 0;
-    char* line = nullptr;
-    for (std::size_t size = 0; getline(&line, &size, stdin) > 0;) {
-        const Json message = Json::parse(line);
+    for (std::string line; read_line(line);) {
+        const Json message = Json::parse(line.c_str());
         if (message.has("start")) {
             rng.seed(std::stoull(message["start"]["bot_seed"].text));
             seat = message["start"]["seat"].integer();
@@ -83,7 +96,6 @@ inline void run(Bot& bot, bool described_actions = true) {
             bot.end(message["end"]);
         }
     }
-    std::free(line);
 }
 
 }  // namespace botfray

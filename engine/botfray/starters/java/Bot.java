@@ -1,5 +1,5 @@
 // A bot to start from. It plays any game: it likes to attack, dislikes passing, and is otherwise
-// random. Your game's page in Botfray's docs/games/ gives the rules and the observation's fields.
+// random. Your game's page on the site gives the rules and the observation's fields.
 //
 // System.out.println(turn.observation()) shows what the bot sees, with: botfray play ... --logs
 import botfray.Json;
@@ -26,6 +26,7 @@ public class Bot extends Player {
     }
 
     static double value(Json detail) {
+        if (!detail.has("kind")) return 1;
         String kind = detail.get("kind").text();
         for (String word : List.of("ATTACK", "CAPTURE", "KILL", "SHOOT")) {
             if (kind.contains(word)) return 2;

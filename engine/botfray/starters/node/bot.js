@@ -1,5 +1,5 @@
 // A bot to start from. It plays any game: it likes to attack, dislikes passing, and is otherwise
-// random. Your game's page in Botfray's docs/games/ gives the rules and the observation's fields.
+// random. Your game's page on the site gives the rules and the observation's fields.
 //
 // console.log(turn.observation) shows what the bot sees, with: botfray play ... --logs
 import { run } from "./botfray/index.js";

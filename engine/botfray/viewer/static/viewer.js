@@ -1,5 +1,5 @@
-// The replay viewer. A game's part of it is one module in boards/, which exports
-// draw(view, svg), score(observation), scoreLabel and legend.
+// The replay viewer. A game's part of it is its board.js, which exports draw(view, svg), and may
+// export score(observation), scoreLabel and legend.
 import { Chart } from "./chart.js";
 import { Controls } from "./controls.js";
 import { html, seatBadge, svg } from "./elements.js";
@@ -14,9 +14,10 @@ class Viewer {
     this.timeline = new Timeline(match);
     this.controls = new Controls(this, match.players, { omniscient: !isLive });
     this.moves = new MoveList(this.timeline, jump);
-    this.scores = new Chart(board.scoreLabel, String, jump);
+    this.scores = new Chart(board.scoreLabel ?? "Score", String, jump);
     this.times = new Chart("Time used", (seconds) => `${seconds.toFixed(2)} s`, jump);
     this.times.element.hidden = this.controls.pointOfView.hidden = isLive;
+    this.scores.element.hidden = !board.score;
     this.picture = html("div", { class: "viewer-board" });
     this.now = html("p", { class: "viewer-now", "aria-live": "polite" });
     this.journal = html("div", {
@@ -28,9 +29,9 @@ class Viewer {
     });
     const legend = html(
       "details",
-      {},
+      { hidden: !board.legend },
       html("summary", {}, "How to read the board"),
-      html("ul", {}, board.legend.map((line) => html("li", {}, line))),
+      html("ul", {}, (board.legend ?? []).map((line) => html("li", {}, line))),
     );
     const side = [this.controls.pointOfView, this.moves.element, this.journal, this.scores.element, this.times.element];
     root.classList.add("viewer");
@@ -52,7 +53,7 @@ class Viewer {
   }
 
   drawScores() {
-    this.scores.draw(this.last, (step) => this.board.score(this.timeline.observation(step, this.viewer)));
+    this.scores.draw(this.last, (step) => this.board.score?.(this.timeline.observation(step, this.viewer)) ?? []);
   }
 
   goTo(step) {

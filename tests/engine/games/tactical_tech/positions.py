@@ -3,14 +3,13 @@
 from botfray import games
 from botfray.games.tactical_tech import actions
 from botfray.games.tactical_tech.board import coordinates, read_terrain, square_at
-from botfray.games.tactical_tech.cards import minus
-from botfray.games.tactical_tech.deck import Deck
+from botfray.games.tactical_tech.cards import Deck, minus
 from botfray.games.tactical_tech.items import COMMAND, MINER, NOTHING, UPGRADE_OF
 from botfray.games.tactical_tech.layouts import Layout
 from botfray.games.tactical_tech.position import ACTIVATION, Faction, Piece, Position
 from botfray.games.tactical_tech.specs import specs_of
 from botfray.games.tactical_tech.state import TacticalTechState
-from botfray.games.tactical_tech.text_board import LETTERS
+from botfray.games.tactical_tech.text import LETTERS
 from botfray.rules.chance import Stream
 
 GAME = games.get("tactical-tech")
@@ -19,7 +18,7 @@ PACK_TEXT = (GAME.folder / "pack.toml").read_text()
 
 
 def cards(letters):
-    """From I, S, G and U for the minerals, and P for Secret Passage."""
+    """Reads cards from letters: I, S, G and U for the minerals, and P for Secret Passage."""
     return tuple(letters.count(letter) for letter in "ISGUP")
 
 
@@ -84,7 +83,7 @@ def _ground(cell):
 
 
 def edited_pack(*changes):
-    """The game's own pack, with each (old, new) replaced once."""
+    """Returns the game's own pack, with each (old, new) replaced once."""
     text = PACK_TEXT
     for old, new in changes:
         assert old in text
@@ -110,7 +109,7 @@ def on_offer(state):
 
 
 def at(state, x, y):
-    """The piece there as it is drawn, or None."""
+    """Returns the piece on a square as it is drawn, or None."""
     piece = state.position.pieces.get(square_at(x, y))
     if piece is None:
         return None

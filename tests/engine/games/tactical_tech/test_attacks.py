@@ -15,7 +15,7 @@ from tests.engine.games.tactical_tech.positions import (
 
 
 def in_range(drawing, variant="duel", **position):
-    """Of the piece at the top left."""
+    """Returns the squares that the piece at the top left can attack."""
     state = drawn(drawing, variant, **position)
     if at(state, 0, 0)[0] in "fsx":
         activate(state, 0, 0)

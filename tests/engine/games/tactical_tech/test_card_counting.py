@@ -41,7 +41,7 @@ def as_greedy(state, rng):
 
 
 def as_hoarder(state, rng):
-    """Mostly it keeps its cards, so that what one shuffle showed still matters many later."""
+    """Picks an action, mostly keeping its cards, so that old shuffles still matter."""
     choices = legal(state)
     return actions.END if actions.END in choices and rng.random() < 0.6 else rng.choice(choices)
 

@@ -4,9 +4,9 @@ import pytest
 
 from botfray.games.tactical_tech import actions, items
 from botfray.games.tactical_tech.greedy import GreedyBot
-from botfray.games.tactical_tech.greedy_survey import steps_to
 from botfray.games.tactical_tech.position import ACTIVATION, PURCHASE
 from botfray.games.tactical_tech.sampling import known_position
+from botfray.games.tactical_tech.tactics import steps_to
 from botfray.referee.simulation import simulate
 from botfray.results import share_of_points
 from tests.engine.games.tactical_tech.positions import GAME
@@ -16,9 +16,9 @@ def position_of(turn):
     return known_position(turn.match.setup, turn.seat, turn.observation)
 
 
-def buy_first_of(turn, wishes):
+def buy_first_of(turn, priorities):
     offers = [action for action in turn.legal_actions if actions.kind_of(action) == actions.BUY]
-    wanted = (each for item in wishes for each in offers if actions.item_bought(each) == item)
+    wanted = (each for item in priorities for each in offers if actions.item_bought(each) == item)
     return next(wanted, actions.END)
 
 

@@ -73,14 +73,3 @@ def test_observation_shows_research_at_work_and_the_active_unit():
         (0, 0, False),
         (3, 6, False),
     ]
-
-
-def test_text_board_shows_ground_pieces_and_hands():
-    assert str(drawn("C0 . + ## \n f0 * = c1", hands=["IP"], research=[RESEARCH_SILVER])) == (
-        "   0  1  2  3\n"
-        " 0 C0 .  +  ##\n"
-        " 1 f0 *  =  c1\n"
-        "Round 1, seat 0, Activation\n"
-        "Seat 0: 1 Iron and 1 Secret Passage; Research Silver; destroyed 0, earned 0\n"
-        "Seat 1: 2 Uranium; destroyed 0, earned 0"
-    )

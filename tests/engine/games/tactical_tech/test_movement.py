@@ -6,7 +6,7 @@ from tests.engine.games.tactical_tech.positions import activate, at, drawn, move
 
 
 def stops(drawing, variant="duel", **position):
-    """Of the Unit at the top left."""
+    """Returns the squares that the Unit at the top left can move to."""
     return targets(activate(drawn(drawing, variant, **position), 0, 0), MOVE)
 
 

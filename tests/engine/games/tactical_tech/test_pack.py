@@ -1,6 +1,6 @@
 import pytest
 
-from botfray import games, wire
+from botfray import games, registry, wire
 from botfray.errors import BotfrayError
 from botfray.games.tactical_tech.actions import ATTACK
 from botfray.games.tactical_tech.items import SHOOTER
@@ -112,7 +112,7 @@ def test_own_pack_is_read_from_a_file_and_travels_to_the_bots(tmp_path):
     state = games.new("tactical-tech", seed=1, pack=path)
     assert state.observe(0).factions[0].hand_size == 9
     assert state.setup.pack_digest != GAME.setup().pack_digest
-    assert wire.setup_from(wire.setup_message(state.setup)).pack.data.starting_cards == 9
+    assert registry.setup_from(wire.setup_message(state.setup)).pack.data.starting_cards == 9
 
 
 def test_pack_with_larger_tiles_can_be_played():

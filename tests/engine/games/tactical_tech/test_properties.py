@@ -10,7 +10,7 @@ from botfray import games
 from botfray.games.tactical_tech import actions, events, items, position, reach
 from botfray.games.tactical_tech.board import coordinates, square_at
 from botfray.games.tactical_tech.cards import plus
-from botfray.referee.table import Table
+from botfray.referee.driver import MatchDriver
 from botfray.v1.tactical_tech_pb2 import TacticalTech, TacticalTechAction, TacticalTechEvent
 from tests.engine.games.tactical_tech.positions import VARIANTS, legal, random_play
 
@@ -80,7 +80,7 @@ def test_destinations_match_a_plain_walk(match):
 
 
 def test_seed_and_actions_reproduce_the_match(match):
-    first, again, rng = Table(match.setup, 5), Table(match.setup, 5), Random(5)
+    first, again, rng = MatchDriver(match.setup, 5), MatchDriver(match.setup, 5), Random(5)
     steps = []
     while not first.state.outcome:
         steps.append(first.advance({first.state.to_act()[0]: rng.choice(legal(first.state))}))

@@ -7,7 +7,7 @@ import pytest
 from botfray import games
 from botfray.games.tactical_tech import actions
 from botfray.games.tactical_tech.position import ACTIVATION, PURCHASE
-from botfray.referee.table import Table
+from botfray.referee.driver import MatchDriver
 from botfray.rules.viewers import EVERYTHING, SPECTATOR, bit
 from tests.engine.games.tactical_tech.positions import (
     GAME,
@@ -23,16 +23,16 @@ from tests.engine.games.tactical_tech.positions import (
 
 def told(state, viewer):
     """All that reaches a viewer while everyone passes for two rounds, step by step."""
-    table = Table(state.setup, 0)
-    table.state = state
-    table.advance({})
-    table.turn_message(max(viewer, 0), 1)  # takes the events of the table's own opening
+    driver = MatchDriver(state.setup, 0)
+    driver.state = state
+    driver.advance({})
+    driver.turn_message(max(viewer, 0), 1)  # takes the events of the table's own opening
     heard = []
     while state.position.round < 3:
         [seat] = state.to_act()
         if seat == viewer:
-            heard.append(table.turn_message(seat, 1, described=True).SerializeToString())
-        step = table.advance({seat: actions.END})
+            heard.append(driver.turn_message(seat, 1, described=True).SerializeToString())
+        step = driver.advance({seat: actions.END})
         heard.append(step.frames[viewer - EVERYTHING])
         heard.append([event for audience, event in step.events if audience & bit(viewer)])
     return heard

@@ -75,7 +75,7 @@ def play(state, kind, first=0, target="a1"):
 
 
 def targets(state, kind, first):
-    """The target squares of the due seat's actions of one kind, from a square or with a number."""
+    """Returns the due seat's targets for one kind of action, from a square or with a number."""
     (seat,) = state.to_act()
     wanted = actions.unpack(action(kind, first))[:2]
     listed = map(actions.unpack, state.legal_actions(seat))
@@ -83,7 +83,7 @@ def targets(state, kind, first):
 
 
 def row(state, number):
-    """One row of the text board, with single spaces."""
+    """Returns one row of the text board, with single spaces."""
     (line,) = [line for line in str(state).splitlines() if line.startswith(f"{number} ")]
     return " ".join(line.split()[1:])
 
@@ -94,7 +94,7 @@ def seen_on(state, name, viewer=games.SPECTATOR):
 
 
 def fallen(state):
-    """Each seat's Infirmary, as spectators see it."""
+    """Returns each seat's Infirmary, as spectators see it."""
     infirmary = state.observe(games.SPECTATOR).infirmary
     return tuple([card.number for card in infirmary if card.seat == seat] for seat in (0, 1))
 

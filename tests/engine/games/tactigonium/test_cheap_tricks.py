@@ -108,7 +108,7 @@ class Raid(Trick):
             self.first_out = next((id for id in out if id not in self.opened), None)
         return super().act(turn)
 
-    def prey(self):
+    def opportunity(self):
         is_shown = GENERAL in [card.number for card in self.enemies]
         return [
             card
@@ -118,13 +118,13 @@ class Raid(Trick):
         ]
 
     def attack(self, card, enemy):
-        is_safe = depth_of(enemy.square) >= 3 and enemy in self.prey()
+        is_safe = depth_of(enemy.square) >= 3 and enemy in self.opportunity()
         return 100 if card.number == GENERAL and is_safe else -1000
 
     def place(self, card, square):
         if card.number != GENERAL:
             return super().place(card, square)
-        near = min((distance(square, each.square) for each in self.prey()), default=0)
+        near = min((distance(square, each.square) for each in self.opportunity()), default=0)
         return 100 * min(depth_of(square), 3) - 5 * near
 
 

@@ -9,7 +9,7 @@ import pytest
 from botfray import games
 from botfray.games.tactigonium import actions, legal
 from botfray.games.tactigonium.cards import BOMB, COPIES, FANTASY, NUMBERS, SCOUT, Card
-from botfray.games.tactigonium.deductions import note_no_step
+from botfray.games.tactigonium.effects import note_no_step
 from botfray.games.tactigonium.grid import NOWHERE
 from tests.engine.games.tactigonium.positions import GAME, battle, deploy, random_match, square
 

@@ -9,8 +9,8 @@ from botfray.games.tactigonium.cards import ARMY_SIZE, BOMB, GENERAL
 from botfray.games.tactigonium.greedy import GreedyBot
 from botfray.games.tactigonium.search import TactigoniumSearch
 from botfray.games.tactigonium.starter import MyBot
+from botfray.referee.driver import MatchDriver
 from botfray.referee.limits import Limits
-from botfray.referee.table import Table
 from botfray.sdk.match import Match
 from botfray.sdk.turn import Turn
 from tests.engine.games.tactigonium.positions import GAME, action, battle, play
@@ -28,19 +28,19 @@ def seated(bot, table, seat):
 
 def armies(bot, seed):
     """What the bot places in each seat of one match."""
-    table = Table(GAME.setup(), seed)
-    asks = [seated(bot, table, seat) for seat in (0, 1)]
-    while table.state.position.round == 0:
-        table.advance({seat: ask() for seat, ask in enumerate(asks)})
-    return [[card.number for card in army.values()] for army in table.state.position.armies]
+    driver = MatchDriver(GAME.setup(), seed)
+    asks = [seated(bot, driver, seat) for seat in (0, 1)]
+    while driver.state.position.round == 0:
+        driver.advance({seat: ask() for seat, ask in enumerate(asks)})
+    return [[card.number for card in army.values()] for army in driver.state.position.armies]
 
 
 def choice(bot, state):
-    table = Table(state.setup, 1)
-    table.state = state
-    table.advance({})
+    driver = MatchDriver(state.setup, 1)
+    driver.state = state
+    driver.advance({})
     (seat,) = state.to_act()
-    return seated(bot, table, seat)()
+    return seated(bot, driver, seat)()
 
 
 @every_bot

@@ -14,7 +14,7 @@ from botfray.games.tactigonium.actions import (
     pack,
 )
 from botfray.games.tactigonium.cards import BOMB, COPIES, GENERAL, SCOUT, STEAMPUNK
-from botfray.referee.table import Table
+from botfray.referee.driver import MatchDriver
 from botfray.rules.viewers import EVERYTHING, SPECTATOR, bit
 from tests.engine.games.tactigonium.positions import (
     GAME,
@@ -51,14 +51,14 @@ def test_different_armies_give_the_other_seat_the_same_bytes(variant):
     own = [1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 10]
     transcripts = []
     for seed, army in enumerate([own, [10, 0, 0, 0, 9, 9, 8, 8, 1, 1, 3, 4, 5, 6, 7]]):
-        table = Table(GAME.setup(variant), seed)
+        driver = MatchDriver(GAME.setup(variant), seed)
         steps = [dict.fromkeys((0, 1), pack(CHOOSE_LEADER, STEAMPUNK))]
         steps += [{0: pack(PLACE, army[n], n), 1: pack(PLACE, own[n], 44 - n)} for n in range(15)]
         steps += [{0: action(SWAP, "a3", "b3")}]
         transcripts.append([])
         for step in steps:
-            table.advance(step)
-            transcripts[-1].append(told(table, 1))
+            driver.advance(step)
+            transcripts[-1].append(told(driver, 1))
     assert transcripts[0] == transcripts[1]
 
 
@@ -69,7 +69,7 @@ def test_redealing_the_face_down_cards_changes_nothing_that_the_seat_is_told(var
         if state.outcome or rng.random() < 0.7:
             continue
         seat = state.to_act()[-1]
-        tables = [Table(state.setup, 0) for _ in range(2)]
+        tables = [MatchDriver(state.setup, 0) for _ in range(2)]
         tables[0].state = state.clone()
         tables[1].state = GAME.sample(state.setup, seat, state.observe(seat), rng)
         differing += tables[0].state.observe(EVERYTHING) != tables[1].state.observe(EVERYTHING)

@@ -18,11 +18,11 @@ from botfray.games.tag_raid.actions import Verb, pack, unpack
 from botfray.games.tag_raid.data.beasts import LEVELS
 from botfray.games.tag_raid.grid.board import AccessPoint, Board
 from botfray.games.tag_raid.grid.cells import cell_at, flower, hexagon_of
-from botfray.games.tag_raid.position.agenda import Step, Task
 from botfray.games.tag_raid.position.beast import Beast
-from botfray.games.tag_raid.position.decks import Deck
+from botfray.games.tag_raid.position.components import Deck
+from botfray.games.tag_raid.position.tasks import Step, Task
 from botfray.games.tag_raid.position.units import CREW_SIZE, lead_of
-from botfray.games.tag_raid.rules.opening import bare_raid
+from botfray.games.tag_raid.rules.opening import empty_raid
 from botfray.games.tag_raid.state import TagRaidState
 from botfray.rules.chance import Stream
 from botfray.rules.viewers import SPECTATOR
@@ -102,7 +102,7 @@ class Table:
         self.marks = read_drawing(drawing)
         seats = max(seats, *[int(mark[1]) + 1 for mark in self.marks.values() if len(mark) > 1])
         self.setup = GAME.setup(variant, seats=seats, pack=pack)
-        self.raid = raid = bare_raid(self.setup, 0)
+        self.raid = raid = empty_raid(self.setup, 0)
         raid.mode = raid.mode._replace(events=False)
         raid.dice, raid.round = LoadedDice(), 1
         raid.board = board_of(self.marks, terrain)
@@ -145,15 +145,15 @@ class Table:
 
     def give(self, mark, *tools):
         self.unit(mark).tools = tools
-        self.raid.refit(self.unit(mark))
+        self.raid.refresh_sheet(self.unit(mark))
 
     def make(self, mark, profile):
         unit = self.unit(mark)
         unit.profile, unit.tools = self.raid.catalogue.profiles[profile], ()
-        self.raid.refit(unit)
+        self.raid.refresh_sheet(unit)
 
     def roll(self, *faces):
-        """Attacks in the order declared, then Evades, then Saving Rolls, then Respawns."""
+        """Loads the dice: Attacks in the order declared, then Evades, Saving Rolls, Respawns."""
         self.raid.dice.faces += faces
 
     @property
@@ -165,7 +165,7 @@ class Table:
     @property
     def task(self):
         assert self.state.outcome is None
-        return self.raid.agenda[-1]
+        return self.raid.tasks[-1]
 
     def choices(self, verb=None):
         choices = [unpack(action) for action in self.state.legal_actions(self.task.seat)]
@@ -193,7 +193,7 @@ class Table:
         self.walk(*directions, facing=facing)
 
     def attack(self, weapon, *targets, origin=None):
-        """The second Skill or an ARO. `targets`, one a die, are for when there is a choice."""
+        """Attacks as the second Skill or an ARO. Give each die's target if there is a choice."""
         number = self.raid.catalogue.weapon_numbers[weapon]
         cells = [choice.cell for choice in self.choices(Verb.ATTACK) if choice.number == number]
         self.do(Verb.ATTACK, number, cell_at(*origin) if origin else cells[0])
@@ -220,7 +220,7 @@ class Table:
         return [event for event in events if mark is None or event.unit == self.unit(mark).id]
 
     def needed(self, kind="ATTACK_ROLL", mark=None):
-        """The Success Value, or the Attack Damage, of each such roll."""
+        """Returns the Success Value, or the Attack Damage, of each roll of that kind."""
         return [event.value for event in self.events(kind, mark)]
 
 

@@ -5,18 +5,18 @@ import pytest
 from botfray.games.tag_raid.actions import Verb
 from botfray.games.tag_raid.greedy import Greedy
 from botfray.games.tag_raid.grid.cells import cell_at
-from botfray.games.tag_raid.position.agenda import Step
-from botfray.games.tag_raid.position.neomaterial import Load
+from botfray.games.tag_raid.position.components import Load
+from botfray.games.tag_raid.position.tasks import Step
 from botfray.games.tag_raid.position.units import Loot
 from botfray.games.tag_raid.rules.sight import Scene
 from botfray.games.tag_raid.starter import MyBot
+from botfray.referee.driver import MatchDriver
 from botfray.referee.limits import Limits
 from botfray.referee.simulation import simulate
-from botfray.referee.table import Table as RefereeTable
 from botfray.rules.chance import Stream
 from botfray.sdk.match import Match
 from botfray.sdk.turn import Turn
-from tests.engine.games.tag_raid.positions import GAME, Table
+from tests.engine.games.tag_raid.positions import EAST, GAME, Table
 
 
 def score(variant, bot, rival, matches):
@@ -31,13 +31,13 @@ def score(variant, bot, rival, matches):
 
 
 def let_greedy_play(table, seat, until):
-    """On the drawn board, which a sampled state would otherwise take from the pack."""
+    """Lets `greedy` play a seat. It gets a clone, since a sample would have the pack's board."""
 
     class DrawnTurn(Turn):
         def sample_state(self):
             return table.state.clone()
 
-    referee, bot = RefereeTable(table.setup, 0), Greedy()
+    referee, bot = MatchDriver(table.setup, 0), Greedy()
     table.raid.dice = Stream.of(1, "dice")
     referee.state = table.state
     match = Match(referee.start_message(seat, Limits()).start)
@@ -95,3 +95,12 @@ def test_greedy_reacts(mark, verb):
     table.move("T0")
     let_greedy_play(table, 1, until=lambda: table.task.step == Step.SKILL)
     assert table.raid.order.declarations[0].verb == verb
+
+
+def test_greedy_stops_where_it_planned_to_after_a_forced_step():
+    """The only way off the container is east, so the rules take that step without asking."""
+    table = Table("T0 C . . \n . . X .")
+    for q in (0, 1):
+        table.raid.board.exits[cell_at(q, 0)] = ((EAST, cell_at(q + 1, 0)),)
+    let_greedy_play(table, 0, until=lambda: table.events("STOP"))
+    assert [step.cell for step in table.events("STEP")] == [cell_at(1, 0), cell_at(2, 0)]

@@ -6,7 +6,7 @@ from statistics import fmean
 from botfray.games.tag_raid.actions import PASS, STEPS, Verb, pack, unpack
 from botfray.games.tag_raid.greedy import Greedy
 from botfray.games.tag_raid.grid import cells
-from botfray.games.tag_raid.position.agenda import Step
+from botfray.games.tag_raid.position.tasks import Step
 from botfray.games.tag_raid.tactics.routes import steps_to_touch
 from botfray.referee.simulation import simulate
 from botfray.rules.viewers import SPECTATOR
@@ -21,15 +21,15 @@ def having(verb, legal):
 class Staller(Greedy):
     """Spends no Order, and hopes that AROs and the Events that help the poor will do."""
 
-    def habit(self, legal):
-        return [PASS] if having(Verb.ACTIVATE, legal) else super().habit(legal)
+    def default_action(self, legal):
+        return [PASS] if having(Verb.ACTIVATE, legal) else super().default_action(legal)
 
 
 class Camper(Greedy):
     """Stands beside the Access Point where most Miners respawn, and shoots them as they come."""
 
     def choose(self, raid, legal, rng):
-        if raid.agenda[-1].step != Step.MOVE:
+        if raid.tasks[-1].step != Step.MOVE:
             return super().choose(raid, legal, rng)
         here = raid.active.cell
         busiest = max(
@@ -47,8 +47,8 @@ class Camper(Greedy):
 class SwingFirst(Greedy):
     """Declines the Teseum for its Move while it has an Order left, since a miss costs nothing."""
 
-    def habit(self, legal):
-        return [] if having(Verb.EXTRACT, legal) else super().habit(legal)
+    def default_action(self, legal):
+        return [] if having(Verb.EXTRACT, legal) else super().default_action(legal)
 
     def choose(self, raid, legal, rng):
         if having(Verb.EXTRACT, legal):
@@ -82,8 +82,8 @@ class Decoy(Picky):
 
     companion = "rem"
 
-    def habit(self, legal):
-        return having(Verb.ACTIVATE, legal)[-1:] or super().habit(legal)
+    def default_action(self, legal):
+        return having(Verb.ACTIVATE, legal)[-1:] or super().default_action(legal)
 
 
 def matches_of(trick, setup, count):

@@ -4,15 +4,15 @@ import pytest
 
 from botfray import games
 from botfray.games.tag_raid.actions import PASS, Verb, pack, unpack
-from botfray.games.tag_raid.position.agenda import Step
-from botfray.games.tag_raid.position.neomaterial import Load
+from botfray.games.tag_raid.position.components import Load
+from botfray.games.tag_raid.position.tasks import Step
 from tests.engine.games.tag_raid.positions import ACCESS_POINTS, EAST, WEST, Table, pack_with
 
 
 def seats_asked(state, step, pick=0):
     """Answers every decision of that kind, and lists the seats in the order asked."""
     seats = []
-    while state.raid.agenda[-1].step == step:
+    while state.raid.tasks[-1].step == step:
         [seat] = state.to_act()
         seats.append(seat)
         state.apply(seat, state.legal_actions(seat)[pick])
@@ -172,7 +172,7 @@ def test_modifiers_of_an_event_leave_an_automatic_crg_alone():
     table = Table("g1 . T0")
     table.raid.events_in_force = ("dust-storm",)
     for unit in table.raid.units:
-        table.raid.refit(unit)
+        table.raid.refresh_sheet(unit)
     assert [table.unit(mark).sheet.ranged for mark in ("T0", "g1")] == [12 - 3, 10]
 
 

@@ -5,20 +5,18 @@ from itertools import product
 import pytest
 
 from botfray.games.tag_raid.dice.chances import beast_wound_chances, count_hits_kept, wound_chances
-from botfray.games.tag_raid.dice.damage import (
-    Strike,
-    attack_damage,
-    beast_wounds,
-    failed_saves,
-    saving_rolls,
-)
 from botfray.games.tag_raid.dice.rolls import (
     NO_HITS,
     Hits,
     Roll,
+    Strike,
+    attack_damage,
+    beast_wounds,
     face_to_face,
+    failed_saves,
     hits_above,
     hits_kept,
+    saving_rolls,
 )
 
 # Counts published in test.pl of toadchild/inf-dice (Jonathan Polley, MIT licence). Each case has

@@ -4,6 +4,7 @@ from random import Random
 import pytest
 
 from botfray.games.tag_raid.data.catalogue import catalogue_of
+from botfray.games.tag_raid.grid.board import trace
 from botfray.games.tag_raid.grid.cells import (
     HEXAGON_STEPS,
     cell_at,
@@ -16,7 +17,6 @@ from botfray.games.tag_raid.grid.cells import (
     offset,
     sides_towards,
 )
-from botfray.games.tag_raid.grid.lines import trace
 from botfray.games.tag_raid.rules.sight import Scene
 from botfray.games.tag_raid.tactics.routes import steps_to_touch
 from tests.engine.games.tag_raid.positions import EAST, GAME, WEST, Table
@@ -26,7 +26,7 @@ CENTRE = cell_at(0, 0)
 
 
 def look(drawing):
-    """Seat 0's TAG as the Active Miner, and Seat 1's."""
+    """Draws a table, with Seat 0's TAG as the Active Miner and Seat 1's as the other unit."""
     table = Table(drawing)
     mover, other = table.unit("T0"), table.unit("T1")
     return Scene(table.raid, mover, mover.cell), mover, other
@@ -94,7 +94,7 @@ def test_every_extraction_site_is_far_nearer_to_a_likely_access_point_than_to_a_
     board = BOARDS[seats]
     likely = [point for point in board.access_points if point.last > point.first]
     rare = [point for point in board.access_points if point.last == point.first]
-    for site in [cell for cells in board.veins.values() for cell in cells]:
+    for site in [cell for cells in board.extraction_sites.values() for cell in cells]:
         steps = steps_to_touch(board, site)
         near, far = (
             min(steps[cell] for point in points for cell in point.cells)

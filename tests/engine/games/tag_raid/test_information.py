@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from botfray import games
-from botfray.games.tag_raid.position.decks import Deck
-from botfray.referee.table import Table as RefereeTable
+from botfray.games.tag_raid.position.components import Deck
+from botfray.referee.driver import MatchDriver
 from botfray.rules.chance import Stream
 from botfray.rules.viewers import EVERYTHING, SPECTATOR
 from botfray.v1.tag_raid_pb2 import TagRaidEvent
@@ -30,10 +30,10 @@ def with_other_secrets(state):
 
 
 def wire_bytes(state, seat):
-    table = RefereeTable(state.setup, 0)
-    table.state = state
-    table.advance({})
-    return table.turn_message(seat, 1.0, described=True).SerializeToString()
+    driver = MatchDriver(state.setup, 0)
+    driver.state = state
+    driver.advance({})
+    return driver.turn_message(seat, 1.0, described=True).SerializeToString()
 
 
 @pytest.mark.parametrize("variant", VARIANTS)

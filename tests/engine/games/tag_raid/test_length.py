@@ -5,12 +5,12 @@ import pytest
 
 from botfray import games
 from botfray.games.tag_raid.actions import Verb, unpack
-from botfray.games.tag_raid.position.agenda import Step
+from botfray.games.tag_raid.position.tasks import Step
 from tests.engine.games.tag_raid.positions import GAME, pack_values, play_randomly
 
 
 def pack_of_orders(*, overdrive=None, event=None, tool=None):
-    """Nobody scores, so that a match lasts 8 rounds, and only the given effects give Orders."""
+    """Returns a pack in which nobody scores, and only the given effects give Orders."""
     values = pack_values()
     values["events"] = [
         {"id": f"e{n}", "name": f"E{n}", "text": "E", "effects": [event] if event else []}
@@ -26,7 +26,7 @@ def pack_of_orders(*, overdrive=None, event=None, tool=None):
 
 
 def turns_of_a_busy_seat(setup, *, before_each=lambda raid: None):
-    """Every seat stands still, and takes every Order that it can get."""
+    """Counts a seat's turns when all stand still and take every Order that they can get."""
     state = games.start(setup, 1)
     liked = (Verb.ACTIVATE, Verb.SEARCH, Verb.USE, Verb.STOP, Verb.IDLE, Verb.PASS)
     while not state.outcome:
@@ -56,7 +56,7 @@ def test_bound_is_reached_with_an_order_from_every_container():
     setup = GAME.setup(pack=pack_of_orders(tool={"do": "order"}))
 
     def carry_to_a_container(raid):
-        if raid.agenda[-1].step == Step.MOVE:
+        if raid.tasks[-1].step == Step.MOVE:
             fresh = [cell for cell in raid.board.containers if cell not in raid.active.searched]
             if fresh:
                 raid.active.cell = min(raid.board.contacts[fresh[0]] - set(raid.taken_cells()))

@@ -4,18 +4,17 @@ import pytest
 
 from botfray.games.tag_raid.actions import Verb
 from botfray.games.tag_raid.grid.cells import cell_at, distance
-from botfray.games.tag_raid.position.agenda import Step
-from botfray.games.tag_raid.position.decks import Deck
-from botfray.games.tag_raid.position.neomaterial import Load, stow
+from botfray.games.tag_raid.position.components import Deck, Load, stow
+from botfray.games.tag_raid.position.tasks import Step
 from botfray.games.tag_raid.position.units import Loot
-from botfray.games.tag_raid.rules.death import die
+from botfray.games.tag_raid.rules.damage import die
 from tests.engine.games.tag_raid.positions import ACCESS_POINTS, EAST, WEST, Table
 
 BESIDE = cell_at(1, 0)
 
 
 def shot_dead(drawing="T0 . . T1", cargo=0, **options):
-    """T0 will die of T1's ARO as soon as it idles."""
+    """Sets up a table on which T0 dies of T1's ARO as soon as it idles."""
     table = Table(drawing, **options)
     table.unit("T0").damage, table.raid.cargo[0] = 2, Load(cargo)
     table.move("T0")

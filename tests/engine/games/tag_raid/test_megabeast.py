@@ -4,9 +4,8 @@ from botfray import games
 from botfray.games.tag_raid.actions import Verb
 from botfray.games.tag_raid.data.catalogue import catalogue_of
 from botfray.games.tag_raid.grid.cells import HEXAGON_STEPS, cell_at, distance
-from botfray.games.tag_raid.position.agenda import Step
-from botfray.games.tag_raid.position.decks import Deck
-from botfray.games.tag_raid.position.neomaterial import Load
+from botfray.games.tag_raid.position.components import Deck, Load
+from botfray.games.tag_raid.position.tasks import Step
 from botfray.games.tag_raid.rules.beast_movement import pursue
 from botfray.games.tag_raid.rules.sight import Scene
 from tests.engine.games.tag_raid.positions import EAST, GAME, SOUTH_EAST, WEST, Table
@@ -27,9 +26,9 @@ def test_interior_lairs_have_four_tiles_beside_them_and_exterior_ones_ring_the_m
     shores = {
         hole: sum(hole + step in board.terrain for step in HEXAGON_STEPS) for hole in board.holes
     }
-    assert set(board.lairs["interior"]) == {hole for hole in shores if shores[hole] >= 4}
-    assert set(board.lairs["exterior"]) >= {hole for hole in shores if shores[hole] <= 4}
-    assert all(shores[hole] < 6 for hole in board.lairs["exterior"])
+    assert set(board.beast_holes["interior"]) == {hole for hole in shores if shores[hole] >= 4}
+    assert set(board.beast_holes["exterior"]) >= {hole for hole in shores if shores[hole] <= 4}
+    assert all(shores[hole] < 6 for hole in board.beast_holes["exterior"])
 
 
 @pytest.mark.parametrize(("seats", "level"), [(2, "young"), (3, "adult"), (4, "adult")])
@@ -45,7 +44,7 @@ def test_last_seat_places_it_facing_a_miner_that_it_has_a_line_to():
     table = with_events("M . . . T0\n.\n.\n.\n.\n. . . . . T1", "clear-skies")
     beast = table.raid.beast
     beast.is_present, beast.hole = False, 0
-    table.raid.board.lairs["interior"] = (HOLE,)
+    table.raid.board.beast_holes["interior"] = (HOLE,)
     table.unit("T1").cell = cell_at(-2, 6)
     table.end_turn()
     table.end_turn()

@@ -4,9 +4,8 @@ import pytest
 
 from botfray.games.tag_raid.actions import Verb
 from botfray.games.tag_raid.grid.cells import cell_at
-from botfray.games.tag_raid.position.agenda import Step
-from botfray.games.tag_raid.position.decks import Deck
-from botfray.games.tag_raid.position.neomaterial import Load
+from botfray.games.tag_raid.position.components import Deck, Load
+from botfray.games.tag_raid.position.tasks import Step
 from tests.engine.games.tag_raid.positions import (
     EAST,
     NORTH_EAST,

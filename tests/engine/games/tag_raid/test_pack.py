@@ -97,7 +97,7 @@ def test_tools_use_every_ammunition_trait_and_state():
 
 
 def numbers_in(values):
-    """(container, key) of each whole number, but for slots, which two sides must agree on."""
+    """Finds the container and key of each whole number, except slots, which must agree."""
     for key, value in values.items() if isinstance(values, dict) else enumerate(values):
         if isinstance(value, dict | list):
             yield from numbers_in(value)

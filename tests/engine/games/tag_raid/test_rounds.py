@@ -8,9 +8,8 @@ from botfray import games
 from botfray.errors import UsageError
 from botfray.games.tag_raid.actions import Verb, unpack
 from botfray.games.tag_raid.grid.cells import cell_at, hexagon_distance, hexagon_of
-from botfray.games.tag_raid.position.agenda import Step
-from botfray.games.tag_raid.position.decks import Deck
-from botfray.games.tag_raid.position.neomaterial import Load
+from botfray.games.tag_raid.position.components import Deck, Load
+from botfray.games.tag_raid.position.tasks import Step
 from tests.engine.games.tag_raid.positions import EAST, Table, play_randomly
 
 
@@ -26,7 +25,7 @@ def after_event(drawing, *events, dice=(), cargo=(), terrain=None):
 
 def until(state, step):
     return next(
-        each for each in play_randomly(state, Random(1)) if each.raid.agenda[-1].step == step
+        each for each in play_randomly(state, Random(1)) if each.raid.tasks[-1].step == step
     )
 
 

@@ -8,9 +8,8 @@ import pytest
 from botfray.games.tag_raid.actions import Verb
 from botfray.games.tag_raid.dice.rolls import Roll, hits_kept
 from botfray.games.tag_raid.grid.cells import cell_at
-from botfray.games.tag_raid.position.agenda import Step
-from botfray.games.tag_raid.position.decks import Deck
-from botfray.games.tag_raid.position.neomaterial import Load
+from botfray.games.tag_raid.position.components import Deck, Load
+from botfray.games.tag_raid.position.tasks import Step
 from botfray.games.tag_raid.position.units import BEAST, EXTRACTION_POINT, Loot
 from botfray.games.tag_raid.rules.attacks import range_modifier
 from botfray.games.tag_raid.rules.beast_movement import turn_towards

@@ -13,9 +13,9 @@ from botfray.games.tag_raid.data.beasts import LEVELS
 from botfray.games.tag_raid.data.cards import BearerTrait, WeaponTrait
 from botfray.games.tag_raid.data.vocabulary import Ammunition, Condition
 from botfray.games.tag_raid.grid.cells import STEPS, distance
-from botfray.games.tag_raid.position.agenda import Step
-from botfray.games.tag_raid.position.neomaterial import CARGO_CAP, WAREHOUSE_CAP, Load
-from botfray.games.tag_raid.position.news import News
+from botfray.games.tag_raid.position.components import CARGO_CAP, WAREHOUSE_CAP, Load
+from botfray.games.tag_raid.position.events import EventKind
+from botfray.games.tag_raid.position.tasks import Step
 from botfray.games.tag_raid.position.units import BEAST
 from botfray.rules.viewers import SPECTATOR
 from botfray.v1.tag_raid_pb2 import TagRaidAction, TagRaidEvent, TagRaidObservation
@@ -36,7 +36,7 @@ def neomaterial_in_play(raid):
 def check_cards(raid):
     catalogue = raid.catalogue
     held = [tool for unit in raid.units + raid.waiting for tool in unit.tools]
-    held += [tool for loot in raid.loot for tool in loot.tools] + [t.card for t in raid.agenda]
+    held += [tool for loot in raid.loot for tool in loot.tools] + [t.card for t in raid.tasks]
     tools = [*raid.tools.hidden, *raid.tools.discards, *filter(None, held)]
     assert Counter(tools) == Counter(catalogue.tool_deck)
     assert len({*raid.events.hidden, *raid.events.discards}) == 8
@@ -49,7 +49,7 @@ def check_cards(raid):
 
 
 def check_tokens(raid):
-    is_walking = raid.agenda[-1].step == Step.MOVE
+    is_walking = raid.tasks[-1].step == Step.MOVE
     cells = [unit.cell for unit in raid.units]
     standing = [unit.cell for unit in raid.units if not (is_walking and unit is raid.active)]
     assert len(set(cells)) == len(cells)
@@ -89,7 +89,7 @@ def test_neomaterial_cards_and_tokens_are_conserved_through_play_and_forfeits(va
 
 
 def everything_in_the_game():
-    wanted = {f"event kind {kind.name}" for kind in News if kind != News.FORFEIT}
+    wanted = {f"event kind {kind.name}" for kind in EventKind if kind != EventKind.FORFEIT}
     wanted |= {f"weapon {each.id}" for each in PACK.weapons}
     wanted |= {f"skill {each.id}" for each in PACK.skills}
     wanted |= {f"profile {each.id}" for each in PACK.profiles}
@@ -111,32 +111,32 @@ def reached_in(state):
     catalogue, beast = state.raid.catalogue, state.raid.beast
     profiles = {}
     for event in state.events(SPECTATOR):
-        kind, card = News(event.kind), event.card
+        kind, card = EventKind(event.kind), event.card
         yield f"event kind {kind.name}"
         match kind:
-            case News.RECRUIT | News.DEPLOYMENT | News.FLIP:
+            case EventKind.RECRUIT | EventKind.DEPLOYMENT | EventKind.FLIP:
                 profiles[event.unit] = catalogue.profiles[card]
                 yield f"profile {card}"
-            case News.ATTACK_ROLL | News.DETONATION:
+            case EventKind.ATTACK_ROLL | EventKind.DETONATION:
                 weapon = catalogue.weapons[card or profiles[event.unit].weapons[0]]
                 yield from (f"weapon {weapon.id}", f"ammunition {weapon.ammunition}")
                 yield from (f"trait {trait}" for trait in weapon.traits)
                 target = profiles.get(event.target)
                 if weapon.kind == "ranged" and target and "ranged-attack-3" in target.traits:
                     yield "trait ranged-attack-3"
-            case News.CORPORATION | News.PURCHASE | News.TOOL_EQUIPPED:
+            case EventKind.CORPORATION | EventKind.PURCHASE | EventKind.TOOL_EQUIPPED:
                 yield f"card {card}"
-            case News.TOOL_DRAWN if catalogue.tools[card].effects:
+            case EventKind.TOOL_DRAWN if catalogue.tools[card].effects:
                 yield f"card {card}"
-            case News.SKILL | News.EVENT | News.STATE:
+            case EventKind.SKILL | EventKind.EVENT | EventKind.STATE:
                 yield f"{kind.name.lower()} {card}"
-            case News.BEAST_ATTACK:
+            case EventKind.BEAST_ATTACK:
                 yield f"attack card {card}"
-            case News.BEAST_EVENT:
+            case EventKind.BEAST_EVENT:
                 yield f"{beast.species.id} event {card}"
-            case News.BEAST_SKILL:
+            case EventKind.BEAST_SKILL:
                 yield f"{card} skill"
-            case News.BEAST_RAGE:
+            case EventKind.BEAST_RAGE:
                 yield f"{LEVELS[beast.age]} {card} rage {event.amount}"
 
 
@@ -151,7 +151,7 @@ def played_out(state, rng, interest):
 
 
 def approach(raid, choice, places, gap):
-    """The interest of a step or a stop, for a Miner that wants to be `gap` from such a place."""
+    """Scores a step or a stop for a Miner that wants to be `gap` cells from such a place."""
     cell = raid.active.cell + (STEPS[choice.number] if choice.verb == Verb.STEP else 0)
     return -2 * min(abs(distance(cell, place) - gap) for place in places)
 
@@ -199,7 +199,7 @@ def test_sweep_reaches_every_card_skill_state_ammunition_trait_and_rage_level():
     [
         (Step, TagRaidObservation.Step, "STEP_"),
         (Verb, TagRaidAction.Kind, "KIND_"),
-        (News, TagRaidEvent.Kind, "KIND_"),
+        (EventKind, TagRaidEvent.Kind, "KIND_"),
     ],
 )
 def test_enums_have_the_numbers_of_the_wire_contract(ours, theirs, prefix):

@@ -4,9 +4,9 @@ import pytest
 
 from botfray.games.tag_raid.actions import Verb
 from botfray.games.tag_raid.grid.cells import cell_at
-from botfray.games.tag_raid.position.agenda import Step
-from botfray.games.tag_raid.position.neomaterial import Load
-from botfray.games.tag_raid.rules.states import inflict
+from botfray.games.tag_raid.position.components import Load
+from botfray.games.tag_raid.position.tasks import Step
+from botfray.games.tag_raid.rules.damage import inflict
 from tests.engine.games.tag_raid.positions import EAST, SOUTH_EAST, WEST, Table
 
 

@@ -4,10 +4,10 @@ import random
 
 from botfray import games
 from botfray.games.tech import actions
+from botfray.games.tech.config import MatchConfig
 from botfray.games.tech.position import ACTION, PICKING, Position
 from botfray.games.tech.state import resume
-from botfray.games.tech.terms import Terms
-from botfray.games.tech.text_board import LETTERS
+from botfray.games.tech.text import LETTERS
 from botfray.games.tech.units import Piece
 
 GAME = games.get("tech")
@@ -21,7 +21,7 @@ def table(text, *, phase=ACTION, round=1, no_supply=(), pack=None, **options):
     """
     rows = [line.split() for line in reversed(text.strip().splitlines())]
     setup = GAME.setup({3: "duel", 5: "teams"}[len(rows[0])], options=options, pack=pack)
-    position = Position.empty(Terms(setup))
+    position = Position.empty(MatchConfig(setup))
     for square, cell in enumerate(cell for cells in rows for cell in cells):
         if cell != ".":
             position.board[square] = Piece(int(cell[0]), LETTERS.index(cell[1]), len(cell) - 1)
@@ -33,25 +33,25 @@ def table(text, *, phase=ACTION, round=1, no_supply=(), pack=None, **options):
 
 
 def square(state, name):
-    return state.position.terms.grid.names.index(name)
+    return state.position.config.grid.names.index(name)
 
 
 def place(state, kind, seat, text):
-    """`text` is a unit's letter and a square, such as "S b2"."""
+    """Places a unit. `text` is its letter and a square, such as "S b2"."""
     letter, name = text.split()
     state.apply(seat, actions.pack(kind, LETTERS.index(letter), 0, square(state, name)))
     return state
 
 
 def pick(state, *picks):
-    """One for each seat that is due, in order of seat."""
+    """Makes a pick for each seat that is due, in order of seat."""
     for seat, text in zip(state.to_act(), picks, strict=True):
         place(state, actions.PICK, seat, text)
     return state
 
 
 def deploy(state, *texts):
-    """One for each turn."""
+    """Deploys one unit in each of the next turns."""
     for text in texts:
         place(state, actions.DEPLOY, state.to_act()[0], text)
     return state
@@ -68,12 +68,15 @@ def targets(state, kind, origin, count=1):
     (seat,) = state.to_act()
     wanted = [kind, 0 if kind == actions.KILL else count, square(state, origin)]
     listed = map(actions.unpack, state.legal_actions(seat))
-    return {state.position.terms.grid.names[target] for *start, target in listed if start == wanted}
+    return {
+        state.position.config.grid.names[target] for *start, target in listed if start == wanted
+    }
 
 
 def row(state, number):
-    """One row of the text board, with single spaces."""
-    return " ".join(str(state).splitlines()[-state.setup.seats - 1 - number].split()[1:])
+    """Returns one row of the text board, with single spaces."""
+    (line,) = [line for line in str(state).splitlines() if line.startswith(f"{number} ")]
+    return " ".join(line.split()[1:])
 
 
 def players(state, field):

@@ -16,7 +16,7 @@ from tests.engine.games.tech.positions import GAME
 
 def best_square(position, seat, unit):
     """Where that seat would put the unit. It uses no chance, so partners agree without talking."""
-    side, weights = position.terms.sides[seat], threat_weights(position)
+    side, weights = position.config.sides[seat], threat_weights(position)
 
     def lead(square):
         after = position.clone()
@@ -33,11 +33,11 @@ class Picker(GreedyBot):
     needs_partner = True  # or else an opponent, among the seats that pick
 
     def act(self, turn):
-        position = position_from(self._terms, turn.observation)
-        own = [seat for seat in position.queue if not position.terms.foes[turn.seat][seat]]
-        foes = [seat for seat in position.queue if seat not in own]
-        if position.phase == PICKING and (len(own) == 2 if self.needs_partner else foes):
-            unit, square = self.pick(position, turn.seat, own, foes)
+        position = position_from(self._config, turn.observation)
+        own = [seat for seat in position.queue if not position.config.opponents[turn.seat][seat]]
+        opponents = [seat for seat in position.queue if seat not in own]
+        if position.phase == PICKING and (len(own) == 2 if self.needs_partner else opponents):
+            unit, square = self.pick(position, turn.seat, own, opponents)
             if (action := actions.pack(actions.PICK, unit, 0, square)) in turn.legal_actions:
                 return action
         return super().act(turn)
@@ -46,7 +46,7 @@ class Picker(GreedyBot):
 class TieAnywhere(Picker):
     """Partners make the same pick, to trade it for a later action in the open."""
 
-    def pick(self, position, seat, own, foes):
+    def pick(self, position, seat, own, opponents):
         one, other = (position.players[each].supply for each in own)
         shared = [unit for unit in UNITS if one[unit] and other[unit]]
         return min(shared, default=SWORDSMAN), position.empty_squares()[0]
@@ -55,14 +55,14 @@ class TieAnywhere(Picker):
 class TieOnTheBestSquare(Picker):
     """As the earlier partner takes the square of their tie, they tie where it wants to be."""
 
-    def pick(self, position, seat, own, foes):
+    def pick(self, position, seat, own, opponents):
         return SWORDSMAN, best_square(position, own[0], SWORDSMAN)
 
 
 class LoseToThePartner(Picker):
     """The later partner loses a clash on purpose, to place its unit in the open."""
 
-    def pick(self, position, seat, own, foes):
+    def pick(self, position, seat, own, opponents):
         return SWORDSMAN if seat == own[0] else SHIELD, best_square(position, own[0], SWORDSMAN)
 
 
@@ -71,8 +71,8 @@ class TieWithAnOpponent(Picker):
 
     needs_partner = False
 
-    def pick(self, position, seat, own, foes):
-        return SWORDSMAN, best_square(position, foes[0], SWORDSMAN)
+    def pick(self, position, seat, own, opponents):
+        return SWORDSMAN, best_square(position, opponents[0], SWORDSMAN)
 
 
 class CounterTheHabit(Picker):
@@ -80,8 +80,8 @@ class CounterTheHabit(Picker):
 
     needs_partner = False
 
-    def pick(self, position, seat, own, foes):
-        return ARCHER, best_square(position, foes[own.index(seat) % len(foes)], SWORDSMAN)
+    def pick(self, position, seat, own, opponents):
+        return ARCHER, best_square(position, opponents[own.index(seat) % len(opponents)], SWORDSMAN)
 
 
 class FarmStacks(GreedyBot):
@@ -100,14 +100,14 @@ class FarmStacks(GreedyBot):
         if stacks:
             return max(stacks, key=lambda action: heights[actions.unpack(action)[3]])
         own = {piece.square for piece in turn.observation.pieces if piece.seat == turn.seat}
-        neighbours = self._terms.grid.neighbours
+        neighbours = self._config.grid.neighbours
         beside = [each for each in placements if own & {*neighbours[actions.unpack(each)[3]]}]
         turn.legal_actions = beside or placements or turn.legal_actions
         return super().act(turn)
 
 
 def score_against_greedy(trick, variant, matches):
-    """Each seed is played from both sides."""
+    """Returns the trick's score, with each seed played from both sides."""
     setup, points = GAME.setup(variant, options={"random_opening": True}), 0
     for number in range(matches):
         seed, own = divmod(number, 2)

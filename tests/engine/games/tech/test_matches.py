@@ -16,7 +16,7 @@ PERFT = tomllib.loads(Path(__file__).with_name("perft.toml").read_text())["posit
 
 
 def count_sequences(state, depth):
-    """Of seats that are due together, the lowest goes first."""
+    """Counts the sequences of actions. Of seats that are due together, the lowest goes first."""
     if depth == 0 or state.outcome:
         return 1
     seat = state.to_act()[0]

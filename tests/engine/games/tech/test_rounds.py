@@ -105,7 +105,7 @@ def test_random_opening_gives_each_seat_one_shield_that_touches_no_other(variant
     boards = set()
     for seed in range(20):
         state = games.new("tech", variant, seed=seed, random_opening=True)
-        pieces, grid = state.observe(0).pieces, state.position.terms.grid
+        pieces, grid = state.observe(0).pieces, state.position.config.grid
         squares = {piece.square for piece in pieces}
         assert deciding(state) == (ACTION, (0,))
         assert sorted((p.seat, p.unit) for p in pieces) == [

@@ -3,16 +3,16 @@ import random
 import pytest
 
 from botfray.games.tech.position import PICKING
-from botfray.referee.table import Table
+from botfray.referee.driver import MatchDriver
 from tests.engine.games.tech.positions import GAME, VARIANTS, random_match
 
 
 def told(state, seat):
     """The seat's wire message, and the frames and events of all viewers."""
-    table = Table(state.setup, 0)
-    table.state = state
-    step = table.advance({})
-    message = table.turn_message(seat, 1.0, described=True).SerializeToString()
+    driver = MatchDriver(state.setup, 0)
+    driver.state = state
+    step = driver.advance({})
+    message = driver.turn_message(seat, 1.0, described=True).SerializeToString()
     return message, step.frames, state.tagged_events(0), str(state)
 
 

@@ -40,7 +40,7 @@ class BeastAttack(PackModel):
 
 
 class BeastSkill(PackModel):
-    """What it does to, or because of, the Active Miner."""
+    """A MegaBeast's Skill. The subject of its effects is the Active Miner."""
 
     text: Text
     effects: Effects = ()
@@ -52,7 +52,7 @@ class BeastSkill(PackModel):
 
 
 class Rage(BeastSkill):
-    after: BeastWounds  # lost
+    after: BeastWounds  # it begins once this many Wounds are lost
     boost: Boost = Boost()
 
 
@@ -74,7 +74,7 @@ class Level(PackModel):
 
 
 class BeastEvent(Entry):
-    """An action in the Events Phase, and the Behavior for the rest of the round."""
+    """A MegaBeast Event: an action in the Events Phase, and its Behavior for the round."""
 
     text: Text
     copies: Count = 1

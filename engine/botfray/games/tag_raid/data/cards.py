@@ -31,7 +31,10 @@ DEPLOYABLE_KINDS = ("turret", "charge", "cover")
 
 
 class Weapon(Entry):
-    """A program rolls Willpower with no modifiers, against hackable Miners within `reach`."""
+    """A ranged weapon, a close combat weapon or a hacking program.
+
+    A program rolls Willpower with no modifiers, against hackable Miners within `reach`.
+    """
 
     kind: Literal["ranged", "close", "program"]
     burst: Count = 1
@@ -53,7 +56,10 @@ class Weapon(Entry):
 
 
 class Skill(Entry):
-    """An `ally` is an allied Miner in contact, and a `cell` a free one in contact."""
+    """A Skill on a card.
+
+    As a target, `ally` is an allied Miner in contact, and `cell` is a free cell in contact.
+    """
 
     text: Text
     target: Literal["self", "ally", "cell"] = "self"
@@ -88,7 +94,7 @@ class Card(Entry):
 
 
 class Tool(Card):
-    """One with `effects` is never equipped: they happen, and it is discarded."""
+    """A Tool card. One with `effects` is never equipped: they happen, and it is discarded."""
 
     copies: Count = 1
     single_use: StrictBool = False
@@ -151,7 +157,7 @@ class TwoSided(Entry):
 
 
 class Event(Entry):
-    """`modifiers` apply to every Miner, and Special Terrain lasts, until the round ends."""
+    """An Event card. Its Special Terrain, and its `modifiers` on every Miner, last one round."""
 
     text: Text
     beast: StrictBool = False  # brings the MegaBeast on

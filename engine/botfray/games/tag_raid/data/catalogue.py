@@ -1,4 +1,4 @@
-"""A pack's entries by id, its decks and its boards. Built once for each pack."""
+"""Indexes a pack's entries by id, and builds its decks and boards, once for each pack."""
 
 from collections.abc import Sequence
 from functools import lru_cache

@@ -25,7 +25,11 @@ Face = Annotated[int, Field(strict=True, ge=1, le=D20)]
 
 
 class Tile(PackModel):
-    """`heights` is the centre, then the petals clockwise from east: 0 ground, 1 low, 2 tall."""
+    """One Hexagon of a map.
+
+    `heights` gives its centre, and then its outer cells clockwise from east: 0 is ground, 1 is low
+    scenery and 2 is tall scenery.
+    """
 
     at: tuple[CentreCoordinate, CentreCoordinate]
     terrain: Terrain
@@ -80,9 +84,9 @@ class Map(PackModel):
         if len(self.access_points) < self.seats:
             raise ValueError("access_points: there are fewer than seats")
         board = self.board()
-        if not board.lairs["interior"]:
+        if not board.beast_holes["interior"]:
             raise ValueError("tiles: an interior MegaBeast needs a hole with tiles on four sides")
-        if not board.veins:
+        if not board.extraction_sites:
             raise ValueError(
                 f"tiles: no two Extraction Points could stand {EXTRACTION_SPACING} Hexagons apart"
             )

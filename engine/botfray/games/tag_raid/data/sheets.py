@@ -1,4 +1,4 @@
-"""A Miner's card with everything that modifies it added in."""
+"""Works out a unit's attributes, weapons and Skills from its profile, cards and the Events."""
 
 from functools import lru_cache
 from typing import Final
@@ -12,7 +12,7 @@ _TAG_ORDERS: Final = 2
 
 @mypyc_attr(serializable=True)
 class Sheet:
-    """Never changed once made, so that units and their clones share it."""
+    """A unit's card with every modifier added in. It never changes, so clones share it."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""The words that every card is built from: lasting modifiers, and effects that happen once."""
+"""The parts that every card is built from: lasting modifiers, and effects that happen once."""
 
 from collections.abc import Collection, Sequence
 from typing import Annotated, Literal, Self
@@ -23,7 +23,10 @@ Terrain = Literal["plain", "vegetation", "rocky", "excavation", "supplies"]
 
 
 class Entry(PackModel):
-    """`printed` lists the keys whose values are the rulebook's. All others are house values."""
+    """Anything in the pack that has an id.
+
+    `printed` lists the keys whose values are the rulebook's. All others are house values.
+    """
 
     id: Id
     name: Name
@@ -31,7 +34,7 @@ class Entry(PackModel):
 
 
 class Modifiers(PackModel):
-    """Added to a Miner's card for as long as their source lasts."""
+    """Numbers that are added to a Miner's card for as long as their source lasts."""
 
     move: SmallModifier = 0
     close: Modifier = 0
@@ -54,7 +57,7 @@ class Modifiers(PackModel):
 
 
 class Boost(PackModel):
-    """Added to a MegaBeast's Attacks and Threat Levels."""
+    """Numbers that are added to a MegaBeast's Attacks and Threat Levels."""
 
     damage: Modifier = 0
     threat: Modifier = 0
@@ -94,10 +97,11 @@ BEAST_EFFECTS = (*[kind for kind in _HAZARDS if kind != "order"], "hunt", "regro
 
 
 class Effect(PackModel):
-    """`who` picks Miners, and `terrain`, `within` and a passed `evade` roll each narrow them.
+    """Something that a card does once.
 
-    The subject is the finder of a Tool, the target of a Skill, or the Miner that a MegaBeast
-    reacts to. `richest` and `poorest` are the lead Miners of those seats.
+    `who` picks Miners, and `terrain`, `within` and a passed `evade` roll each narrow them. The
+    subject is the finder of a Tool, the target of a Skill, or the Miner that a MegaBeast reacts to.
+    `richest` and `poorest` are the lead Miners of those seats.
     """
 
     do: Name

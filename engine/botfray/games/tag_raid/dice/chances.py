@@ -7,14 +7,21 @@ from collections import Counter
 from fractions import Fraction
 from math import comb
 
-from botfray.games.tag_raid.dice.damage import Strike, beast_wounds, saving_rolls
-from botfray.games.tag_raid.dice.rolls import D20, NO_HITS, Hits, success_value
+from botfray.games.tag_raid.dice.rolls import (
+    D20,
+    NO_HITS,
+    Hits,
+    Strike,
+    beast_wounds,
+    saving_rolls,
+    success_value,
+)
 
 Distribution = tuple[Fraction, ...]
 
 
 def count_hits_above(value: int, burst: int, threshold: int) -> dict[Hits, int]:
-    """In how many of the 20**burst rolls `hits_above` gives each result."""
+    """Counts, for each result of `hits_above`, how many of the 20**burst rolls give it."""
     critical_faces = min(1, success_value(value))
     plain_faces = max(0, success_value(value) - 1 - threshold)
     other_faces = D20 - critical_faces - plain_faces
@@ -31,7 +38,7 @@ def count_hits_above(value: int, burst: int, threshold: int) -> dict[Hits, int]:
 def count_hits_kept(
     value: int, burst: int, opposed_value: int = 0, opposed_burst: int = 0
 ) -> dict[Hits, int]:
-    """In how many of the rolls of both sides' dice `hits_kept` gives each result."""
+    """Counts, for each result of `hits_kept`, how many rolls of both sides' dice give it."""
     critical = success_value(opposed_value)
     counts: Counter[Hits] = Counter()
     counted = 0
@@ -47,13 +54,13 @@ def count_hits_kept(
 
 
 def hit_chance(value: int, burst: int, opposed_value: int = 0, opposed_burst: int = 0) -> Fraction:
-    """The chance to keep at least one success."""
+    """Returns the chance to keep at least one success."""
     counts = count_hits_kept(value, burst, opposed_value, opposed_burst)
     return 1 - Fraction(counts.get(NO_HITS, 0), sum(counts.values()))
 
 
 def wound_chances(strike: Strike, opposed_value: int = 0, opposed_burst: int = 0) -> Distribution:
-    """The Saving Rolls that a Miner or a deployable fails."""
+    """Returns the distribution of the Saving Rolls that a Miner or a Deployable Tool fails."""
     counts = count_hits_kept(strike.value, strike.burst, opposed_value, opposed_burst)
     fails = min(strike.damage, D20)
     most = max([saving_rolls(hits, strike.ammunition) for hits in counts])
@@ -74,7 +81,7 @@ def beast_wound_chances(strike: Strike, threat: int) -> Distribution:
 
 
 def saving_roll_chances(strike: Strike) -> Distribution:
-    """The Saving Rolls that a Normal Roll causes."""
+    """Returns the distribution of the Saving Rolls that a Normal Roll causes."""
     weights: Counter[int] = Counter()
     for hits, rolls in count_hits_above(strike.value, strike.burst, 0).items():
         weights[saving_rolls(hits, strike.ammunition)] += rolls
@@ -82,7 +89,7 @@ def saving_roll_chances(strike: Strike) -> Distribution:
 
 
 def capped(chances: Distribution, cap: int) -> Distribution:
-    """Where anything above `cap` counts as `cap`."""
+    """Returns the distribution in which any amount above `cap` counts as `cap`."""
     if len(chances) <= cap:
         return chances
     return (*chances[:cap], sum(chances[cap:], Fraction(0)))

@@ -11,7 +11,7 @@ from typing import Final
 _WIDTH: Final = 32
 _ORIGIN: Final = 16
 CELL_COUNT: Final = _WIDTH * _WIDTH
-EXTENT: Final = 15  # of either coordinate
+EXTENT: Final = 15  # neither coordinate goes further from 0
 NOWHERE: Final = 0
 
 DIRECTIONS: Final = ("east", "south-east", "south-west", "west", "north-west", "north-east")
@@ -21,7 +21,7 @@ HEXAGON_AXES: Final = ((2, 1), (-1, 3), (-3, 2), (-2, -1), (1, -3), (3, -2))
 
 
 def offset(q: int, r: int) -> int:
-    """What to add to a cell's number to go that far."""
+    """Returns what to add to a cell's number to go that far."""
     return _WIDTH * r + q
 
 
@@ -54,12 +54,12 @@ def distance(origin: int, target: int) -> int:
 
 
 def dot(first: tuple[int, int], second: tuple[int, int]) -> int:
-    """Twice the scalar product, which keeps it whole."""
+    """Returns twice the scalar product of two vectors, which is always a whole number."""
     return first[0] * (2 * second[0] + second[1]) + first[1] * (second[0] + 2 * second[1])
 
 
 def is_in_front(origin: int, facing: int, target: int) -> bool:
-    """The front arc is the half plane ahead, its border included."""
+    """Says whether the target is in the front arc: the half plane ahead, with its border."""
     return dot(AXES[facing], vector(origin, target)) >= 0
 
 
@@ -76,12 +76,12 @@ def hexagon_of(cell: int) -> int:
 
 
 def flower(hexagon: int) -> list[int]:
-    """Its centre, and then a petal for each direction."""
+    """Returns a Hexagon's seven cells: its centre, and then one for each direction."""
     return [hexagon] + [hexagon + step for step in STEPS]
 
 
 def connected(first: int, hexagons: Collection[int]) -> list[int]:
-    """Those of the Hexagons that a chain of neighbours joins to the first."""
+    """Returns those of the Hexagons that a chain of neighbours joins to the first."""
     reached = [first]
     for hexagon in reached:
         beside = [hexagon + step for step in HEXAGON_STEPS]
@@ -90,16 +90,16 @@ def connected(first: int, hexagons: Collection[int]) -> list[int]:
 
 
 def hexagon_distance(origin: int, target: int) -> int:
-    """Between the Hexagons that two cells are in."""
+    """Returns the distance, in Hexagons, between the Hexagons that two cells are in."""
     q, r = vector(_CENTRES[origin], _CENTRES[target])
     across, down = (3 * q + r) // 7, (2 * r - q) // 7
     return (abs(across) + abs(down) + abs(across + down)) // 2
 
 
 def sides_towards(hexagon: int, cell: int) -> list[int]:
-    """The 60-degree sector about a Hexagon's centre that a cell is in: two on a border.
+    """Returns the side of a Hexagon that faces a cell, or both sides if it is on their border.
 
-    Do not change the list.
+    The list is shared, so do not change it.
     """
     q, r = vector(hexagon, cell)
     return _sides_along(q, r)

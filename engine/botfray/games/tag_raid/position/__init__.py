@@ -1,1 +1,1 @@
-"""What a match in progress consists of. The rules that change it are in `rules`."""
+"""The data of a match in progress. The functions that change it are in `rules`."""

@@ -8,7 +8,7 @@ from mypy_extensions import mypyc_attr
 from botfray.games.tag_raid.data.beasts import BeastEvent, Level, Species
 from botfray.games.tag_raid.data.vocabulary import Boost
 from botfray.games.tag_raid.grid.cells import NOWHERE, distance, sides_towards
-from botfray.games.tag_raid.position.decks import Deck
+from botfray.games.tag_raid.position.components import Deck
 
 # An Angle of Vision of n sides is the first n of these, counted clockwise from the facing.
 _VISION: Final = (0, 1, 5, 2, 4, 3)
@@ -44,7 +44,7 @@ class Beast:
         return boosts if self.behavior is None else [*boosts, self.behavior.boost]
 
     def range_to(self, cell: int) -> int:
-        """From the nearest of its seven cells."""
+        """Returns the distance to a cell from the nearest of the MegaBeast's seven."""
         return distance(self.hole, cell) - 1
 
     def touches(self, cell: int) -> bool:
@@ -59,7 +59,7 @@ class Beast:
         return sides[0] in in_view or sides[-1] in in_view
 
     def threats(self) -> list[int]:
-        """By side: red in its Angle of Vision, yellow beside that, and green elsewhere."""
+        """Returns each side's Threat Level: red in view, yellow beside that, else green."""
         vision = 6 if self.behavior is None else self.behavior.vision
         bonus = sum([boost.threat for boost in self.boosts()])
         threats = [max(0, threat + bonus) for threat in self.level.threat]
@@ -76,7 +76,7 @@ class Beast:
 
 @cache
 def _colours(facing: int, vision: int) -> list[int]:
-    """By side: 0 for red, 1 for yellow and 2 for green."""
+    """Returns each side's colour: 0 for red, 1 for yellow and 2 for green."""
     in_view = [(facing + turn) % 6 for turn in _VISION[:vision]]
     beside = [(side + turn) % 6 for side in in_view for turn in (1, 5)]
     return [0 if side in in_view else 1 if side in beside else 2 for side in range(6)]

@@ -53,7 +53,7 @@ class Order:
 
     @property
     def cells(self) -> list[int]:
-        """Each cell of the path once, the latest first."""
+        """Lists each cell of the path once, the latest first."""
         cells: list[int] = []
         for cell in reversed(self.path):
             if cell not in cells:
@@ -67,13 +67,13 @@ class Order:
         return None
 
     def declared_by(self, unit: int) -> Declaration:
-        """For a unit that is known to have declared."""
+        """Returns the declaration of a unit that is known to have made one."""
         declared = self.declaration_of(unit)
         assert declared is not None
         return declared
 
     def declare(self, declared: Declaration) -> None:
-        """Adds a declaration, or fills in the one that its unit has made."""
+        """Adds a declaration, or replaces the one that its unit has already made."""
         if self.declaration_of(declared.unit) is None:
             self.declarations += (declared,)
         else:

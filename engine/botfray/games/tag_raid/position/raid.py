@@ -1,4 +1,4 @@
-"""The whole position."""
+"""`Raid`, the whole position of a match."""
 
 from mypy_extensions import mypyc_attr
 
@@ -9,12 +9,11 @@ from botfray.games.tag_raid.dice.rolls import D20
 from botfray.games.tag_raid.grid.board import Board
 from botfray.games.tag_raid.grid.cells import NOWHERE
 from botfray.games.tag_raid.modes import Mode
-from botfray.games.tag_raid.position.agenda import NOBODY, Task
 from botfray.games.tag_raid.position.beast import Beast
-from botfray.games.tag_raid.position.decks import Deck
-from botfray.games.tag_raid.position.neomaterial import EMPTY, Load
-from botfray.games.tag_raid.position.news import News, Report
+from botfray.games.tag_raid.position.components import EMPTY, Deck, Load
+from botfray.games.tag_raid.position.events import EventKind, EventRecord
 from botfray.games.tag_raid.position.order import Order
+from botfray.games.tag_raid.position.tasks import NOBODY, Task
 from botfray.games.tag_raid.position.units import EMPTY_SLOT, Loot, Unit
 from botfray.rules.chance import Stream
 
@@ -45,9 +44,9 @@ class Raid:
         self.difficult: tuple[int, ...] = ()  # Hexagons
         self.impassable: tuple[int, ...] = ()
         self.order: Order | None = None
-        self.agenda: list[Task] = []  # the next task is the last
+        self.tasks: list[Task] = []  # a stack: the next task is the last
         self.ending = ""  # the reason, once the match is over
-        self.reports: list[Report] = []  # since the state last collected them
+        self.records: list[EventRecord] = []  # since the state last collected them
 
     def clone(self) -> "Raid":
         twin = Raid(
@@ -70,14 +69,14 @@ class Raid:
         twin.difficult = self.difficult
         twin.impassable = self.impassable
         twin.order = None if self.order is None else self.order.clone()
-        twin.agenda = self.agenda.copy()
+        twin.tasks = self.tasks.copy()
         twin.ending = self.ending
         return twin
 
     def schedule(self, *tasks: Task) -> None:
-        """These come next, in the order given."""
+        """Puts tasks before all the others, to be done in the order given."""
         for task in reversed(tasks):
-            self.agenda.append(task)
+            self.tasks.append(task)
 
     def roll(self, count: int) -> tuple[int, ...]:
         return tuple([self.dice.roll(D20) for _ in range(count)])
@@ -105,7 +104,7 @@ class Raid:
         return self.cargo[seat].plus(self.warehouse[seat])
 
     def tokens(self) -> list[int]:
-        """The cells that a model may cross, but not stay on."""
+        """Lists the cells with a token, which a model may cross but not stay on."""
         return [*self.board.containers, *self.extraction_points, *[each.cell for each in self.loot]]
 
     def taken_cells(self) -> list[int]:
@@ -114,7 +113,7 @@ class Raid:
     def new_unit(self, unit_id: int, profile: Profile, cards: tuple[str, ...] = ()) -> Unit:
         unit = Unit(unit_id, profile, sheet_for(self.catalogue, profile.id, (), (), False))
         unit.cards = cards
-        self.refit(unit)
+        self.refresh_sheet(unit)
         return unit
 
     def put_on_table(self, unit: Unit, cell: int) -> None:
@@ -125,14 +124,17 @@ class Raid:
         events = self.events_in_force if unit.is_miner else ()
         return sheet_for(self.catalogue, unit.profile.id, unit.cards + tools, events, unit.is_tag)
 
-    def refit(self, unit: Unit) -> None:
-        """Call after any change to a unit's profile, cards or Tools, or to the Events in force."""
+    def refresh_sheet(self, unit: Unit) -> None:
+        """Works out a unit's sheet again.
+
+        Call it after any change to the unit's profile, cards or Tools, or to the Events in force.
+        """
         unit.sheet = self.sheet_with(unit, unit.tools)
         unit.tools += (EMPTY_SLOT,) * (unit.sheet.slots - len(unit.tools))
 
-    def tell(
+    def record(
         self,
-        kind: News,
+        kind: EventKind,
         unit: Unit | None = None,
         *,
         seat: int = NOBODY,
@@ -146,8 +148,9 @@ class Raid:
         dice: tuple[int, ...] = (),
         load: Load = EMPTY,
     ) -> None:
-        self.reports.append(
-            Report(
+        """Notes an event, which the state moves into its history after this step."""
+        self.records.append(
+            EventRecord(
                 kind,
                 seat if unit is None else unit.seat,
                 NOBODY if unit is None else unit.id,

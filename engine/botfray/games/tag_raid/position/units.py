@@ -7,7 +7,7 @@ from mypy_extensions import mypyc_attr
 from botfray.games.tag_raid.data.cards import DEPLOYABLE_KINDS, Profile
 from botfray.games.tag_raid.data.sheets import Sheet
 from botfray.games.tag_raid.grid.cells import NOWHERE
-from botfray.games.tag_raid.position.neomaterial import EMPTY, Load
+from botfray.games.tag_raid.position.components import EMPTY, Load
 
 # A unit's id is 8 * seat + place: 0 for the lead Miner, 1 and 2 for its crew, then deployables.
 IDS_FOR_A_SEAT: Final = 8
@@ -25,7 +25,7 @@ def lead_of(seat: int) -> int:
 
 @mypyc_attr(serializable=True)
 class Unit:
-    """Every field holds an immutable value, so a clone copies only references."""
+    """A Miner or a Deployable Tool. Every field is immutable, so a clone copies only references."""
 
     def __init__(self, unit_id: int, profile: Profile, sheet: Sheet) -> None:
         self.id = unit_id

@@ -4,15 +4,17 @@ from typing import Final, NamedTuple
 
 from botfray.games.tag_raid.data.cards import Weapon
 from botfray.games.tag_raid.data.sheets import Sheet
-from botfray.games.tag_raid.dice.damage import COVER, attack_damage
+from botfray.games.tag_raid.dice.rolls import COVER, attack_damage
 from botfray.games.tag_raid.grid.cells import CELL_COUNT, distance, hexagon_distance, hexagon_of
 from botfray.games.tag_raid.position.raid import Raid
 from botfray.games.tag_raid.position.units import BEAST, EXTRACTION_POINT, Unit
-from botfray.games.tag_raid.rules.extraction import can_attack_extraction_point
+from botfray.games.tag_raid.rules.neomaterial import can_attack_extraction_point
 from botfray.games.tag_raid.rules.sight import Scene
 
 PENALTY: Final = 3
 _MOST_DICE: Final = 6
+
+Ranges = tuple[int, int, int]  # the last cell of Short, Mid and Long, as the pack gives them
 
 
 class Shot(NamedTuple):
@@ -36,7 +38,7 @@ def needs_line(weapon: Weapon) -> bool:
 
 
 def longest_range(raid: Raid, weapon: Weapon) -> int:
-    """In cells. For a program, whose reach is in Hexagons, the most that it can come to."""
+    """Returns a weapon's range in cells. For a program it is an upper bound on its Hexagons."""
     if weapon.kind == "close":
         return 1
     if weapon.kind == "program":
@@ -45,10 +47,15 @@ def longest_range(raid: Raid, weapon: Weapon) -> int:
     return bands[len(weapon.ranges) - 1] if len(weapon.ranges) <= len(bands) else CELL_COUNT
 
 
+def range_band(ranges: Ranges, cells: int) -> int:
+    """Returns 0 for Short, 1 for Mid, 2 for Long and 3 for Out of Range."""
+    short, mid, long = ranges
+    return 0 if cells <= short else 1 if cells <= mid else 2 if cells <= long else 3
+
+
 def range_modifier(raid: Raid, weapon: Weapon, cells: int) -> int | None:
-    """None when the target is Out of Range."""
-    short, mid, long = raid.catalogue.pack.ranges
-    band = 0 if cells <= short else 1 if cells <= mid else 2 if cells <= long else 3
+    """Returns the weapon's modifier at that distance, or None if it does not reach."""
+    band = range_band(raid.catalogue.pack.ranges, cells)
     return weapon.ranges[band] if band < len(weapon.ranges) else None
 
 
@@ -111,7 +118,7 @@ def shot_at_beast(scene: Scene, weapon: Weapon) -> Shot | None:
 
 
 def shots_of_mover(scene: Scene, weapon: Weapon) -> dict[int, Shot]:
-    """By target, all that the Active Miner can attack with a weapon from this point."""
+    """Returns the shot at each target that the Active Miner can attack from this point."""
     mover = scene.mover
     shots: dict[int, Shot] = {}
     for unit in scene.raid.units:
@@ -128,7 +135,7 @@ def shots_of_mover(scene: Scene, weapon: Weapon) -> dict[int, Shot]:
 
 
 def caught_in_area(scene: Scene, attacker: Unit, weapon: Weapon, target: Unit) -> list[Unit]:
-    """The Miners that Area Damage reaches, the target among them."""
+    """Lists the Miners that Area Damage reaches, the target among them."""
     if "area-damage" not in weapon.traits:
         return []
     hexagon = hexagon_of(scene.where(target))

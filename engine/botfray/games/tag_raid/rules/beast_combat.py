@@ -4,19 +4,18 @@ from typing import Final
 
 from botfray.games.tag_raid.data.beasts import BeastAttack
 from botfray.games.tag_raid.data.vocabulary import Boost
-from botfray.games.tag_raid.dice.damage import attack_damage
-from botfray.games.tag_raid.dice.rolls import Hits
+from botfray.games.tag_raid.dice.rolls import Hits, attack_damage
 from botfray.games.tag_raid.grid.cells import hexagon_distance
-from botfray.games.tag_raid.position.agenda import Task
 from botfray.games.tag_raid.position.beast import Beast
-from botfray.games.tag_raid.position.neomaterial import Load
-from botfray.games.tag_raid.position.news import News
+from botfray.games.tag_raid.position.components import Load
+from botfray.games.tag_raid.position.events import EventKind
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.tasks import Task
 from botfray.games.tag_raid.position.units import Unit
 from botfray.games.tag_raid.rules.beast_movement import pursue
-from botfray.games.tag_raid.rules.cargo import gain
+from botfray.games.tag_raid.rules.damage import PendingDamage
 from botfray.games.tag_raid.rules.effects import apply_effects, would_reach
-from botfray.games.tag_raid.rules.harm import Harm
+from botfray.games.tag_raid.rules.neomaterial import gain
 from botfray.games.tag_raid.rules.sight import Scene, scenes_of_order
 
 TROPHY: Final = 3
@@ -32,15 +31,18 @@ def declare_aro(raid: Raid, task: Task) -> None:
     if beast.behavior.moves:
         pursue(raid, beast, miner)
     if beast.behavior.uses_skill:
-        raid.tell(News.BEAST_SKILL, victim=miner, card=beast.species.id, cell=beast.hole)
+        raid.record(EventKind.BEAST_SKILL, victim=miner, card=beast.species.id, cell=beast.hole)
     else:
         beast.attacks = beast.attacks.refilled(raid.shuffles).turned_over()
         order.attack_card = beast.attacks.discards[-1]
-        raid.tell(News.BEAST_ATTACK, victim=miner, card=order.attack_card, cell=beast.hole)
+        raid.record(EventKind.BEAST_ATTACK, victim=miner, card=order.attack_card, cell=beast.hole)
 
 
 def attack_of(raid: Raid, beast: Beast, card_id: str) -> tuple[BeastAttack, list[Boost]]:
-    """With no card, it is the first Attack, which answers a failed attack from out of its sight."""
+    """Returns the Attack that a card gives, and its boosts.
+
+    With no card it is the first Attack, which answers a failed attack from out of its sight.
+    """
     species = beast.species
     if not card_id:
         return species.first, beast.boosts()
@@ -56,7 +58,7 @@ def cells_in_reach(raid: Raid, beast: Beast, card_id: str, cells: list[int]) -> 
 
 
 def is_threatening(raid: Raid) -> bool:
-    """Whether the MegaBeast's ARO will affect the Active Miner, unless that Miner beats it."""
+    """Says whether the MegaBeast's ARO will affect the Active Miner, unless that Miner beats it."""
     beast, order = raid.present_beast, raid.spent_order
     if beast is None or not order.beast_reacted:
         return False
@@ -65,19 +67,19 @@ def is_threatening(raid: Raid) -> bool:
     return len(cells_in_reach(raid, beast, order.attack_card, order.cells)) > 0
 
 
-def prevail(raid: Raid, beast: Beast, harm: Harm) -> None:
-    """The MegaBeast's ARO takes effect; or, if it had none, it hits back at its attacker."""
+def win_exchange(raid: Raid, beast: Beast, pending: PendingDamage) -> None:
+    """Carries out the MegaBeast's ARO or, if it declared none, hits back at its attacker."""
     order, miner = raid.spent_order, raid.active
     if order.beast_reacted and not order.attack_card:
-        apply_effects(raid, beast.species.skill.effects, harm, miner)
+        apply_effects(raid, beast.species.skill.effects, pending, miner)
         return
     cells = cells_in_reach(raid, beast, order.attack_card, list(order.path))
     if not cells:
         return
     attack, boosts = attack_of(raid, beast, order.attack_card)
     hits = Hits(1 + sum([boost.hits for boost in boosts]), 0)
-    raid.tell(
-        News.BEAST_HIT,
+    raid.record(
+        EventKind.BEAST_HIT,
         victim=miner,
         card=attack.name,
         origin=beast.hole,
@@ -88,29 +90,29 @@ def prevail(raid: Raid, beast: Beast, harm: Harm) -> None:
         force = attack.damage + sum([boost.damage for boost in boosts])
         armor = Scene(raid, miner, cells[0]).sheet(miner).armor
         damage = attack_damage(force, attack.ammunition, armor, frozen=miner.frozen)
-        harm.force_saves(miner, hits, attack.ammunition, damage)
-    harm.afflict(miner, attack.state)
+        pending.force_saves(miner, hits, attack.ammunition, damage)
+    pending.afflict(miner, attack.state)
 
 
-def wound(raid: Raid, beast: Beast, hunter: Unit, wounds: int, harm: Harm) -> None:
+def wound(raid: Raid, beast: Beast, hunter: Unit, wounds: int, pending: PendingDamage) -> None:
     wounds = min(wounds, beast.wounds)
     beast.wounds -= wounds
-    raid.tell(News.BEAST_WOUND, hunter, cell=beast.hole, amount=wounds, value=beast.wounds)
+    raid.record(EventKind.BEAST_WOUND, hunter, cell=beast.hole, amount=wounds, value=beast.wounds)
     gain(raid, hunter.seat, Load(0, wounds))
     if beast.wounds == 0:
         beast.is_present = False
-        raid.tell(News.BEAST_DEATH, hunter, cell=beast.hole)
+        raid.record(EventKind.BEAST_DEATH, hunter, cell=beast.hole)
         gain(raid, hunter.seat, Load(0, TROPHY))
         return
     lost = beast.level.wounds - beast.wounds
     for rage in beast.level.rage[beast.rage :]:
         if lost >= rage.after:
             beast.rage += 1
-            raid.tell(
-                News.BEAST_RAGE,
+            raid.record(
+                EventKind.BEAST_RAGE,
                 card=beast.species.id,
                 cell=beast.hole,
                 amount=beast.rage,
                 value=beast.age,
             )
-            apply_effects(raid, rage.effects, harm, hunter)
+            apply_effects(raid, rage.effects, pending, hunter)

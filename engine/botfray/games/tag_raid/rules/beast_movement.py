@@ -2,16 +2,16 @@
 
 from botfray.games.tag_raid.actions import Choice, Verb, pack, with_every_facing
 from botfray.games.tag_raid.grid.cells import HEXAGON_STEPS, NOWHERE, distance, sides_towards
-from botfray.games.tag_raid.position.agenda import Step, Task
 from botfray.games.tag_raid.position.beast import Beast
-from botfray.games.tag_raid.position.news import News
+from botfray.games.tag_raid.position.events import EventKind
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.tasks import Step, Task
 from botfray.games.tag_raid.position.units import Unit
 from botfray.games.tag_raid.rules.sight import Scene
 
 
 def summon(raid: Raid, task: Task) -> None:
-    """The first time, the last seat places it. Later it returns to its Exit Token."""
+    """Brings the MegaBeast on: where the last seat places it, or later at its Exit Token."""
     beast = raid.beast
     if beast is None or beast.is_present or beast.wounds == 0:
         return
@@ -22,18 +22,21 @@ def summon(raid: Raid, task: Task) -> None:
 
 
 def list_entries(raid: Raid, task: Task) -> list[int]:
-    """It must face a TAG or Prospector that it has a line to, if there is any."""
+    """Lists the MegaBeast's possible holes and facings.
+
+    It must face a TAG or Prospector that it has a line to, if there is any.
+    """
     assert raid.beast is not None
-    lairs = raid.board.lairs[raid.beast.species.movement]
+    beast_holes = raid.board.beast_holes[raid.beast.species.movement]
     scenes = [Scene(raid, unit, unit.cell) for unit in raid.units if unit.is_digger]
     entries = {
         pack(Verb.PLACE_BEAST, side, hole)
-        for hole in lairs
+        for hole in beast_holes
         for scene in scenes
         if scene.has_line_to_hole(hole)
         for side in sides_towards(hole, scene.cell)
     }
-    return sorted(entries) or with_every_facing(Verb.PLACE_BEAST, list(lairs))
+    return sorted(entries) or with_every_facing(Verb.PLACE_BEAST, list(beast_holes))
 
 
 def place(raid: Raid, task: Task, choice: Choice) -> None:
@@ -44,35 +47,40 @@ def place(raid: Raid, task: Task, choice: Choice) -> None:
 
 def leave(raid: Raid, beast: Beast) -> None:
     beast.is_present = False
-    raid.tell(News.BEAST_EXIT, cell=beast.hole)
+    raid.record(EventKind.BEAST_EXIT, cell=beast.hole)
 
 
 def pursue(raid: Raid, beast: Beast, prey: Unit) -> None:
-    """Goes to the hole nearest to a Miner, and faces it. Already there, it stays as it is."""
-    lairs = raid.board.lairs[beast.species.movement]
-    least = min([distance(hole, prey.cell) for hole in lairs])
+    """Moves the MegaBeast to the hole nearest to a Miner, facing it, unless it is already there."""
+    beast_holes = raid.board.beast_holes[beast.species.movement]
+    least = min([distance(hole, prey.cell) for hole in beast_holes])
     if distance(beast.hole, prey.cell) == least:
         return
-    nearest = [hole for hole in lairs if distance(hole, prey.cell) == least]
+    nearest = [hole for hole in beast_holes if distance(hole, prey.cell) == least]
     origin = beast.hole
     beast.hole, beast.facing = _best_stance(raid, beast, nearest, prey)
-    raid.tell(News.BEAST_MOVE, victim=prey, origin=origin, cell=beast.hole, value=beast.facing)
+    raid.record(
+        EventKind.BEAST_MOVE, victim=prey, origin=origin, cell=beast.hole, value=beast.facing
+    )
 
 
 def turn_towards(raid: Raid, beast: Beast, prey: Unit) -> None:
     _, facing = _best_stance(raid, beast, [beast.hole], prey)
     if facing != beast.facing:
         beast.facing = facing
-        raid.tell(News.BEAST_TURN, victim=prey, cell=beast.hole, value=facing)
+        raid.record(EventKind.BEAST_TURN, victim=prey, cell=beast.hole, value=facing)
 
 
 def _enter(raid: Raid, beast: Beast) -> None:
     beast.is_present = True
-    raid.tell(News.BEAST_ENTRY, card=beast.species.id, cell=beast.hole, value=beast.facing)
+    raid.record(EventKind.BEAST_ENTRY, card=beast.species.id, cell=beast.hole, value=beast.facing)
 
 
 def _best_stance(raid: Raid, beast: Beast, holes: list[int], prey: Unit) -> tuple[int, int]:
-    """Has the prey in view, and then the most Miners. Ties go to the lowest cell."""
+    """Returns the hole and facing that have the prey in view, and then the most Miners.
+
+    Ties go to the lowest cell.
+    """
     stances: list[tuple[int, int, int, int]] = []
     for hole in holes:
         prey_sides = sides_towards(hole, prey.cell)

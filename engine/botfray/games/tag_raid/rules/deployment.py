@@ -5,17 +5,17 @@ from typing import Final
 from botfray.games.tag_raid.actions import ROLL, Choice, Verb, pack, with_every_facing
 from botfray.games.tag_raid.grid.board import AccessPoint
 from botfray.games.tag_raid.grid.cells import distance, hexagon_of
-from botfray.games.tag_raid.position.agenda import Step, Task
-from botfray.games.tag_raid.position.news import News
+from botfray.games.tag_raid.position.events import EventKind
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.tasks import Step, Task
 from botfray.games.tag_raid.position.units import Unit
-from botfray.games.tag_raid.rules.cargo import receive, take_from_cargo
+from botfray.games.tag_raid.rules.neomaterial import receive, take_from_cargo
 
 RESPAWN_FEE: Final = 2
 
 
 def arrive(raid: Raid, task: Task) -> None:
-    """At the start, an Access Point with an enemy in contact is rolled again."""
+    """Rolls a seat's first Access Point. One that an enemy stands on is rolled again."""
     points, occupied = raid.board.access_points, {unit.cell for unit in raid.units}
     roomy = _points_with_room(raid, task.seat)
     _roll_for_point(
@@ -38,7 +38,7 @@ def respawn(raid: Raid, task: Task, choice: Choice) -> None:
     if choice.verb == Verb.ROLL:
         _roll_for_point(raid, task.seat, _points_with_room(raid, task.seat))
         return
-    raid.tell(News.ACCESS_BOUGHT, seat=task.seat, value=choice.number)
+    raid.record(EventKind.ACCESS_BOUGHT, seat=task.seat, value=choice.number)
     _deploy_at(raid, task.seat, choice.number)
     raid.schedule(*[Task(Step.PAY, task.seat)] * RESPAWN_FEE)
 
@@ -49,7 +49,7 @@ def list_payees(raid: Raid, task: Task) -> list[int]:
 
 def pay(raid: Raid, task: Task, choice: Choice) -> None:
     load = take_from_cargo(raid, task.seat, raid.cargo[task.seat].cheapest(1))
-    raid.tell(News.PAYMENT, seat=task.seat, value=choice.number, load=load)
+    raid.record(EventKind.PAYMENT, seat=task.seat, value=choice.number, load=load)
     receive(raid, choice.number, load)
 
 
@@ -72,7 +72,9 @@ def place(raid: Raid, task: Task, choice: Choice) -> None:
     raid.waiting.remove(miner)
     raid.put_on_table(miner, choice.cell)
     miner.facing = choice.number
-    raid.tell(News.DEPLOYMENT, miner, card=miner.profile.id, cell=miner.cell, value=miner.facing)
+    raid.record(
+        EventKind.DEPLOYMENT, miner, card=miner.profile.id, cell=miner.cell, value=miner.facing
+    )
 
 
 def _waiting(raid: Raid, seat: int) -> list[Unit]:
@@ -106,7 +108,7 @@ def _roll_for_point(raid: Raid, seat: int, allowed: list[int]) -> None:
         dice += raid.roll(1)
         for number, point in enumerate(raid.board.access_points):
             if point.first <= dice[-1] <= point.last and (number in allowed or not allowed):
-                raid.tell(News.ACCESS_ROLL, seat=seat, value=number, dice=dice)
+                raid.record(EventKind.ACCESS_ROLL, seat=seat, value=number, dice=dice)
                 _deploy_at(raid, seat, number)
                 return
 

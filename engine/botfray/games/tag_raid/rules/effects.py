@@ -1,25 +1,26 @@
-"""The effects of Events, Tools, Skills and MegaBeasts. Those that only a Skill has are there."""
+"""Applies the effects of Events, Tools, Skills and MegaBeasts.
+
+The effects that only a Skill can have are in `skills`.
+"""
 
 from collections.abc import Sequence
 
 from botfray.games.tag_raid.data.vocabulary import Effect
-from botfray.games.tag_raid.dice.damage import attack_damage
-from botfray.games.tag_raid.dice.rolls import Hits, Roll, hits_kept
+from botfray.games.tag_raid.dice.rolls import Hits, Roll, attack_damage, hits_kept
 from botfray.games.tag_raid.grid.cells import hexagon_distance, hexagon_of
-from botfray.games.tag_raid.position.agenda import Step, Task
-from botfray.games.tag_raid.position.neomaterial import Load
-from botfray.games.tag_raid.position.news import News
+from botfray.games.tag_raid.position.components import Load
+from botfray.games.tag_raid.position.events import EventKind
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.tasks import Step, Task
 from botfray.games.tag_raid.position.units import Unit
-from botfray.games.tag_raid.rules import beast_movement, cargo
+from botfray.games.tag_raid.rules import beast_movement, neomaterial
 from botfray.games.tag_raid.rules.attacks import PENALTY
-from botfray.games.tag_raid.rules.harm import Harm
+from botfray.games.tag_raid.rules.damage import PendingDamage, recover
 from botfray.games.tag_raid.rules.sight import Scene
-from botfray.games.tag_raid.rules.states import recover
 
 
 def apply_effects(
-    raid: Raid, effects: Sequence[Effect], harm: Harm, subject: Unit | None = None
+    raid: Raid, effects: Sequence[Effect], pending: PendingDamage, subject: Unit | None = None
 ) -> None:
     for effect in effects:
         if effect.do == "event":
@@ -33,7 +34,7 @@ def apply_effects(
         else:
             for miner in _chosen(raid, effect, subject):
                 if not (effect.evade and _evades(raid, miner)):
-                    _apply_to_miner(raid, effect, harm, miner)
+                    _apply_to_miner(raid, effect, pending, miner)
 
 
 def would_reach(raid: Raid, effects: Sequence[Effect], subject: Unit) -> bool:
@@ -67,45 +68,52 @@ def _chosen(raid: Raid, effect: Effect, subject: Unit | None) -> list[Unit]:
 
 
 def _evades(raid: Raid, miner: Unit) -> bool:
-    """A Normal Roll, which allows no movement."""
+    """Rolls Evade against an effect. It is a Normal Roll, and a success allows no movement."""
     if miner.blocked:
         return False
     penalty = PENALTY if Scene(raid, miner, miner.cell).is_outnumbered(miner) else 0
     roll = Roll(miner.sheet.evade - penalty, raid.roll(1))
     passed = hits_kept(roll).total
-    raid.tell(
-        News.EVADE_ROLL, miner, cell=miner.cell, value=roll.value, dice=roll.dice, amount=passed
+    raid.record(
+        EventKind.EVADE_ROLL,
+        miner,
+        cell=miner.cell,
+        value=roll.value,
+        dice=roll.dice,
+        amount=passed,
     )
     return passed > 0
 
 
-def _apply_to_miner(raid: Raid, effect: Effect, harm: Harm, miner: Unit) -> None:
+def _apply_to_miner(raid: Raid, effect: Effect, pending: PendingDamage, miner: Unit) -> None:
     seat, amount = miner.seat, effect.amount
     if effect.do == "teseum":
-        cargo.gain(raid, seat, Load(amount, 0))
+        neomaterial.gain(raid, seat, Load(amount, 0))
     elif effect.do == "bezoar":
-        cargo.gain(raid, seat, Load(0, amount))
+        neomaterial.gain(raid, seat, Load(0, amount))
     elif effect.do == "lose":
-        lost = cargo.take_from_cargo(raid, seat, raid.cargo[seat].cheapest(amount))
-        cargo.return_to_reserve(raid, seat, lost)
+        lost = neomaterial.take_from_cargo(raid, seat, raid.cargo[seat].cheapest(amount))
+        neomaterial.return_to_reserve(raid, seat, lost)
     elif effect.do == "store":
-        load = raid.cargo[seat].best(min(amount, cargo.warehouse_room(raid, seat)))
-        cargo.store(raid, seat, cargo.take_from_cargo(raid, seat, load))
+        load = raid.cargo[seat].best(min(amount, neomaterial.warehouse_room(raid, seat)))
+        neomaterial.store(raid, seat, neomaterial.take_from_cargo(raid, seat, load))
     elif effect.do == "heal":
         healed = min(amount, miner.damage)
         if healed:
             miner.damage -= healed
-            raid.tell(News.HEALING, miner, cell=miner.cell, amount=healed, value=miner.wounds)
+            raid.record(
+                EventKind.HEALING, miner, cell=miner.cell, amount=healed, value=miner.wounds
+            )
     elif effect.do == "order":
         miner.orders += amount
-        raid.tell(News.EXTRA_ORDER, miner, amount=amount)
+        raid.record(EventKind.EXTRA_ORDER, miner, amount=amount)
     elif effect.do == "cleanse":
         recover(raid, miner)
     else:
         armor, ammunition = miner.sheet.armor, effect.ammunition
         damage = attack_damage(effect.damage, ammunition, armor, frozen=miner.frozen)
-        harm.force_saves(miner, Hits(amount, 0), ammunition, damage)
-        harm.afflict(miner, effect.state)
+        pending.force_saves(miner, Hits(amount, 0), ammunition, damage)
+        pending.afflict(miner, effect.state)
 
 
 def _apply_to_beast(raid: Raid, effect: Effect, subject: Unit | None) -> None:
@@ -123,4 +131,6 @@ def _apply_to_beast(raid: Raid, effect: Effect, subject: Unit | None) -> None:
         regained = min(effect.amount, beast.level.wounds - beast.wounds)
         if regained:
             beast.wounds += regained
-            raid.tell(News.BEAST_HEALING, cell=beast.hole, amount=regained, value=beast.wounds)
+            raid.record(
+                EventKind.BEAST_HEALING, cell=beast.hole, amount=regained, value=beast.wounds
+            )

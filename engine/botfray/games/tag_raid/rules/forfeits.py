@@ -2,19 +2,19 @@
 
 from typing import Final
 
-from botfray.games.tag_raid.position.agenda import Step, Task
 from botfray.games.tag_raid.position.order import Declaration
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.tasks import Step, Task
 from botfray.games.tag_raid.position.units import BEAST, IDS_FOR_A_SEAT
-from botfray.games.tag_raid.rules.cargo import return_to_reserve
-from botfray.games.tag_raid.rules.death import discard_tools
+from botfray.games.tag_raid.rules.damage import discard_tools
+from botfray.games.tag_raid.rules.neomaterial import return_to_reserve
 
 _AGAINST_THE_ACTIVE_MINER: Final = (Step.REACT, Step.POINT)
 _FOR_THE_LAST_SEAT: Final = (Step.PLACE_EXTRACTION, Step.PLACE_BEAST)
 
 
 def withdraw(raid: Raid, seat: int) -> None:
-    """Its units leave no Loot. An Order of its own ends there, with nothing rolled."""
+    """Removes a seat's units and tasks. It leaves no Loot, and its Order ends unrolled."""
     raid.timeline = tuple([other for other in raid.timeline if other != seat])
     raid.shoppers = tuple([other for other in raid.shoppers if other != seat])
     for unit in raid.units + raid.waiting:
@@ -25,7 +25,7 @@ def withdraw(raid: Raid, seat: int) -> None:
     raid.waiting = [unit for unit in raid.waiting if unit.seat != seat]
     _leave_order(raid, seat)
     kept: list[Task] = []
-    for task in raid.agenda:
+    for task in raid.tasks:
         if task.seat != seat:
             if raid.order is not None or task.step not in _AGAINST_THE_ACTIVE_MINER:
                 kept.append(task)
@@ -33,7 +33,7 @@ def withdraw(raid: Raid, seat: int) -> None:
             kept.append(Task(task.step, raid.timeline[-1]))
         elif task.step == Step.EQUIP:
             discard_tools(raid, seat, [task.card])
-    raid.agenda = kept
+    raid.tasks = kept
 
 
 def _leave_order(raid: Raid, seat: int) -> None:

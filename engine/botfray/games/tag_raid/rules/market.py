@@ -3,16 +3,16 @@
 from typing import Final
 
 from botfray.games.tag_raid.actions import PASS, Choice, Verb, pack
-from botfray.games.tag_raid.position.agenda import Step, Task
-from botfray.games.tag_raid.position.news import News
+from botfray.games.tag_raid.position.events import EventKind
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.tasks import Step, Task
 from botfray.games.tag_raid.position.units import lead_of
 
 BUDGET: Final = 24  # M Oceanas
 
 
 def begin_lap(raid: Raid, task: Task) -> None:
-    """In Timeline order, then in reverse, and so on while any seat is still buying."""
+    """Asks each seat that is still buying: in Timeline order, then in reverse, and so on."""
     if raid.shoppers:
         seats = raid.shoppers[::-1] if task.number % 2 else raid.shoppers
         raid.schedule(
@@ -48,9 +48,9 @@ def list_purchases(raid: Raid, task: Task) -> list[int]:
 def buy(raid: Raid, task: Task, choice: Choice) -> None:
     if choice.verb == Verb.PASS:
         raid.shoppers = tuple([seat for seat in raid.shoppers if seat != task.seat])
-        raid.tell(News.DRAFT_LEFT, seat=task.seat)
+        raid.record(EventKind.DRAFT_LEFT, seat=task.seat)
         return
     card, miner = raid.catalogue.pack.market[choice.number], raid.unit(lead_of(task.seat))
     miner.cards += (card.id,)
-    raid.refit(miner)
-    raid.tell(News.PURCHASE, miner, card=card.id, amount=card.cost)
+    raid.refresh_sheet(miner)
+    raid.record(EventKind.PURCHASE, miner, card=card.id, amount=card.cost)

@@ -6,25 +6,24 @@ from botfray.games.tag_raid.data.beasts import LEVELS
 from botfray.games.tag_raid.data.catalogue import Catalogue, catalogue_of
 from botfray.games.tag_raid.data.pack import EVENTS_IN_A_MATCH
 from botfray.games.tag_raid.modes import mode_of
-from botfray.games.tag_raid.position.agenda import Step, Task
 from botfray.games.tag_raid.position.beast import Beast
-from botfray.games.tag_raid.position.decks import Deck, shuffled
-from botfray.games.tag_raid.position.neomaterial import Load
+from botfray.games.tag_raid.position.components import Deck, Load, shuffled
 from botfray.games.tag_raid.position.raid import Raid
-from botfray.games.tag_raid.rules.cargo import gain
+from botfray.games.tag_raid.position.tasks import Step, Task
+from botfray.games.tag_raid.rules.neomaterial import gain
 from botfray.rules.chance import Stream
 from botfray.rules.setup import Setup
 
 AUTOMATIC: Final = "auto"
 
 
-def bare_raid(setup: Setup, seed: int) -> Raid:
+def empty_raid(setup: Setup, seed: int) -> Raid:
     dice, shuffles = Stream.of(seed, "dice"), Stream.of(seed, "shuffles")
     return Raid(catalogue_of(setup), mode_of(setup), setup.seats, dice, shuffles)
 
 
 def open_raid(setup: Setup, seed: int) -> Raid:
-    raid = bare_raid(setup, seed)
+    raid = empty_raid(setup, seed)
     catalogue, mode, seats = raid.catalogue, raid.mode, raid.timeline
     raid.tools = Deck(shuffled(catalogue.tool_deck, raid.shuffles))
     if mode.events:

@@ -1,10 +1,10 @@
 """The Order Expenditure Sequence, and the Skills that are declared in it."""
 
 from botfray.games.tag_raid.actions import EVADE, IDLE, MOVE, PASS, Choice, Verb, pack
-from botfray.games.tag_raid.position.agenda import Step, Task
-from botfray.games.tag_raid.position.news import News
+from botfray.games.tag_raid.position.events import EventKind
 from botfray.games.tag_raid.position.order import Declaration, Order
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.tasks import Step, Task
 from botfray.games.tag_raid.rules.attacks import Shot, burst_of, shots_of_mover
 from botfray.games.tag_raid.rules.beast_movement import turn_towards
 from botfray.games.tag_raid.rules.movement import begin_move
@@ -24,7 +24,7 @@ def activate(raid: Raid, task: Task, choice: Choice) -> None:
     seat, miner = task.seat, raid.unit(choice.number)
     miner.orders -= 1
     raid.order = Order(miner.id, (miner.cell,))
-    raid.tell(News.ORDER, miner, cell=miner.cell, amount=miner.orders)
+    raid.record(EventKind.ORDER, miner, cell=miner.cell, amount=miner.orders)
     raid.schedule(
         Task(Step.ARO_CHECK, seat, number=FIRST_WINDOW),
         Task(Step.SKILL, seat, miner.id),
@@ -55,23 +55,28 @@ def list_second_skills(raid: Raid, task: Task) -> list[int]:
 
 
 def declare(raid: Raid, task: Task, choice: Choice) -> None:
-    """The Active Miner's second Skill, or an ARO."""
+    """Declares the Active Miner's second Skill, or another unit's ARO."""
     unit, verb, means = raid.unit(task.unit), choice.verb, ""
     victim = None if task.step == Step.SKILL else raid.active
     if verb == Verb.ATTACK:
         means = raid.catalogue.pack.weapons[choice.number].id
-        raid.tell(News.ATTACK, unit, victim=victim, card=means, origin=choice.cell or unit.cell)
+        raid.record(
+            EventKind.ATTACK, unit, victim=victim, card=means, origin=choice.cell or unit.cell
+        )
         if victim is None:
             raid.schedule(Task(Step.AIM, unit.seat, unit.id))
     elif verb == Verb.USE:
         means = raid.catalogue.pack.skills[choice.number].id
-        raid.tell(News.SKILL, unit, victim=victim, card=means, cell=choice.cell or unit.cell)
+        raid.record(EventKind.SKILL, unit, victim=victim, card=means, cell=choice.cell or unit.cell)
     elif verb == Verb.MOVE:
-        raid.tell(News.SECOND_MOVE, unit, cell=unit.cell)
+        raid.record(EventKind.SECOND_MOVE, unit, cell=unit.cell)
         begin_move(raid, unit, 1)
     else:
-        raid.tell(
-            News.EVADE if verb == Verb.EVADE else News.IDLE, unit, victim=victim, cell=unit.cell
+        raid.record(
+            EventKind.EVADE if verb == Verb.EVADE else EventKind.IDLE,
+            unit,
+            victim=victim,
+            cell=unit.cell,
         )
     raid.spent_order.declare(Declaration(unit.id, verb, means, choice.cell))
 
@@ -95,8 +100,8 @@ def aim(raid: Raid, task: Task, choice: Choice) -> None:
     units = {unit.id: unit for unit in raid.units}
     for target in sorted(set(targets)):
         dice = targets.count(target)
-        raid.tell(
-            News.AIM,
+        raid.record(
+            EventKind.AIM,
             miner,
             victim=units.get(target),
             target=target,
@@ -106,7 +111,7 @@ def aim(raid: Raid, task: Task, choice: Choice) -> None:
 
 
 def conclude(raid: Raid, task: Task) -> None:
-    """A MegaBeast that declared no ARO turns to the Active Miner, of whatever kind."""
+    """Ends the Order. A MegaBeast that declared no ARO turns to the Active Miner, of any kind."""
     beast = raid.present_beast
     if beast is not None and not raid.spent_order.beast_reacted:
         turn_towards(raid, beast, raid.active)

@@ -5,9 +5,9 @@ from typing import Final
 from botfray.games.tag_raid.actions import EVADE, IDLE, Choice, Verb, pack
 from botfray.games.tag_raid.data.cards import Weapon
 from botfray.games.tag_raid.grid.cells import distance, hexagon_of
-from botfray.games.tag_raid.position.agenda import Step, Task
 from botfray.games.tag_raid.position.order import Declaration
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.tasks import Step, Task
 from botfray.games.tag_raid.position.units import Unit
 from botfray.games.tag_raid.rules.attacks import (
     Shot,
@@ -25,7 +25,7 @@ SECOND_WINDOW: Final = 2
 
 
 def check_for_aros(raid: Raid, task: Task) -> None:
-    """Each unit is asked once: in the first window in which it has the right to an ARO."""
+    """Asks for AROs. Each unit is asked once, in the first window in which it has the right."""
     order, active = raid.spent_order, raid.active
     own = order.declaration_of(active.id)
     if own is not None and own.verb not in (Verb.MOVE, Verb.ATTACK):
@@ -82,7 +82,7 @@ def hexagons_acted_in(raid: Raid, miner: Unit) -> list[int]:
 
 
 def charges_near(raid: Raid, miner: Unit) -> list[Unit]:
-    """The enemy D-Charges that this Miner's Order or ARO sets off."""
+    """Lists the enemy D-Charges that this Miner's Order or ARO sets off."""
     return [
         unit
         for unit in raid.units
@@ -93,7 +93,7 @@ def charges_near(raid: Raid, miner: Unit) -> list[Unit]:
 
 
 def measure(raid: Raid, task: Task) -> None:
-    """Once both Skills are known, each ARO Attack picks its point on the whole path."""
+    """Asks each ARO Attack to pick its point on the whole path, now that both Skills are known."""
     order = raid.spent_order
     attackers = [
         raid.unit(declared.unit)
@@ -104,7 +104,7 @@ def measure(raid: Raid, task: Task) -> None:
 
 
 def list_points(raid: Raid, task: Task) -> list[int]:
-    """One cell for each different shot. With none, the Attack is void."""
+    """Lists one cell of the path for each different shot. With none, the Attack is void."""
     unit = raid.unit(task.unit)
     weapon = raid.catalogue.weapons[raid.spent_order.declared_by(unit.id).means]
     points: dict[tuple[Shot, int], int] = {}

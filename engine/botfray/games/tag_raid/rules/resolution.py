@@ -1,20 +1,25 @@
 """Step 5 of an Order: all that was declared is rolled, and takes effect at once."""
 
 from botfray.games.tag_raid.actions import Verb
-from botfray.games.tag_raid.dice.damage import beast_wounds
-from botfray.games.tag_raid.dice.rolls import NO_ROLL, Hits, Roll, hits_above, hits_kept
+from botfray.games.tag_raid.dice.rolls import (
+    NO_ROLL,
+    Hits,
+    Roll,
+    beast_wounds,
+    hits_above,
+    hits_kept,
+)
 from botfray.games.tag_raid.grid.cells import hexagon_of
-from botfray.games.tag_raid.position.agenda import Step, Task
-from botfray.games.tag_raid.position.news import News
+from botfray.games.tag_raid.position.events import EventKind
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.tasks import Step, Task
 from botfray.games.tag_raid.position.units import BEAST, EXTRACTION_POINT, Unit
 from botfray.games.tag_raid.rules import beast_combat, skills
 from botfray.games.tag_raid.rules.attacks import damage_to
-from botfray.games.tag_raid.rules.extraction import extract_by_attacking
-from botfray.games.tag_raid.rules.harm import Harm
+from botfray.games.tag_raid.rules.damage import PendingDamage, recover
+from botfray.games.tag_raid.rules.neomaterial import extract_by_attacking
 from botfray.games.tag_raid.rules.reactions import charges_near, hexagons_acted_in
 from botfray.games.tag_raid.rules.sight import Scene
-from botfray.games.tag_raid.rules.states import recover
 from botfray.games.tag_raid.rules.tools import use_up
 from botfray.games.tag_raid.rules.volleys import Volley, roll_attack, roll_evade
 
@@ -28,7 +33,7 @@ class Resolution:
         self._raid = raid
         self._order = raid.spent_order
         self._active = raid.active
-        self._harm = Harm(raid)
+        self._pending = PendingDamage(raid)
         self._volleys: list[Volley] = []
         self._evasions: dict[int, Roll] = {}  # by unit
         self._caught: list[Unit] = []  # those whose Evade lost a Face to Face Roll
@@ -52,15 +57,15 @@ class Resolution:
                 extract_by_attacking(raid, self._active, volley.weapon, hits_kept(volley.roll))
         self._clash_with_beast()
         self._detonate_charges()
-        self._slog_through_terrain()
+        self._apply_difficult_terrain()
         if self._order.rested:
             recover(raid, self._active)
         for declared in self._order.declarations:
             if declared.verb == Verb.USE:
-                skills.perform(raid, declared, self._harm)
+                skills.perform(raid, declared, self._pending)
             if declared.means:
                 use_up(raid, raid.unit(declared.unit), declared.verb, declared.means)
-        self._harm.take_effect()
+        self._pending.take_effect()
         dodgers = [miner for miner in self._actors if self._has_evaded(miner)]
         raid.schedule(
             *[Task(Step.DODGE, miner.seat, miner.id) for miner in dodgers], Task(Step.RESPAWNS)
@@ -73,18 +78,22 @@ class Resolution:
                 volleys = roll_attack(raid, declared)
                 self._volleys += volleys
                 if not volleys:
-                    raid.tell(News.VOID, raid.unit(declared.unit))
+                    raid.record(EventKind.VOID, raid.unit(declared.unit))
         for declared in self._order.declarations:
             if declared.verb == Verb.EVADE:
                 miner = raid.unit(declared.unit)
                 roll = roll_evade(raid, miner, self._volleys)
                 if roll is None:
-                    raid.tell(News.VOID, miner)
+                    raid.record(EventKind.VOID, miner)
                 else:
                     self._evasions[miner.id] = roll
 
     def _hits_on(self, unit: Unit, volley: Volley) -> Hits:
-        """Face to Face if the unit evades, or is the target and attacks back. Else Normal."""
+        """Returns the hits that a volley lands on a unit.
+
+        The roll is Face to Face if the unit evades, or is the target and attacks back. Otherwise it
+        is a Normal Roll.
+        """
         opposed = self._evasions.get(unit.id, NO_ROLL)
         if unit.id in self._evasions and not hits_kept(opposed, volley.roll).total:
             self._caught.append(unit)
@@ -97,42 +106,42 @@ class Resolution:
         attacker, weapon = volley.attacker, volley.weapon
         hits = self._hits_on(victim, volley)
         if hits_kept(volley.roll).total:
-            self._raid.tell(
-                News.HIT, attacker, victim=victim, amount=hits.total, value=hits.criticals
+            self._raid.record(
+                EventKind.HIT, attacker, victim=victim, amount=hits.total, value=hits.criticals
             )
         if hits.total:
-            self._harm.force_saves(
+            self._pending.force_saves(
                 victim, hits, weapon.ammunition, volley.shot.damage, attacker.seat
             )
-            self._harm.afflict(victim, weapon.state)
+            self._pending.afflict(victim, weapon.state)
         for bystander in volley.bystanders:
             if self._hits_on(bystander, volley).total:
-                self._harm.afflict(bystander, "corrosive")
+                self._pending.afflict(bystander, "corrosive")
 
     def _clash_with_beast(self) -> None:
-        """Its Threat Level stands for its roll. If no die beats that, it prevails."""
+        """Settles the exchange with the MegaBeast, which wins if no die beats its Threat Level."""
         raid, beast, miner = self._raid, self._raid.present_beast, self._active
         if beast is None:
             return
         for volley in self._volleys:
             if volley.target == BEAST:
                 hits = hits_above(volley.roll, volley.shot.threat)
-                raid.tell(News.THREAT, miner, amount=hits.total, value=volley.shot.threat)
+                raid.record(EventKind.THREAT, miner, amount=hits.total, value=volley.shot.threat)
                 if hits.total:
                     wounds = beast_wounds(hits, volley.weapon.ammunition)
-                    beast_combat.wound(raid, beast, miner, wounds, self._harm)
+                    beast_combat.wound(raid, beast, miner, wounds, self._pending)
                 else:
-                    beast_combat.prevail(raid, beast, self._harm)
+                    beast_combat.win_exchange(raid, beast, self._pending)
                 return
         if not self._order.beast_reacted:
             return
         if miner.id in self._evasions and beast_combat.is_threatening(raid):
             wins = hits_above(self._evasions[miner.id], beast.frontal_threat).total
-            raid.tell(News.THREAT, miner, amount=wins, value=beast.frontal_threat)
+            raid.record(EventKind.THREAT, miner, amount=wins, value=beast.frontal_threat)
             if wins:
                 return
             self._caught.append(miner)
-        beast_combat.prevail(raid, beast, self._harm)
+        beast_combat.win_exchange(raid, beast, self._pending)
 
     def _detonate_charges(self) -> None:
         raid = self._raid
@@ -140,21 +149,21 @@ class Resolution:
         for charge, miner in blasts:
             if charge in raid.units:
                 raid.units.remove(charge)
-                raid.tell(News.DETONATION, charge, cell=charge.cell)
+                raid.record(EventKind.DETONATION, charge, cell=charge.cell)
             if not hits_kept(self._evasions.get(miner.id, NO_ROLL)).total:
                 weapon = charge.sheet.weapons[0]
                 path = self._order.path if miner is self._active else (miner.cell,)
                 inside = [cell for cell in path if hexagon_of(cell) == hexagon_of(charge.cell)]
                 sheet = Scene(raid, miner, inside[0]).sheet(miner)
                 damage = damage_to(sheet, miner, weapon, 0, cover=False)
-                self._harm.force_saves(miner, Hits(1, 0), weapon.ammunition, damage, charge.seat)
-                self._harm.afflict(miner, weapon.state)
+                self._pending.force_saves(miner, Hits(1, 0), weapon.ammunition, damage, charge.seat)
+                self._pending.afflict(miner, weapon.state)
 
-    def _slog_through_terrain(self) -> None:
+    def _apply_difficult_terrain(self) -> None:
         if self._raid.difficult:
             for miner in self._actors:
                 if not set(self._raid.difficult).isdisjoint(hexagons_acted_in(self._raid, miner)):
-                    self._harm.afflict(miner, "slowed")
+                    self._pending.afflict(miner, "slowed")
 
     def _has_evaded(self, miner: Unit) -> bool:
         if miner.id not in self._evasions or miner in self._caught:

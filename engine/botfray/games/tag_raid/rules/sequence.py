@@ -1,4 +1,4 @@
-"""The state machine. Each task on the agenda is a decision, or a step that runs by itself.
+"""The state machine. Each task is a decision, or a step that runs by itself.
 
 `opening` sets the first tasks, `rounds` those of a Game Round, and `orders` those of an Order.
 """
@@ -7,16 +7,16 @@ from collections.abc import Callable
 from typing import Final
 
 from botfray.games.tag_raid.actions import Choice, unpack
-from botfray.games.tag_raid.position.agenda import Step, Task
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.tasks import Step, Task
 from botfray.games.tag_raid.rules import (
     beast_combat,
     beast_movement,
     crews,
     deployment,
-    extraction,
     market,
     movement,
+    neomaterial,
     orders,
     reactions,
     resolution,
@@ -33,11 +33,11 @@ _DECISIONS: Final[dict[Step, tuple[Lister, Player]]] = {
     Step.COMPANION: (crews.list_companions, crews.pick_companion),
     Step.BUY: (market.list_purchases, market.buy),
     Step.DEPLOY: (deployment.list_places, deployment.place),
-    Step.PLACE_EXTRACTION: (extraction.list_sites, extraction.place_point),
+    Step.PLACE_EXTRACTION: (neomaterial.list_sites, neomaterial.place_point),
     Step.PLACE_BEAST: (beast_movement.list_entries, beast_movement.place),
     Step.ACTIVATE: (orders.list_activations, orders.activate),
     Step.MOVE: (movement.list_steps, movement.step_or_stop),
-    Step.EXTRACT: (extraction.list_extractions, extraction.extract_by_moving),
+    Step.EXTRACT: (neomaterial.list_extractions, neomaterial.extract_by_moving),
     Step.SEARCH: (tools.list_searches, tools.search),
     Step.EQUIP: (tools.list_slots, tools.equip),
     Step.REACT: (reactions.list_reactions, orders.declare),
@@ -74,18 +74,18 @@ def advance(raid: Raid) -> list[int]:
     A decision with nothing to choose from, such as the point of a void Attack, is dropped.
     """
     while not raid.ending:
-        task = raid.agenda[-1]
+        task = raid.tasks[-1]
         decision = _DECISIONS.get(task.step)
         if decision is None:
-            _AUTOMATIC[task.step](raid, raid.agenda.pop())
+            _AUTOMATIC[task.step](raid, raid.tasks.pop())
             continue
         actions = decision[0](raid, task)
         if actions:
             return actions
-        raid.agenda.pop()
+        raid.tasks.pop()
     return []
 
 
 def play(raid: Raid, action: int) -> None:
-    task = raid.agenda.pop()
+    task = raid.tasks.pop()
     _DECISIONS[task.step][1](raid, task, unpack(action))

@@ -29,7 +29,7 @@ class Scene:
         return self.cell if unit is self.mover else unit.cell
 
     def sheet(self, unit: Unit) -> Sheet:
-        """Without the Tools that the mover has not found yet at this moment."""
+        """Returns a unit's sheet, without the Tools that the mover finds later on its path."""
         order = self.raid.order
         if order is None or not order.finds or unit.id != order.unit or self.cell not in order.path:
             return unit.sheet
@@ -43,7 +43,7 @@ class Scene:
         return cell in self.raid.board.contacts[self.where(unit)]
 
     def foes_touching(self, unit: Unit) -> list[Unit]:
-        """The enemy Miners in contact with a Miner. Contact never hinders a Deployable Tool."""
+        """Lists the enemy Miners in contact with a Miner. A Deployable Tool has none."""
         if not unit.is_miner:
             return []
         beside = self.raid.board.contacts[self.where(unit)]
@@ -57,7 +57,7 @@ class Scene:
         return len([foe for foe in self.foes_touching(unit) if foe.is_digger]) > 1
 
     def line(self, viewer: Unit, target: Unit) -> Line | None:
-        """The clear line between two units, whichever way they face."""
+        """Returns the line between two units, whichever way they face, or None if it is blocked."""
         line = self.raid.board.line(self.where(viewer), self.where(target))
         return line if line is not None and line.is_clear_of(self._models) else None
 
@@ -76,14 +76,14 @@ class Scene:
         return line is not None and (line.cover or line.shelter & self._barriers != 0)
 
     def has_line_to_hole(self, hole: int) -> bool:
-        """Between the mover and a MegaBeast there."""
+        """Says whether there is a clear line between the mover and a MegaBeast in that hole."""
         for line in self.raid.board.beast_lines(hole, self.cell):
             if line.is_clear_of(self._models):
                 return True
         return False
 
     def sees_beast(self) -> bool:
-        """In contact with an enemy Miner, the mover sees it only by touching it too."""
+        """Says whether the mover sees the MegaBeast. Beside an enemy Miner, it must touch it."""
         beast = self.raid.present_beast
         if beast is None or not self.has_line_to_hole(beast.hole):
             return False
@@ -97,6 +97,6 @@ class Scene:
 
 
 def scenes_of_order(raid: Raid) -> list[Scene]:
-    """One for each cell of the Active Miner's path, the latest first."""
+    """Returns a scene for each cell of the Active Miner's path, the latest first."""
     active = raid.active
     return [Scene(raid, active, cell) for cell in raid.spent_order.cells]

@@ -5,19 +5,19 @@ from botfray.games.tag_raid.data.cards import Skill
 from botfray.games.tag_raid.data.vocabulary import Effect
 from botfray.games.tag_raid.dice.rolls import Roll, hits_kept
 from botfray.games.tag_raid.grid.cells import NOWHERE
-from botfray.games.tag_raid.position.news import News
+from botfray.games.tag_raid.position.events import EventKind
 from botfray.games.tag_raid.position.order import Declaration
 from botfray.games.tag_raid.position.raid import Raid
 from botfray.games.tag_raid.position.units import CREW_SIZE, IDS_FOR_A_SEAT, Unit, lead_of
-from botfray.games.tag_raid.rules import cargo
+from botfray.games.tag_raid.rules import neomaterial
+from botfray.games.tag_raid.rules.crews import can_flip, flip
+from botfray.games.tag_raid.rules.damage import PendingDamage
 from botfray.games.tag_raid.rules.effects import apply_effects
-from botfray.games.tag_raid.rules.harm import Harm
-from botfray.games.tag_raid.rules.movement import Footing
-from botfray.games.tag_raid.rules.two_sided import can_flip, flip
+from botfray.games.tag_raid.rules.movement import MovementMap
 
 
 def list_uses(raid: Raid, miner: Unit, *, reacting: bool) -> list[int]:
-    """The Skills that would do something, from where the Miner stands."""
+    """Lists the uses of a Miner's Skills that would do something from where it stands."""
     actions: list[int] = []
     for skill in miner.sheet.skills:
         if (reacting and not skill.reacts) or 0 < skill.uses <= miner.used.count(skill.id):
@@ -27,15 +27,20 @@ def list_uses(raid: Raid, miner: Unit, *, reacting: bool) -> list[int]:
     return actions
 
 
-def perform(raid: Raid, declared: Declaration, harm: Harm) -> None:
+def perform(raid: Raid, declared: Declaration, pending: PendingDamage) -> None:
     miner, skill = raid.unit(declared.unit), raid.catalogue.skills[declared.means]
     if skill.uses:
         miner.used += (skill.id,)
     if skill.roll:
         roll = Roll(miner.sheet.will, raid.roll(1))
         passed = hits_kept(roll).total
-        raid.tell(
-            News.WILL_ROLL, miner, cell=miner.cell, value=roll.value, dice=roll.dice, amount=passed
+        raid.record(
+            EventKind.WILL_ROLL,
+            miner,
+            cell=miner.cell,
+            value=roll.value,
+            dice=roll.dice,
+            amount=passed,
         )
         if not passed:
             return
@@ -52,11 +57,11 @@ def perform(raid: Raid, declared: Declaration, harm: Harm) -> None:
         elif effect.do == "load":
             _load(raid, miner, effect.amount)
         elif effect.do == "unload":
-            load = miner.carried.best(cargo.warehouse_room(raid, miner.seat))
+            load = miner.carried.best(neomaterial.warehouse_room(raid, miner.seat))
             miner.carried = miner.carried.minus(load)
-            cargo.store(raid, miner.seat, load)
+            neomaterial.store(raid, miner.seat, load)
         else:
-            apply_effects(raid, [effect], harm, subject)
+            apply_effects(raid, [effect], pending, subject)
 
 
 def refresh(raid: Raid, miner: Unit) -> None:
@@ -73,7 +78,7 @@ def _targets(raid: Raid, miner: Unit, skill: Skill) -> list[int]:
     if skill.target == "self":
         return [NOWHERE]
     contacts = raid.board.contacts[miner.cell]
-    return [cell for _, cell in Footing(raid, miner).steps(miner.cell, 1) if cell in contacts]
+    return [cell for _, cell in MovementMap(raid, miner).steps(miner.cell, 1) if cell in contacts]
 
 
 def _does_something(raid: Raid, skill: Skill, miner: Unit, subject: Unit) -> bool:
@@ -82,7 +87,7 @@ def _does_something(raid: Raid, skill: Skill, miner: Unit, subject: Unit) -> boo
 
 def _would_work(raid: Raid, effect: Effect, miner: Unit, subject: Unit) -> bool:
     has_cargo = raid.cargo[miner.seat].total > 0
-    has_room = cargo.warehouse_room(raid, miner.seat) > 0
+    has_room = neomaterial.warehouse_room(raid, miner.seat) > 0
     if effect.who != "subject":
         return True
     if effect.do == "heal":
@@ -122,10 +127,10 @@ def _spare_ids(raid: Raid, seat: int) -> list[int]:
 def _deploy(raid: Raid, seat: int, profile: str, cell: int) -> None:
     tool = raid.new_unit(_spare_ids(raid, seat)[0], raid.catalogue.profiles[profile])
     raid.put_on_table(tool, cell)
-    raid.tell(News.DEPLOYMENT, tool, card=profile, cell=cell)
+    raid.record(EventKind.DEPLOYMENT, tool, card=profile, cell=cell)
 
 
 def _load(raid: Raid, miner: Unit, capacity: int) -> None:
     load = raid.cargo[miner.seat].best(capacity - miner.carried.total)
-    miner.carried = miner.carried.plus(cargo.take_from_cargo(raid, miner.seat, load))
-    raid.tell(News.LOADING, miner, cell=miner.cell, load=load)
+    miner.carried = miner.carried.plus(neomaterial.take_from_cargo(raid, miner.seat, load))
+    raid.record(EventKind.LOADING, miner, cell=miner.cell, load=load)

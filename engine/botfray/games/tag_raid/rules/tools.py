@@ -1,21 +1,19 @@
 """Tool Containers, Loot Tokens and Tool Slots."""
 
 from botfray.games.tag_raid.actions import PASS, Choice, Verb, pack
-from botfray.games.tag_raid.position.agenda import Step, Task
-from botfray.games.tag_raid.position.news import News
+from botfray.games.tag_raid.position.events import EventKind
 from botfray.games.tag_raid.position.order import Find
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.tasks import Step, Task
 from botfray.games.tag_raid.position.units import EMPTY_SLOT, Unit
-from botfray.games.tag_raid.rules.cargo import receive
-from botfray.games.tag_raid.rules.death import discard_tools, remove_loot
+from botfray.games.tag_raid.rules.damage import PendingDamage, discard_tools, remove_loot
 from botfray.games.tag_raid.rules.effects import apply_effects
-from botfray.games.tag_raid.rules.extraction import can_handle_tokens
-from botfray.games.tag_raid.rules.harm import Harm
+from botfray.games.tag_raid.rules.neomaterial import can_handle_tokens, receive
 from botfray.games.tag_raid.rules.sight import Scene
 
 
 def list_searches(raid: Raid, task: Task) -> list[int]:
-    """One container or one Loot Token for each Move."""
+    """Lists the containers and Loot Tokens in contact. A Move may take from one of them."""
     miner = raid.active
     scene = Scene(raid, miner, miner.cell)
     if not can_handle_tokens(scene):
@@ -40,7 +38,9 @@ def search(raid: Raid, task: Task, choice: Choice) -> None:
     elif choice.verb == Verb.LOOT:
         [loot] = [each for each in raid.loot if each.cell == choice.cell]
         remove_loot(raid, loot)
-        raid.tell(News.LOOT_TAKEN, miner, cell=loot.cell, load=loot.load, amount=len(loot.tools))
+        raid.record(
+            EventKind.LOOT_TAKEN, miner, cell=loot.cell, load=loot.load, amount=len(loot.tools)
+        )
         receive(raid, miner.seat, loot.load)
         raid.schedule(*[Task(Step.EQUIP, miner.seat, miner.id, 0, tool) for tool in loot.tools])
 
@@ -49,16 +49,16 @@ def _draw(raid: Raid, miner: Unit, container: int) -> None:
     deck = raid.tools.refilled(raid.shuffles)
     tool = raid.catalogue.tools[deck.hidden[-1]]
     raid.tools = deck.without_top()
-    raid.tell(News.TOOL_DRAWN, miner, card=tool.id, cell=container)
+    raid.record(EventKind.TOOL_DRAWN, miner, card=tool.id, cell=container)
     if tool.effects:
-        apply_effects(raid, tool.effects, Harm(raid), miner)
+        apply_effects(raid, tool.effects, PendingDamage(raid), miner)
         raid.tools = raid.tools.discarding([tool.id])
     else:
         raid.schedule(Task(Step.EQUIP, miner.seat, miner.id, 0, tool.id))
 
 
 def list_slots(raid: Raid, task: Task) -> list[int]:
-    """A free slot of each kind. Only when there is none may a Tool be replaced."""
+    """Lists a free slot of each kind. Only when there is none may a Tool be replaced."""
     miner = raid.active
     slots = list(range(len(miner.tools)))
     free = [slot for slot in slots if miner.tools[slot] == EMPTY_SLOT]
@@ -75,7 +75,7 @@ def equip(raid: Raid, task: Task, choice: Choice) -> None:
         return
     _fill_slot(raid, miner, choice.number, task.card)
     order.finds += (Find(task.card, len(order.path) - 1),)
-    raid.tell(News.TOOL_EQUIPPED, miner, card=task.card, value=choice.number)
+    raid.record(EventKind.TOOL_EQUIPPED, miner, card=task.card, value=choice.number)
 
 
 def use_up(raid: Raid, miner: Unit, verb: Verb, means: str) -> None:
@@ -91,4 +91,4 @@ def use_up(raid: Raid, miner: Unit, verb: Verb, means: str) -> None:
 def _fill_slot(raid: Raid, miner: Unit, slot: int, tool: str) -> None:
     discard_tools(raid, miner.seat, [miner.tools[slot]])
     miner.tools = (*miner.tools[:slot], tool, *miner.tools[slot + 1 :])
-    raid.refit(miner)
+    raid.refresh_sheet(miner)

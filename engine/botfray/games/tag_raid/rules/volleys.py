@@ -5,7 +5,7 @@ from typing import NamedTuple
 from botfray.games.tag_raid.data.cards import Weapon
 from botfray.games.tag_raid.dice.rolls import Roll, hits_kept
 from botfray.games.tag_raid.grid.cells import NOWHERE
-from botfray.games.tag_raid.position.news import News
+from botfray.games.tag_raid.position.events import EventKind
 from botfray.games.tag_raid.position.order import Declaration
 from botfray.games.tag_raid.position.raid import Raid
 from botfray.games.tag_raid.position.units import BEAST, Unit
@@ -18,7 +18,7 @@ from botfray.games.tag_raid.rules.attacks import (
     shots_of_mover,
 )
 from botfray.games.tag_raid.rules.beast_combat import is_threatening
-from botfray.games.tag_raid.rules.extraction import points_within_reach
+from botfray.games.tag_raid.rules.neomaterial import points_within_reach
 from botfray.games.tag_raid.rules.reactions import (
     charges_near,
     sees_active,
@@ -43,7 +43,7 @@ class Volley(NamedTuple):
 
 
 def roll_attack(raid: Raid, declared: Declaration) -> list[Volley]:
-    """Empty if the Attack turns out not to meet its requirements."""
+    """Rolls a volley for each target, or none if the Attack fails to meet its requirements."""
     attacker, active = raid.unit(declared.unit), raid.active
     weapon = raid.catalogue.weapons[declared.means]
     if declared.cell == NOWHERE:
@@ -77,8 +77,8 @@ def _roll_volley(
     else:
         cell = points_within_reach(scene)[0]
     roll = Roll(shot.value, raid.roll(burst))
-    raid.tell(
-        News.ATTACK_ROLL,
+    raid.record(
+        EventKind.ATTACK_ROLL,
         attacker,
         victim=victim,
         target=target,
@@ -93,7 +93,7 @@ def _roll_volley(
 
 
 def roll_evade(raid: Raid, miner: Unit, volleys: list[Volley]) -> Roll | None:
-    """One roll against every Attack. None if a Reactive Miner has nothing to evade."""
+    """Rolls once against all Attacks, or returns None if a Reactive Miner has nothing to evade."""
     attackers = [volley.attacker for volley in volleys if volley.affects(miner)]
     is_beside = miner is not raid.active and shares_hexagon_with_active(raid, miner)
     if not (miner is raid.active or attackers or is_beside or charges_near(raid, miner)):
@@ -103,7 +103,9 @@ def roll_evade(raid: Raid, miner: Unit, volleys: list[Volley]) -> Roll | None:
     value = evade_value(scenes, miner, attackers, is_beside=is_beside, is_prey=is_prey)
     roll = Roll(value, raid.roll(1))
     passed = hits_kept(roll).total
-    raid.tell(News.EVADE_ROLL, miner, cell=miner.cell, value=value, dice=roll.dice, amount=passed)
+    raid.record(
+        EventKind.EVADE_ROLL, miner, cell=miner.cell, value=value, dice=roll.dice, amount=passed
+    )
     return roll
 
 
@@ -115,7 +117,7 @@ def evade_value(
     is_beside: bool = False,
     is_prey: bool = False,
 ) -> int:
-    """The penalty counts once, however many reasons there are for it."""
+    """Returns the Success Value of an Evade. The penalty counts once, however many its reasons."""
     is_blind = is_beside and not sees_active(scenes, miner)
     if is_prey:  # the MegaBeast attacks it
         is_blind = is_blind or not [scene for scene in scenes if scene.sees_beast()]

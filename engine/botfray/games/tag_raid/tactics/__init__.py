@@ -1,1 +1,1 @@
-"""How the house bot `greedy` judges fights and routes."""
+"""How the house bots value fights and routes. `greedy` uses nothing else."""

@@ -1,23 +1,28 @@
-"""Choosing where a Miner should stand, and how it gets there."""
+"""Chooses where a Miner should stand, and turns the route there into actions."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
+from botfray.games.tag_raid.actions import STEPS, STOPS
 from botfray.games.tag_raid.grid.board import Board
+from botfray.games.tag_raid.grid.cells import STEPS as CELL_STEPS
 from botfray.games.tag_raid.grid.cells import distance, is_in_front
 from botfray.games.tag_raid.position.raid import Raid
 from botfray.games.tag_raid.position.units import EMPTY_SLOT, Unit
 from botfray.games.tag_raid.rules.attacks import longest_range
-from botfray.games.tag_raid.rules.extraction import can_handle_tokens
-from botfray.games.tag_raid.rules.movement import Footing, allowance
+from botfray.games.tag_raid.rules.movement import MovementMap, allowance
+from botfray.games.tag_raid.rules.neomaterial import can_handle_tokens
 from botfray.games.tag_raid.rules.sight import Scene
 from botfray.games.tag_raid.tactics.fights import Fight, Style
-from botfray.games.tag_raid.tactics.prices import Prices
-from botfray.games.tag_raid.tactics.worth import STATE_PRICES, rivalry
+from botfray.games.tag_raid.tactics.prices import STATE_PRICES, Prices, rival_weight
 
-_FADING = 0.87  # of a goal's pull, for each step that is still to go
+_DISCOUNT = 0.87  # multiplies a goal's worth for each step that is still to go
 _FAR = 30
-_IN_THE_OPEN = 0.12  # for each enemy that could shoot without cover in its way
+_IN_THE_OPEN = 0.12  # the cost of each enemy that could shoot without cover in its way
+
+
+Route = tuple[int, ...]  # cells, starting with the one where the Miner stands
 
 
 class Goal(NamedTuple):
@@ -38,6 +43,21 @@ def steps_to_touch(board: Board, target: int) -> dict[int, int]:
     return steps
 
 
+def move_actions(raid: Raid, route: Route, facing: int) -> tuple[int, ...]:
+    """Returns the actions with which the Active Miner follows a route and stops.
+
+    The only way off a token is left out: the rules take that step without asking, so a bot that
+    still had it in its plan would take it a second time.
+    """
+    movement, steps = MovementMap(raid, raid.active), raid.spent_order.steps_left
+    actions = []
+    for cell, beside in pairwise(route):
+        if cell not in movement.tokens or len(movement.steps(cell, steps)) > 1:
+            actions.append(STEPS[CELL_STEPS.index(beside - cell)])
+        steps = movement.steps_left_after(cell, beside, steps)
+    return (*actions, STOPS[facing])
+
+
 class Router:
     def __init__(self, raid: Raid, miner: Unit, style: Style) -> None:
         self._raid = raid
@@ -45,41 +65,42 @@ class Router:
         self._style = style
         self._foes = [unit for unit in raid.units if unit.seat != miner.seat and unit.is_miner]
         can_dig = style.mines and not miner.has_extracted
-        self._veins = [
+        self._extractions = [
             (point, 1.0 + miner.sheet.extraction) for point in raid.extraction_points if can_dig
         ]
         self._finds = self._list_finds()
         self._goals = self._list_goals()
 
-    def best_route(self, steps: int, *, is_first_move: bool) -> tuple[list[int], int]:
-        """The directions of the steps to take, and the cell that they lead to."""
-        routes = self._routes(steps)
-        best = max(routes, key=lambda cell: self._judge(cell, routes[cell], is_first_move))
-        return routes[best], best
+    def best_route(self, steps: int, *, is_first_move: bool) -> Route:
+        return max(self._routes(steps), key=lambda route: self._route_worth(route, is_first_move))
 
     def second_move_worth(self, cell: int, steps: int) -> float:
-        """A rough guess: the ground that it gains, and the best thing that it could pick up."""
+        """Estimates a second Move by the ground that it gains and the best thing it picks up."""
         board, miner = self._raid.board, self._miner
-        prizes = self._finds + self._veins if miner.is_digger else []
+        prizes = self._finds + self._extractions if miner.is_digger else []
         within = [
             worth
             for place, worth in prizes
             if 0 < steps_to_touch(board, place).get(cell, _FAR) <= steps
         ]
-        return self.pull(cell, steps) - self.pull(cell) + 0.8 * max(within, default=0)
+        return self.goal_worth(cell, steps) - self.goal_worth(cell) + 0.8 * max(within, default=0)
 
-    def pull(self, cell: int, head_start: int = 0) -> float:
-        """Of the best goal from there."""
+    def goal_worth(self, cell: int, head_start: int = 0) -> float:
+        """Returns the worth of the best goal from a cell, discounted by the steps to it."""
         return max(
             [
-                goal.worth * _FADING ** max(0, goal.steps.get(cell, _FAR) - goal.slack - head_start)
+                goal.worth
+                * _DISCOUNT ** max(0, goal.steps.get(cell, _FAR) - goal.slack - head_start)
                 for goal in self._goals
             ],
             default=0,
         )
 
     def standing_worth(self, cell: int) -> float:
-        return self.pull(cell) - self._exposure(Scene(self._raid, self._miner, cell))
+        return self.goal_worth(cell) - self._exposure(Scene(self._raid, self._miner, cell))
+
+    def best_facing(self, cell: int) -> int:
+        return max(range(6), key=lambda facing: self.facing_worth(cell, facing))
 
     def facing_worth(self, cell: int, facing: int) -> float:
         ahead = [foe for foe in self._foes if is_in_front(cell, facing, foe.cell)]
@@ -91,27 +112,30 @@ class Router:
         ]
         return sum(1 / distance(cell, foe.cell) for foe in ahead + squarely)
 
-    def _routes(self, steps: int) -> dict[int, list[int]]:
-        footing, start = Footing(self._raid, self._miner), self._miner.cell
-        routes: dict[int, list[int]] = {start: []}
+    def _routes(self, steps: int) -> list[Route]:
+        movement, start = MovementMap(self._raid, self._miner), self._miner.cell
+        routes: dict[int, Route] = {start: (start,)}
         frontier = [(start, steps)]
         for cell, steps_left in frontier:
-            for direction, beside in footing.steps(cell, steps_left):
+            for _, beside in movement.steps(cell, steps_left):
                 if beside not in routes:
-                    routes[beside] = [*routes[cell], direction]
-                    frontier.append((beside, footing.steps_left_after(cell, beside, steps_left)))
-        return {cell: route for cell, route in routes.items() if cell not in footing.tokens}
+                    routes[beside] = (*routes[cell], beside)
+                    frontier.append((beside, movement.steps_left_after(cell, beside, steps_left)))
+        return [route for cell, route in routes.items() if cell not in movement.tokens]
 
-    def _judge(self, cell: int, route: list[int], is_first_move: bool) -> float:
+    def _route_worth(self, route: Route, is_first_move: bool) -> float:
+        cell, steps = route[-1], len(route) - 1
         miner, scene = self._miner, Scene(self._raid, self._miner, cell)
-        fight, pull = Fight([scene], self._style, Prices(self._raid)), self.pull(cell)
-        worth = self._takings(scene) - fight.unopposed_loss() - self._exposure(scene) + pull
+        fight, goal_worth = Fight([scene], self._style, Prices(self._raid)), self.goal_worth(cell)
+        worth = (
+            self._pickup_worth(scene) - fight.unopposed_loss() - self._exposure(scene) + goal_worth
+        )
         if is_first_move:
             skills = [fight.evade_worth(), self.second_move_worth(cell, allowance(miner, 1))]
             for weapon in miner.sheet.weapons:
                 skills += fight.attack_worths(scene, weapon).values()
             worth += max(skills)
-        return worth - 0.001 * len(route) + (0 if route else self._rest_worth())
+        return worth - 0.001 * steps + (0 if steps else self._rest_worth())
 
     def _rest_worth(self) -> float:
         miner = self._miner
@@ -121,11 +145,11 @@ class Router:
             + STATE_PRICES["slowed"] * miner.slowed
         )
 
-    def _takings(self, scene: Scene) -> float:
-        """What a Move that ends here picks up."""
+    def _pickup_worth(self, scene: Scene) -> float:
+        """Returns the worth of what a Move that ends in this scene picks up."""
         worth = sum(
             max([worth for cell, worth in prizes if scene.touches(self._miner, cell)], default=0)
-            for prizes in (self._finds, self._veins)
+            for prizes in (self._finds, self._extractions)
         )
         return worth if worth and can_handle_tokens(scene) else 0
 
@@ -153,7 +177,7 @@ class Router:
                 places += [(point, 2.5, slack) for point in raid.extraction_points]
             if self._style.fights:
                 places += [
-                    (foe.cell, raid.mode.bounty * rivalry(raid, miner.seat, foe.seat), 4)
+                    (foe.cell, raid.mode.bounty * rival_weight(raid, miner.seat, foe.seat), 4)
                     for foe in self._foes
                 ]
         elif miner.carried.total:

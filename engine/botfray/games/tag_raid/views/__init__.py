@@ -1,1 +1,1 @@
-"""A match as bots and people see it, and the way back from an observation."""
+"""Converts a match into what bots and people read, and an observation back into a position."""

@@ -1,4 +1,4 @@
-"""A position as a TagRaidObservation."""
+"""Turns a position into a TagRaidObservation."""
 
 from functools import lru_cache
 from typing import Any
@@ -6,8 +6,7 @@ from typing import Any
 from botfray.games.tag_raid.data.beasts import LEVELS
 from botfray.games.tag_raid.data.sheets import Sheet
 from botfray.games.tag_raid.position.beast import Beast
-from botfray.games.tag_raid.position.decks import Deck
-from botfray.games.tag_raid.position.neomaterial import Load
+from botfray.games.tag_raid.position.components import Deck, Load
 from botfray.games.tag_raid.position.order import Order
 from botfray.games.tag_raid.position.raid import Raid
 from botfray.games.tag_raid.position.units import Unit
@@ -16,7 +15,7 @@ from botfray.v1.tag_raid_pb2 import TagRaidLoad, TagRaidObservation
 
 
 def public_view(raid: Raid) -> Any:
-    tasks = [_task(it.step, it.seat, it.unit, it.number, it.card) for it in raid.agenda[::-1]]
+    tasks = [_task(it.step, it.seat, it.unit, it.number, it.card) for it in raid.tasks[::-1]]
     units = sorted(raid.units + raid.waiting, key=lambda unit: unit.id)
     return TagRaidObservation(
         round=raid.round,
@@ -44,7 +43,7 @@ def public_view(raid: Raid) -> Any:
 
 
 def secrets_view(raid: Raid) -> Any:
-    """What the view of everything adds to the public one."""
+    """Returns the order of the decks, which the view of everything adds to the public one."""
     secrets = TagRaidObservation.Secrets(
         events=raid.events.hidden[::-1], tools=raid.tools.hidden[::-1]
     )

@@ -1,4 +1,4 @@
-"""From an observation back to a whole position, with the decks and the dice drawn afresh."""
+"""Rebuilds a whole position from an observation, with the decks and the dice drawn afresh."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,21 +7,20 @@ from typing import Any
 
 from botfray.games.tag_raid.actions import Verb
 from botfray.games.tag_raid.data.beasts import LEVELS
-from botfray.games.tag_raid.position.agenda import Step, Task
 from botfray.games.tag_raid.position.beast import Beast
-from botfray.games.tag_raid.position.decks import Deck
-from botfray.games.tag_raid.position.neomaterial import Load
+from botfray.games.tag_raid.position.components import Deck, Load
 from botfray.games.tag_raid.position.order import Declaration, Find, Order
 from botfray.games.tag_raid.position.raid import Raid
+from botfray.games.tag_raid.position.tasks import Step, Task
 from botfray.games.tag_raid.position.units import Loot
-from botfray.games.tag_raid.rules.opening import bare_raid
+from botfray.games.tag_raid.rules.opening import empty_raid
 from botfray.rules.setup import Setup
 
 
 def sample_raid(setup: Setup, view: Any, rng: Random) -> Raid:
     if not view.HasField("decision"):
         raise ValueError("The match is over, so there is no state to sample.")
-    raid = bare_raid(setup, rng.getrandbits(128))
+    raid = empty_raid(setup, rng.getrandbits(128))
     raid.round = view.round
     raid.timeline = tuple([seat for seat, each in enumerate(view.seats) if each.playing])
     raid.shoppers = tuple([seat for seat, each in enumerate(view.seats) if each.shopping])
@@ -43,7 +42,7 @@ def sample_raid(setup: Setup, view: Any, rng: Random) -> Raid:
     raid.schedule(*[Task(Step(t.step), t.seat, t.unit, t.number, t.card) for t in tasks])
     in_play = [tool for unit in view.units for tool in unit.tools]
     in_play += [tool for loot in raid.loot for tool in loot.tools]
-    in_play += [task.card for task in raid.agenda]
+    in_play += [task.card for task in raid.tasks]
     raid.tools = _deck(raid.catalogue.tool_deck, view.tools, rng, in_play)
     raid.events = _deck(raid.catalogue.events, view.events, rng)
     return raid
@@ -62,7 +61,7 @@ def _deck(cards: Iterable[str], known: Any, rng: Random, in_play: Iterable[str] 
 def _restore_unit(raid: Raid, seen: Any) -> None:
     unit = raid.new_unit(seen.id, raid.catalogue.profiles[seen.profile], tuple(seen.cards))
     unit.tools = tuple(seen.tools)
-    raid.refit(unit)
+    raid.refresh_sheet(unit)
     unit.cell, unit.facing, unit.orders = seen.cell, seen.facing, seen.orders
     unit.damage = unit.sheet.wounds - seen.wounds
     unit.blocked, unit.frozen, unit.slowed = seen.blocked, seen.frozen, seen.slowed

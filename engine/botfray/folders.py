@@ -1,0 +1,19 @@
+"""Puts a finished folder into a cache that several processes share."""
+
+import time
+from pathlib import Path
+
+_SCANNER_SECONDS = 10
+
+
+def move_into_place(folder: Path, target: Path) -> None:
+    """Renames `folder`, unless another process has made `target` first."""
+    deadline = time.monotonic() + _SCANNER_SECONDS
+    while not target.exists():
+        try:
+            folder.rename(target)
+        except OSError:
+            # Windows renames no folder with an open file, and a virus scanner opens each new one.
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)

@@ -1,0 +1,1 @@
+"""A folder that goes first on a bot's PYTHONPATH, so that Python runs its `sitecustomize`."""

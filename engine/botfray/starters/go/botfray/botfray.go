@@ -1,0 +1,118 @@
+// Package botfray speaks to Botfray's stdio bridge. docs/languages.md describes it.
+package botfray
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"math/rand"
+	"os"
+	"strconv"
+)
+
+type Action = int64
+
+// Resign gives up the match, if Act returns it.
+const Resign Action = math.MinInt64
+
+// A Bot may also have the methods Start(JSON) and End(JSON), which take those messages of
+// bot.proto, and WantsDescribedActions() bool. Without described actions, turns are smaller.
+type Bot interface {
+	Act(turn *Turn) Action
+}
+
+// A Turn is one decision, as a bot sees it.
+type Turn struct {
+	Message      JSON // a Turn of bot.proto
+	Seat         int
+	LegalActions []Action
+	Observation  JSON
+	Events       []JSON
+	TimeLeft     float64    // in seconds
+	Random       *rand.Rand // seeded for this seat: use only this, and your play can be repeated
+	Note         string     // shown beside this move in the viewer, to you alone
+}
+
+func (turn *Turn) Describe(action Action) string { return turn.described(action).Get("text").Text() }
+
+func (turn *Turn) Detail(action Action) JSON { return turn.described(action).Get("detail") }
+
+func (turn *Turn) described(action Action) JSON {
+	for index, legal := range turn.LegalActions {
+		if legal == action {
+			return turn.Message.Get("described_actions").At(index)
+		}
+	}
+	panic(fmt.Sprintf("Action %d is not legal now.", action))
+}
+
+// Run plays the seat that this process was started for. Load your tables first: start-up has its
+// own time budget.
+func Run(bot Bot) {
+	// Messages keep the real standard output, and the bot's own prints go to its log.
+	output, input := json.NewEncoder(os.Stdout), json.NewDecoder(os.Stdin)
+	os.Stdout = os.Stderr
+	send := func(kind string, fields map[string]any) {
+		if err := output.Encode(map[string]any{kind: fields}); err != nil {
+			panic(err)
+		}
+	}
+	chooser, chooses := bot.(interface{ WantsDescribedActions() bool })
+	send("hello", map[string]any{"described_actions": !chooses || chooser.WantsDescribedActions()})
+
+	seat, random := 0, rand.New(rand.NewSource(0))
+	for {
+		var message JSON
+		if err := input.Decode(&message.Value); err == io.EOF {
+			return
+		} else if err != nil {
+			panic(err)
+		}
+		switch {
+		case message.Has("start"):
+			start := message.Get("start")
+			seed, _ := strconv.ParseUint(start.Get("bot_seed").Text(), 10, 64)
+			random.Seed(int64(seed))
+			seat = start.Get("seat").Int()
+			if starter, ok := bot.(interface{ Start(JSON) }); ok {
+				starter.Start(start)
+			}
+		case message.Has("turn"):
+			send(answer(bot, newTurn(message.Get("turn"), seat, random)))
+		case message.Has("end"):
+			if ender, ok := bot.(interface{ End(JSON) }); ok {
+				ender.End(message.Get("end"))
+			}
+		}
+	}
+}
+
+func newTurn(message JSON, seat int, random *rand.Rand) *Turn {
+	turn := &Turn{
+		Message:     message,
+		Seat:        seat,
+		Observation: message.Get("observation"),
+		Events:      message.Get("events").Items(),
+		TimeLeft:    message.Get("time_left_ms").Number() / 1000,
+		Random:      random,
+	}
+	for _, action := range message.Get("legal_actions").Items() {
+		turn.LegalActions = append(turn.LegalActions, Action(action.Number()))
+	}
+	return turn
+}
+
+// answer returns the kind and the fields of the bot's reply to a turn.
+func answer(bot Bot, turn *Turn) (string, map[string]any) {
+	action := bot.Act(turn)
+	fields := map[string]any{
+		"turn_id": turn.Message.Get("id").Int(),
+		"note":    fmt.Sprintf("%.1000s", turn.Note),
+	}
+	if action == Resign {
+		return "resignation", fields
+	}
+	fields["action"] = action
+	return "move", fields
+}
