@@ -1,0 +1,1 @@
+"""Offers the games of OpenSpiel, by Google DeepMind, as Botfray games."""
