@@ -1,1 +1,5 @@
-"""Accounts, bots, matches and ladders. Each verb holds its own transaction and permission check."""
+"""The Django app that holds accounts, bots, matches, ladders and leagues.
+
+A function that changes something holds its own transaction and checks the user's permission, so
+that pages, the API and the admin all behave alike.
+"""

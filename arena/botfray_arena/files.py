@@ -1,18 +1,23 @@
-"""Bundles, replays and journals, in the site's storage."""
+"""Stores and reads bundles, replays and journals, in the site's folder or bucket."""
 
 import gzip
 import json
 import logging
-from collections.abc import Iterator, Sequence
+import os
+import secrets
+import stat
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from hashlib import file_digest
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 
 from django.core.files import File
 from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 
 from botfray.referee.journal import Journal
 from botfray.referee.match import MatchResult
@@ -26,6 +31,7 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def reaching_storage() -> Iterator[None]:
+    """Turns any error of the storage into a MissingFileError or a StorageDownError."""
     try:
         yield
     except FileNotFoundError as error:
@@ -42,11 +48,29 @@ def _bundle_name(digest: str) -> str:
 
 
 def store_bundle(archive: Path) -> str:
-    """Returns the hash that it is stored under."""
+    """Stores a bundle's zip, and returns the hash that it is stored under."""
     with archive.open("rb") as file:
         digest = file_digest(file, "sha256").hexdigest()
     ensure_bundle(archive, digest)
     return digest
+
+
+def store_unshared_bundle(archive: Path) -> str:
+    """Stores a zip under a hash that no other has, so that it can be deleted without a lock."""
+    with zipfile.ZipFile(archive, "a") as changed:
+        changed.comment = secrets.token_hex(16).encode()
+    return store_bundle(archive)
+
+
+def zip_bytes(contents: Mapping[str, bytes]) -> bytes:
+    """Returns a zip of these files, by their paths, whose bytes depend on nothing else."""
+    packed = BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for path, data in contents.items():
+            member = zipfile.ZipInfo(path)
+            member.external_attr = (stat.S_IFREG | 0o644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
 
 
 def ensure_bundle(archive: Path, digest: str) -> None:
@@ -61,7 +85,7 @@ def ensure_bundle(archive: Path, digest: str) -> None:
 def open_stored(name: str) -> IO[bytes]:
     with reaching_storage():
         file = default_storage.open(name)
-        file.seek(0)  # which is when an object store's file is fetched
+        file.seek(0)  # An object store fetches the file only now, and may fail.
         return file
 
 
@@ -110,6 +134,30 @@ def read_replay(match: Match) -> bytes:
 
 
 def read_journals(match: Match) -> list[Journal]:
-    """Of every seat. `matches.privacy` says who may see which."""
+    """Returns the logs and notes of every seat. `matches.privacy` says who may see which."""
     with open_stored(_match_file(match, JOURNALS)) as file:
         return [Journal(**journal) for journal in json.loads(gzip.decompress(file.read()))]
+
+
+class FolderStorage(FileSystemStorage):
+    """The storage of a site that has no bucket.
+
+    It replaces a file all at once, as a bucket does, so that nobody ever reads half of one.
+    """
+
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name
+
+    def _save(self, name: str, content: File[bytes]) -> str:
+        target = Path(self.path(name))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{secrets.token_hex(8)}")
+        try:
+            with partial.open("wb") as file:
+                file.writelines(content.chunks())
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+        return name

@@ -4,42 +4,48 @@ import logging
 
 from django.db import close_old_connections
 
-from botfray_arena.accounts.erasure import erase_deleted_accounts
+from botfray_arena.account_deletion import erase_deleted_accounts
 from botfray_arena.accounts.expiry import delete_expired_sessions
+from botfray_arena.attempts.claims import requeue_expired_leases
+from botfray_arena.bots.comparisons import advance_comparisons
+from botfray_arena.bots.practice import delete_old_practice
 from botfray_arena.bots.remote import review_remote_pairings
 from botfray_arena.errors import DATABASE_OUTAGES, StorageDownError
-from botfray_arena.ladders.feeding import feed_ladders
+from botfray_arena.ladders.epochs import open_new_games
 from botfray_arena.ladders.fitting import refit_stale_ladders
-from botfray_arena.leagues.progress import advance_seasons
-from botfray_arena.leagues.seasons import open_due_seasons
-from botfray_arena.matches.claims import requeue_expired_leases
-from botfray_arena.matches.comparisons import advance_comparisons
+from botfray_arena.ladders.matchmaking import queue_ladder_matches
+from botfray_arena.leagues.play import advance_seasons
+from botfray_arena.leagues.scheduling import open_due_seasons
 from botfray_arena.matches.live import clear_old_broadcasts
+from botfray_arena.matches.metrics import add_up_measurements
 from botfray_arena.matches.retention import delete_old_files
-from botfray_arena.matches.tallies import add_up_measurements
-from botfray_arena.matches.waking import forget_silent_workers, wake_idle_workers
+from botfray_arena.matches.waking import wake_idle_workers
+from botfray_arena.workers import forget_silent_workers
 
 logger = logging.getLogger(__name__)
 
 DUTIES = [
     requeue_expired_leases,
+    open_new_games,
     open_due_seasons,
     advance_seasons,
     refit_stale_ladders,
     review_remote_pairings,
     advance_comparisons,
-    feed_ladders,
+    queue_ladder_matches,
     wake_idle_workers,
     forget_silent_workers,
     clear_old_broadcasts,
     add_up_measurements,
     delete_old_files,
+    delete_old_practice,
     erase_deleted_accounts,
     delete_expired_sessions,
 ]
 
 
 def tick() -> None:
+    """Runs each duty once. One that fails is logged, and does not stop the others."""
     for duty in DUTIES:
         try:
             duty()
@@ -47,7 +53,7 @@ def tick() -> None:
             logger.warning("%s could not use the database: %s", duty.__name__, error)
             close_old_connections()
         except StorageDownError:
-            pass  # which has been logged
+            pass  # `reaching_storage` has logged it.
         except Exception:
             # One duty's trouble must not starve the others. The next tick tries it again.
             logger.exception("%s failed", duty.__name__)

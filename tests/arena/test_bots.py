@@ -9,10 +9,10 @@ from botfray_arena.bots.entries import activate_entry, retire_entry
 from botfray_arena.bots.house import enter_house_bots, house_version
 from botfray_arena.bots.submission import submit_version
 from botfray_arena.bots.trials import waiting_for
+from botfray_arena.bots.versions import version_details
 from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_arena.ladders.epochs import current_ladder
-from botfray_arena.matches.privacy import trial_log_for
-from botfray_arena.matches.queueing import Terms, queue_rotation
+from botfray_arena.matches.queueing import MatchSpec, queue_rotation
 from botfray_arena.models import ApiToken, Entry, Match, Version
 from tests.rigs.arena import at_once, enter, finish, queue_rated, upload
 
@@ -49,8 +49,8 @@ def test_new_version_takes_over_only_when_it_passes(alice, bob):
     assert statuses(bot) == {(1, "classic"): "active", (2, "classic"): "trial"}
     finish(broken.entries.get().trial, faulty=[0], log="Traceback")
     assert statuses(bot) == {(1, "classic"): "active", (2, "classic"): "rejected"}
-    assert trial_log_for(alice, broken.entries.get()) == "Traceback of seat 0"
-    assert trial_log_for(bob, broken.entries.get()) == ""
+    assert version_details(alice, broken).entries[0].log == "Traceback of seat 0"
+    assert version_details(bob, broken).entries[0].log == ""
     enter(alice)
     assert (statuses(bot)[1, "classic"], statuses(bot)[3, "classic"]) == ("retired", "active")
 
@@ -162,8 +162,8 @@ ESCAPES = {
 @pytest.mark.parametrize("escape", ESCAPES)
 def test_queued_pair_is_played_and_rated_whatever_its_owner_does(alice, escape):
     _, version, ladder = enter(alice), enter(alice), current_ladder("tactigonium")
-    terms = Terms(Match.Kind.LADDER, ladder.game, ladder.variant, ladder=ladder)
-    pair = queue_rotation(terms, [version, house_version("tactigonium", "greedy")])
+    spec = MatchSpec(Match.Kind.LADDER, ladder.game, ladder.variant, ladder=ladder)
+    pair = queue_rotation(spec, [version, house_version("tactigonium", "greedy")])
     ESCAPES[escape](alice, version)
     assert list(Match.objects.filter(status="queued").order_by("pk")) == pair
     assert [finish(match).ledger_entries.count() for match in pair] == [1, 1]

@@ -1,7 +1,7 @@
 import pytest
 
-from botfray_arena.bots.builds import claim_build, record_build
-from botfray_arena.matches.claims import abort_attempt, claim_match
+from botfray_arena.attempts.builds import claim_build, record_build
+from botfray_arena.attempts.claims import abort_attempt, claim_match
 from botfray_arena.models import Build
 from tests.rigs.arena import at_once, claim, enter, upload
 

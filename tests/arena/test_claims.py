@@ -5,12 +5,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from botfray_arena.attempts import claims, results
+from botfray_arena.attempts.claims import claim_match
 from botfray_arena.bots.house import house_version
 from botfray_arena.errors import NotAllowedError
 from botfray_arena.files import read_journals
-from botfray_arena.matches import claims, results
-from botfray_arena.matches.claims import claim_match
-from botfray_arena.matches.queueing import Terms, cancel_matches, queue_match, retry_matches
+from botfray_arena.matches.queueing import MatchSpec, cancel_matches, queue_match, retry_matches
 from botfray_arena.models import LedgerEntry, Match
 from tests.rigs.arena import at_once, enter, queue_rated, record, upload
 
@@ -27,7 +27,7 @@ def strict_order(monkeypatch):
 
 
 def queue(sides, kind, requester=None):
-    return queue_match(Terms(kind, "tactigonium", "classic", requester=requester), sides)
+    return queue_match(MatchSpec(kind, "tactigonium", "classic", requester=requester), sides)
 
 
 def let_leases_expire():
@@ -50,7 +50,7 @@ def test_kinds_are_taken_in_order_of_priority(house):
     for kind in reversed(Match.Kind):
         queue(house, kind)
     taken = [claim_match("worker").kind for _ in Match.Kind]
-    assert taken == ["trial", "league", "challenge", "comparison", "ladder"]
+    assert taken == ["trial", "practice", "league", "challenge", "comparison", "ladder"]
 
 
 def test_lowest_kind_keeps_a_share_of_the_workers(house):

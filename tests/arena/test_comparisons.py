@@ -1,13 +1,13 @@
 import pytest
 
 from botfray.errors import BotfrayError
-from botfray_arena.bots.record import recent_record
-from botfray_arena.errors import NotAllowedError, QuotaError
-from botfray_arena.matches.comparisons import (
+from botfray_arena.bots.comparisons import (
     advance_comparisons,
     cancel_comparison,
     start_comparison,
 )
+from botfray_arena.bots.statistics import recent_statistics
+from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_arena.models import LedgerEntry, Match
 from botfray_arena.tick import tick
 from tests.rigs.arena import at_once, enter, finish, upload
@@ -39,7 +39,7 @@ def test_it_stops_when_it_knows_and_rates_nothing(alice, versions, new_wins, ver
     assert (comparison.status, comparison.pairs_played) == (verdict, 3)
     assert not Match.objects.unfinished().exists()
     assert not LedgerEntry.objects.exists()
-    assert recent_record(versions[0].bot).matches == 0
+    assert recent_statistics(versions[0].bot).matches == 0
 
 
 def test_pair_shares_a_seed_and_swaps_the_seats(alice, versions):
@@ -91,12 +91,12 @@ def test_only_the_owner_compares_and_only_tried_versions(alice, bob, versions):
     new, old = versions
     with pytest.raises(NotAllowedError):
         start_comparison(bob, new, old)
-    for other, terms, words in [
+    for other, bounds, words in [
         (new, {}, "another version"),
         (upload(alice), {}, "not entered"),
         (old, {"max_pairs": 501}, "at most 500"),
     ]:
         with pytest.raises(BotfrayError, match=words):
-            start_comparison(alice, new, other, **terms)
+            start_comparison(alice, new, other, **bounds)
     with pytest.raises(NotAllowedError):
         cancel_comparison(bob, start_comparison(alice, new, old).pk)

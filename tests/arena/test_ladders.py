@@ -10,18 +10,18 @@ from django.utils import timezone
 from botfray import games
 from botfray.errors import BotfrayError
 from botfray.games.tactigonium import game as tactigonium
+from botfray_arena.attempts.claims import claim_match
 from botfray_arena.bots.entries import activate_entry, retire_entry
 from botfray_arena.bots.house import enter_house_bots, house_version
-from botfray_arena.ladders import feeding, fitting
+from botfray_arena.ladders import fitting, matchmaking
 from botfray_arena.ladders.epochs import current_ladder, open_ladders
 from botfray_arena.ladders.fitting import anchor_version, refit
 from botfray_arena.ladders.ledger import append_voiding, replay_ledger
 from botfray_arena.ladders.standings import overall_standings, standings
-from botfray_arena.matches.claims import claim_match
 from botfray_arena.matches.queueing import cancel_matches
-from botfray_arena.matches.waking import report_worker
 from botfray_arena.models import Ladder, Match
-from botfray_arena.ratings import settling
+from botfray_arena.ratings import confidence
+from botfray_arena.workers import report_worker
 from tests.rigs.arena import at_once, claim, enter, finish, queue_rated, record
 
 
@@ -127,18 +127,18 @@ def test_greedy_is_1500_and_a_newcomer_is_listed_before_it_is_ranked(ladder, ali
         "house/random": None,
         "house/search": None,
     }
-    overall = {row.owner: row.by_game for row in overall_standings()}
+    overall = {row.owner: row.by_game for row in overall_standings(games.every())}
     assert overall["alice"] == pytest.approx([66] + [0] * (len(games.IDS) - 1), abs=2)
     assert "bob" not in overall
 
 
-def test_new_rules_start_a_new_epoch_and_keep_the_old(ladder, alice, greedy, monkeypatch):
+def test_new_rules_start_a_new_epoch_and_keep_the_old(ladder, alice, greedy, install):
     mine = enter(alice)
     finish(queue_rated(mine, greedy))
     waiting = queue_rated(mine, greedy)
     open_ladders()
     assert current_ladder("tactigonium") == ladder
-    monkeypatch.setattr(tactigonium, "GAME", replace(tactigonium.GAME, rules_version=99))
+    install(replace(tactigonium.GAME, rules_version=99))
     open_ladders()
     fresh = current_ladder("tactigonium")
     assert (fresh.epoch, fresh.rules_version) == (2, 99)
@@ -147,12 +147,11 @@ def test_new_rules_start_a_new_epoch_and_keep_the_old(ladder, alice, greedy, mon
     assert Match.objects.get(pk=waiting.pk).status == "cancelled"
 
 
-def test_anchor_is_the_first_greedy_of_each_epoch(ladder, alice, greedy, monkeypatch):
+def test_anchor_is_the_first_greedy_of_each_epoch(ladder, alice, greedy, install):
     def release(**changes):
-        bots = [replace(bot, version=bot.version + 1) for bot in tactigonium.GAME.house_bots]
-        monkeypatch.setattr(
-            tactigonium, "GAME", replace(tactigonium.GAME, house_bots=tuple(bots), **changes)
-        )
+        game = games.get("tactigonium")
+        bots = [replace(bot, version=bot.version + 1) for bot in game.house_bots]
+        install(replace(game, house_bots=tuple(bots), **changes))
         open_ladders()
         enter_house_bots()
         return house_version("tactigonium", "greedy")
@@ -171,8 +170,8 @@ def test_anchor_is_the_first_greedy_of_each_epoch(ladder, alice, greedy, monkeyp
 
 
 def test_going_back_to_a_lucky_version_is_pooled_and_played_on(ladder, alice, greedy, monkeypatch):
-    monkeypatch.setattr(settling, "SETTLED_MATCHES", 4)
-    monkeypatch.setattr(settling, "SETTLED_HOUSE_MATCHES", 0)
+    monkeypatch.setattr(confidence, "SETTLED_MATCHES", 4)
+    monkeypatch.setattr(confidence, "SETTLED_HOUSE_MATCHES", 0)
     lucky = enter(alice)
     play_series(lucky, greedy, wins=2, losses=2)
     refit(ladder)
@@ -190,15 +189,15 @@ def test_going_back_to_a_lucky_version_is_pooled_and_played_on(ladder, alice, gr
     assert {match.seats.filter(version=lucky).count() for match in fed()} == {1}
 
 
-def test_result_under_other_rules_is_not_rated(ladder, alice, greedy, monkeypatch):
+def test_result_under_other_rules_is_not_rated(ladder, alice, greedy, install):
     match = claim(queue_rated(enter(alice), greedy))
-    monkeypatch.setattr(tactigonium, "GAME", replace(tactigonium.GAME, rules_version=99))
+    install(replace(tactigonium.GAME, rules_version=99))
     assert record(match)
     assert not ladder.ledger.exists()
 
 
 def fed():
-    feeding.feed_ladders(random.Random(1))
+    matchmaking.queue_ladder_matches(random.Random(1))
     return list(Match.objects.filter(status="queued", kind="ladder").order_by("pk"))
 
 
@@ -209,7 +208,7 @@ def test_house_bots_alone_play_only_in_the_demo(arena, settings):
     assert fed() != []
 
 
-def test_feeding_rotates_seats_keeps_owners_apart_and_stops_when_full(alice, bob):
+def test_matchmaking_rotates_seats_keeps_owners_apart_and_stops_when_full(alice, bob):
     for owner, name in ((alice, "a"), (alice, "b"), (bob, "c")):
         enter(owner, name)
     assert fed() == []  # no worker is online
@@ -225,9 +224,9 @@ def test_feeding_rotates_seats_keeps_owners_apart_and_stops_when_full(alice, bob
 
 
 def test_settled_ladder_rests_until_a_new_version_comes(ladder, alice, greedy, monkeypatch):
-    monkeypatch.setattr(settling, "SETTLED_MATCHES", 2)
-    monkeypatch.setattr(settling, "CONFIRMED_MATCHES", 2)
-    monkeypatch.setattr(settling, "SETTLED_HOUSE_MATCHES", 0)
+    monkeypatch.setattr(confidence, "SETTLED_MATCHES", 2)
+    monkeypatch.setattr(confidence, "CONFIRMED_MATCHES", 2)
+    monkeypatch.setattr(confidence, "SETTLED_HOUSE_MATCHES", 0)
     report_worker("worker", 2, "")
     play_series(enter(alice), greedy, wins=1, losses=1)
     refit(ladder)
@@ -250,10 +249,10 @@ def test_every_variants_ladder_pairs_and_rates_a_newcomer(alice, game, variant, 
     version = enter(alice, game=game, variants=[variant])
     report_worker("worker", 1, "")
     settings.BOTFRAY_LADDER_BACKLOG = 0
-    feeding.feed_ladders(random.Random(1))
+    matchmaking.queue_ladder_matches(random.Random(1))
     assert not Match.objects.filter(kind="ladder").exists()
     settings.BOTFRAY_LADDER_BACKLOG = 8
-    feeding.feed_ladders(random.Random(1))
+    matchmaking.queue_ladder_matches(random.Random(1))
     match = finish(Match.objects.filter(kind="ladder", seats__version=version).first())
     assert [seat.version for seat in match.sides].count(version) == 1
     assert current_ladder(game, variant).ratings.get(version=version).matches == 1
@@ -302,7 +301,7 @@ def test_one_ladders_failing_fit_stops_no_other(part, alice, greedy, monkeypatch
     monkeypatch.setattr(fitting, part, failing)
     report_worker("test", 4, "")
     fitting.refit_stale_ladders()
-    feeding.feed_ladders()
+    matchmaking.queue_ladder_matches()
     assert [current_ladder(game).fitted_length for game in ("tactigonium", "tech")] == [0, 1]
     assert set(Match.objects.filter(status="queued").values_list("game", flat=True)) == {"tech"}
-    assert "Could not feed the ladder tactigonium:classic" in caplog.text
+    assert "Could not queue matches on the ladder tactigonium:classic" in caplog.text

@@ -8,11 +8,11 @@ import choix
 import pytest
 
 from botfray_arena.ratings import pairing
+from botfray_arena.ratings.confidence import Progress, is_provisional, unsettled_versions
 from botfray_arena.ratings.estimates import PAIRING_ERROR_FACTOR, Estimate, Origin, estimate_ratings
 from botfray_arena.ratings.fit import LOGIT_PER_ELO, fit_ratings
 from botfray_arena.ratings.live import Standing, elo_changes, expected_score, k_factor
 from botfray_arena.ratings.pairing import Candidate, Pairer
-from botfray_arena.ratings.settling import Progress, is_provisional, unsettled_versions
 
 NO_SEAT_TERM = {"seat_sd": 1e-3}
 # wins[i][j] is how often i beat j.
@@ -32,7 +32,7 @@ def centred(fit):
 
 
 def series(first, second, wins, losses):
-    """As a tally, with each result from each seat."""
+    """Returns the results as a Counter, with each result from each seat."""
     return Counter(
         {
             ((first, 1), (second, 2)): wins / 2,
@@ -104,7 +104,7 @@ def test_interval_is_the_textbook_one_for_an_even_pair():
     assert margins == pytest.approx([PAIRING_ERROR_FACTOR * textbook] * 2, rel=0.001)
 
 
-def test_tally_of_results_fits_like_their_list():
+def test_counter_of_results_fits_like_their_list():
     results = [tuple(sides) for sides in results_of(WINS)] + [((0, 2), (3, 1), (2, 2))] * 3
     listed, tallied = (fit_ratings(dict.fromkeys(range(4)), r) for r in (results, Counter(results)))
     assert tallied.strengths == pytest.approx(listed.strengths)
@@ -154,7 +154,7 @@ LUCK = [NormalDist(0, 24.6).inv_cdf((n + 0.5) / 20) for n in range(20)]
 
 
 def last_of(performances, origin=lambda version: Origin(100, 100)):
-    """The estimate of the last version. Each played 200 matches against a field at 1500."""
+    """Returns the last version's estimate. Each played 200 matches against a field at 1500."""
     results, versions = even_field(range(4), 2000), range(4, 4 + len(performances))
     for version, elo in zip(versions, performances, strict=True):
         wins = 50 * expected_score(elo, 0)

@@ -6,22 +6,22 @@ from django.db.models import F
 from django.utils import timezone
 
 from botfray.errors import BotfrayError
+from botfray_arena.attempts.claims import abort_attempt, claim_match, hand_back
 from botfray_arena.bots import remote
 from botfray_arena.bots.availability import takes_a_pairing
+from botfray_arena.bots.challenges import challenge
 from botfray_arena.bots.entries import retire_entry
 from botfray_arena.bots.house import house_version
 from botfray_arena.errors import NotAllowedError
 from botfray_arena.ladders.epochs import current_ladder
-from botfray_arena.ladders.feeding import feed_ladders
-from botfray_arena.leagues.versions import is_available
-from botfray_arena.matches.challenges import challenge
-from botfray_arena.matches.claims import abort_attempt, claim_match, hand_back
-from botfray_arena.matches.queueing import Terms, queue_rotation
-from botfray_arena.matches.waking import forget_worker, report_worker
+from botfray_arena.ladders.matchmaking import queue_ladder_matches
+from botfray_arena.leagues.play import is_available
+from botfray_arena.matches.queueing import MatchSpec, queue_rotation
 from botfray_arena.models import Gateway, Match, Presence
+from botfray_arena.workers import forget_worker, report_worker
 from botfray_workers.attempts import play_attempt
+from botfray_workers.context import WorkerContext
 from botfray_workers.gateway.remote_seat import remote_player
-from botfray_workers.station import Station
 from tests.rigs.arena import claim, enter, finish, record
 
 GAME = "tactigonium"
@@ -39,7 +39,7 @@ def report(gateway, version, streams=1, idle=1):
 
 @pytest.fixture
 def far(alice, gateway):
-    """Online, and through its trial."""
+    """Returns a remote version that is online and has passed its trial."""
     version = remote.register_remote(alice, "far", GAME)
     report(gateway, version)
     finish(version.entries.get().trial)
@@ -70,29 +70,29 @@ def test_it_enters_no_team_variant(alice, variants):
 def test_it_is_paired_only_while_online_and_never_piles_up_matches(gateway, far):
     report_worker("big", 20, "")
     report(gateway, far, streams=0)
-    feed_ladders()
+    queue_ladder_matches()
     assert not Match.objects.filter(status="queued").exists()
     report(gateway, far)
     for _ in range(3):
-        feed_ladders()
+        queue_ladder_matches()
     assert queued(far).count() == 2
 
 
 def test_it_is_not_paired_while_none_of_its_streams_is_connected(gateway, far):
     report_worker("worker", 1, "")
     remote.report_presences(gateway, {far.pk: remote.Streams(0, 0)}, [])
-    feed_ladders()
+    queue_ladder_matches()
     assert not queued(far).exists()
 
 
 @pytest.fixture
 def pair(gateway, far):
-    """Its two queued ladder matches, on a site whose gateway has long been up."""
+    """Returns the bot's two queued ladder matches, on a site whose gateway has long been up."""
     Gateway.objects.update(started_at=timezone.now() - timedelta(days=1))
     report_worker("worker", 1, "")
     ladder = current_ladder(GAME)
-    terms = Terms(Match.Kind.LADDER, GAME, ladder.variant, ladder=ladder)
-    return queue_rotation(terms, [far, house_version(GAME, "random")])
+    spec = MatchSpec(Match.Kind.LADDER, GAME, ladder.variant, ladder=ladder)
+    return queue_rotation(spec, [far, house_version(GAME, "random")])
 
 
 def let_pass(minutes):
@@ -123,7 +123,7 @@ def test_leaving_after_the_first_of_a_pair_forfeits_the_second(
     let_pass(4)
     assert claim_match("worker") is None
     let_pass(2)
-    play_attempt(claim_match("worker"), Station())
+    play_attempt(claim_match("worker"), WorkerContext())
     seat = pair[1].seats.get(version=far)
     assert (seat.fault, seat.points, far.ratings.get().matches) == ("no_show", 0, 2)
     assert far.entries.get().status == ("retired" if retires else "active")
@@ -214,7 +214,7 @@ def test_bot_that_is_leaving_plays_what_it_owes_first_and_is_not_paired_again(
         claimed = claim_match("worker", rng=random.Random(0))
         assert (claimed, remote.announce_leaving(alice, far.pk)) == (match, owed)
         record(claimed)
-    feed_ladders()
+    queue_ladder_matches()
     assert remote.announce_leaving(alice, far.pk) == 0
     let_pass(1)
     assert takes_a_pairing(far)
@@ -266,5 +266,5 @@ def test_long_absence_is_a_no_show_unless_the_gateway_was_down_too(alice, far):
     assert claim_match("worker") is None
     Gateway.objects.update(started_at=long_ago, online_until=timezone.now() + timedelta(hours=1))
     match = claim_match("worker")
-    play_attempt(match, Station())
+    play_attempt(match, WorkerContext())
     assert match.seats.get(version=far).fault == "no_show"

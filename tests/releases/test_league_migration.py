@@ -6,12 +6,13 @@ from importlib import import_module
 from django.apps import apps
 from django.db.migrations import RunPython
 
+from botfray_arena.attempts.claims import claim_match
 from botfray_arena.leagues import actions, corrections
-from botfray_arena.leagues.endings import record_missing_moves
-from botfray_arena.leagues.founding import amend_league, start_season
-from botfray_arena.matches.claims import claim_match
+from botfray_arena.leagues.actions import start_season
+from botfray_arena.leagues.editing import amend_league
+from botfray_arena.leagues.seasons import record_missing_moves
 from botfray_arena.models import Entrant, Group, League, Match, Participant, Tie
-from tests.rigs.leagues import field_of, found, latest, play_out, play_round
+from tests.rigs.leagues import field_of, latest, make_league, play_out, play_round
 
 MIGRATION = import_module("botfray_arena.migrations.0002_leagues").Migration
 # The columns that the migration adds and fills, with what they hold before it fills them.
@@ -41,18 +42,18 @@ def forget_and_upgrade():
 def test_the_upgrade_works_out_what_would_have_been_recorded(alice):
     entrants = field_of(alice, 7)
     stages = [{"format": "swiss", "advance": 4}, {"format": "single_elimination"}]
-    cup = found(alice, entrants, stages=stages)
+    cup = make_league(alice, entrants, stages=stages)
     actions.disqualify_entrant(alice, cup, "alice/b01")
     actions.withdraw_entrant(alice, cup, "alice/b02")
     actions.disqualify_entrant(alice, cup, "alice/b02")
     play_round()
     actions.withdraw_entrant(alice, cup, "alice/b03")
     play_out(lambda match: [1, 1])
-    divided = found(alice, entrants, divisions=2, promote=2)
+    divided = make_league(alice, entrants, divisions=2, promote=2)
     play_out()
     start_season(alice, divided)
     play_out()
-    paused = found(alice, entrants[:2])
+    paused = make_league(alice, entrants[:2])
     actions.pause_league(alice, paused)
     recorded = facts()
     assert {tie["decided_by"] for tie in recorded[Tie]} == {"", "play", "seed", "forfeit", "bye"}
@@ -69,17 +70,17 @@ def test_the_upgrade_works_out_what_would_have_been_recorded(alice):
 
 
 def test_a_rated_league_follows_its_ladders_new_default(staff):
-    league = found(staff, 2, rated=True, schedule={"cron": "0 0 * * *"})
+    league = make_league(staff, 2, rated=True, schedule={"cron": "0 0 * * *"})
     league.rules["options"]["backward_maneuver"] = True
     league.save()
     forget_and_upgrade()
     league = League.objects.get()
     amend_league(staff, league, {"name": "Still rated"})
-    assert (league.charter.rated, league.charter.options["backward_maneuver"]) == (True, False)
+    assert (league.config.rated, league.config.options["backward_maneuver"]) == (True, False)
 
 
 def test_a_rated_tie_that_was_open_at_the_upgrade_is_still_played(staff):
-    league = found(staff, ["house/greedy", "house/random"], rated=True)
+    league = make_league(staff, ["house/greedy", "house/random"], rated=True)
     Tie.objects.update(committed=[])
     forget_and_upgrade()
     actions.withdraw_entrant(staff, league, "house/random")

@@ -10,8 +10,8 @@ import pytest
 from django.conf import settings
 
 from botfray import games
+from botfray.referee.verification import verify
 from botfray.replays.reader import Replay
-from botfray.replays.verification import verify
 from tests.rigs.bots import RANDOM, local_player, play
 from tests.rigs.commands import CHECKOUT, botfray, output_of, run
 from tests.rigs.stack import ONE_SLOT

@@ -1,1 +1,1 @@
-"""Users and their API tokens."""
+"""Users, their API tokens and invitations, and what staff may do."""

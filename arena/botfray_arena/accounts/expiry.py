@@ -1,4 +1,7 @@
-"""Django leaves expired sessions and cache entries in the database, and both can name a person."""
+"""Deletes expired sessions and cache entries.
+
+Django leaves them in the database, and both can name a person.
+"""
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
@@ -7,7 +10,7 @@ from django.utils import timezone
 
 
 def delete_expired_sessions() -> None:
-    """It looks first, so that most ticks take no write lock."""
+    """Deletes what has expired. It looks first, so that most ticks take no write lock."""
     now = timezone.now()
     if (sessions := Session.objects.filter(expire_date__lt=now)).exists():
         sessions.delete()

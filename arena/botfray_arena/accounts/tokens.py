@@ -21,6 +21,7 @@ def _digest(secret: str) -> str:
 
 
 def issue_token(user: User, label: str) -> str:
+    """Makes a token for the user, and returns its secret, which cannot be read again."""
     if user.tokens.filter(revoked_at=None).count() >= MAX_TOKENS:
         raise QuotaError(f"{user} already has {MAX_TOKENS} tokens. Revoke one first.")
     secret = f"bf_{secrets.token_urlsafe(32)}"
@@ -29,10 +30,12 @@ def issue_token(user: User, label: str) -> str:
 
 
 def revoke_token(user: User, token_id: int) -> bool:
+    """Revokes one of the user's tokens. Returns False if they have no such token in use."""
     return user.tokens.filter(pk=token_id, revoked_at=None).update(revoked_at=timezone.now()) > 0
 
 
 def user_of_token(secret: str) -> User | None:
+    """Returns the active user whose token this is, or None, and notes that it was used."""
     tokens = ApiToken.objects.filter(digest=_digest(secret), revoked_at=None, user__is_active=True)
     token = tokens.select_related("user").first()
     if token is None:
@@ -43,7 +46,7 @@ def user_of_token(secret: str) -> User | None:
 
 
 def valid_tokens(secrets_in_use: Iterable[str]) -> set[str]:
-    """Those that have not been revoked since they were taken."""
+    """Returns the secrets that are still valid, for a server that holds connections open."""
     by_digest = {_digest(secret): secret for secret in secrets_in_use}
     valid = ApiToken.objects.filter(digest__in=by_digest, revoked_at=None, user__is_active=True)
     return {by_digest[digest] for digest in valid.values_list("digest", flat=True)}

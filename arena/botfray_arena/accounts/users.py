@@ -1,20 +1,22 @@
-"""Users that are made by the operator, not by signing up."""
+"""Makes the users who do not sign up, such as the house, locks users, and dismisses notices."""
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from botfray.errors import UsageError
-from botfray_arena.models import User
+from botfray_arena.errors import NotAllowedError, NotFoundError
+from botfray_arena.models import Notice, User
 from botfray_arena.models.accounts import HOUSE, NAME_VALIDATORS
 
 
 def house_user() -> User:
+    """Returns the user who owns the house bots. Nobody can log in as it."""
     return User.objects.get_or_create(username=HOUSE, defaults={"is_active": False})[0]
 
 
 @transaction.atomic
 def ensure_user(name: str, *, staff: bool = False) -> User:
-    """Makes the user, with no password, unless it exists. Never takes staff rights away."""
+    """Returns the user of that name, made with no password if need be. It never demotes staff."""
     try:
         for validate in NAME_VALIDATORS:
             validate(name)
@@ -27,3 +29,19 @@ def ensure_user(name: str, *, staff: bool = False) -> User:
         user.is_staff = user.is_superuser = True
         user.save(update_fields=["is_staff", "is_superuser"])
     return user
+
+
+def lock_undeleted(user: User) -> None:
+    """Locks the user's row, and raises if the account was deleted since the request began."""
+    user.lock()
+    if User.objects.filter(pk=user.pk).exclude(deleted_at=None).exists():
+        raise NotAllowedError("Your account was deleted.")
+
+
+def dismiss_notice(user: User, notice_id: int) -> bool:
+    """Deletes one of the user's notices. Returns False if it was gone already."""
+    notice = Notice.objects.filter(pk=notice_id)
+    if notice.exclude(user=user).exists():
+        raise NotFoundError("You have no such notice.")
+    deleted, _ = notice.delete()
+    return deleted > 0

@@ -1,1 +1,1 @@
-"""A bot's life: upload, trial, the ladder, and leaving it."""
+"""Bots and their versions: uploads, trials, ladder entries, challenges and comparisons."""

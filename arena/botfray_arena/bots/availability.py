@@ -1,4 +1,7 @@
-"""Whether a version could take a seat now: its runtime is installed, or it is online."""
+"""Says whether a version can play now, and which remote bots have been absent for too long.
+
+An upload needs a worker that has its runtime. A remote bot needs to be connected to a gateway.
+"""
 
 from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
@@ -7,39 +10,36 @@ from django.conf import settings
 from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from botfray_arena.matches.waking import upload_problem
-from botfray_arena.models import Gateway, Match, Presence, Seat, Version, Worker
+from botfray_arena.models import Gateway, Match, Presence, Seat, Version
 from botfray_arena.models.matches import MatchQuerySet
+from botfray_arena.workers import missing_runtimes, upload_problem
 
 HEARTBEAT_SECONDS = 4
-BELIEVED_FOR = timedelta(seconds=5 * HEARTBEAT_SECONDS)
-
-
-def missing_runtimes() -> dict[str, str]:
-    """Those that every online worker lacks, with how to get each."""
-    lacks = list(Worker.objects.online().values_list("missing_runtimes", flat=True))
-    first = lacks[0] if lacks else {}
-    return {name: why for name, why in first.items() if all(name in each for each in lacks)}
+HEARTBEAT_LIFETIME = timedelta(seconds=5 * HEARTBEAT_SECONDS)
 
 
 def online_gateway() -> Gateway | None:
+    """Returns the gateway that started last among those that are online, or None."""
     return Gateway.objects.filter(online_until__gt=timezone.now()).order_by("started_at").last()
 
 
 def steady_gateways() -> QuerySet[Gateway]:
-    """Those that reported so lately that no bot can seem offline for want of a report."""
+    """Returns the gateways whose heartbeat is so recent that their reports can be trusted."""
     soon = timezone.now() + timedelta(seconds=2 * HEARTBEAT_SECONDS)
     return Gateway.objects.filter(online_until__gt=soon)
 
 
 def reachable_since() -> datetime | None:
-    """When remote bots had had time to connect to a gateway that is still up. None if none is."""
+    """Returns since when remote bots could have been connected, or None if no gateway is up.
+
+    That is the start of the oldest steady gateway, plus the grace that bots get to reconnect.
+    """
     started = steady_gateways().aggregate(first=Min("started_at"))["first"]
     return started + timedelta(seconds=settings.BOTFRAY_REMOTE_GRACE_SECONDS) if started else None
 
 
 def last_seen(versions: Collection[Version]) -> datetime | None:
-    """When any of these offline bots was last online, if one ever was."""
+    """Returns when any of these offline bots was last online, or None if none ever was."""
     presences = Presence.objects.filter(version__in=versions).order_by("online_until")
     return presences.values_list("online_until", flat=True).last()
 
@@ -53,7 +53,7 @@ def is_online(version: Version) -> bool:
 
 
 def why_unavailable(version: Version) -> str:
-    """Empty if it is available."""
+    """Returns why the version cannot play now, for its owner to read. It is empty if it can."""
     if version.is_remote:
         return "" if is_online(version) else "It is offline. `botfray connect` brings it online."
     if version.is_upload and (absence := missing_runtimes().get(version.runtime)):
@@ -61,8 +61,11 @@ def why_unavailable(version: Version) -> str:
     return ""
 
 
-def pairing_test() -> Callable[[Version], bool]:
-    """Says whether the ladders should pair a version now, at no query for most."""
+def pairing_filter() -> Callable[[Version], bool]:
+    """Returns a function that says whether matchmaking may pair a version now.
+
+    The function makes a query only for a remote bot that is online.
+    """
     runs_uploads, missing = not upload_problem(), missing_runtimes()
     online = set(online_presences().values_list("version", flat=True))
 
@@ -75,7 +78,10 @@ def pairing_test() -> Callable[[Version], bool]:
 
 
 def takes_a_pairing(remote: Version) -> bool:
-    """A pairing binds a remote bot, so it must be connected, staying, and not too far behind."""
+    """Returns whether a remote bot is connected, is not leaving, and has a stream to spare.
+
+    A pairing binds the bot, so it gets no more queued ladder matches than it has streams.
+    """
     staying = online_presences().filter(version=remote).exclude(leaving_until__gt=timezone.now())
     streams = staying.values_list("streams", flat=True).first() or 0
     waiting = Match.objects.filter(
@@ -85,17 +91,18 @@ def takes_a_pairing(remote: Version) -> bool:
 
 
 def no_show_cutoff() -> datetime:
-    """Whatever began to wait for a remote bot before this has waited long enough."""
+    """Returns the time before which a wait for a remote bot must have begun to be over now."""
     return timezone.now() - timedelta(seconds=settings.BOTFRAY_REMOTE_NO_SHOW_SECONDS)
 
 
 def offline_seats() -> QuerySet[Seat]:
+    """Returns the seats, in any match, of the remote bots that are offline."""
     remote = Seat.objects.filter(version__runtime=Version.REMOTE_RUNTIME)
     return remote.exclude(version__in=online_presences().values("version"))
 
 
 def overdue_seats() -> QuerySet[Seat]:
-    """Those whose remote bots have been awaited for too long, while a gateway was there for them.
+    """Returns the seats whose remote bots have stayed away too long, though a gateway was up.
 
     A trial waits for ever. A ladder match counts from its pairing, so that a bot cannot put it off
     by connecting for a moment now and then.
@@ -111,7 +118,11 @@ def overdue_seats() -> QuerySet[Seat]:
 
 
 def no_show_seats() -> QuerySet[Seat]:
-    """The overdue seats that forfeit. A ladder match that the platform let down is excused."""
+    """Returns the overdue seats that forfeit.
+
+    A seat in a ladder match is excused if the gateway restarted after the pairing, or if an attempt
+    was aborted.
+    """
     up_since_pairing = steady_gateways().filter(started_at__lte=OuterRef("match__created_at"))
     return overdue_seats().filter(
         ~Q(match__kind=Match.Kind.LADDER) | Q(Exists(up_since_pairing), match__error="")
@@ -119,7 +130,10 @@ def no_show_seats() -> QuerySet[Seat]:
 
 
 def without_absent_bots(matches: MatchQuerySet) -> MatchQuerySet:
-    """Leaves out the matches that must wait for a remote bot. A no-show's are played, and lost."""
+    """Leaves out the matches that must wait for a remote bot to have an idle stream.
+
+    A match whose bot is a no-show stays in, so that a worker takes it and records the forfeit.
+    """
     free = online_presences().filter(idle_streams__gt=0).values("version")
     absent = Seat.objects.filter(
         match=OuterRef("pk"), version__runtime=Version.REMOTE_RUNTIME

@@ -4,8 +4,9 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from botfray.referee.faults import FaultKind
+from botfray_arena.accounts.notices import ladder_subject, post_notice
 from botfray_arena.bots.entries import take_off_ladder
-from botfray_arena.models import Entry, Match, Notice
+from botfray_arena.models import Entry, Match
 
 # An outage aborts the attempts of innocent bots too, so it takes many, and a real share of all.
 ABORTS_TO_BENCH = 10
@@ -13,6 +14,7 @@ MATCHES_AN_EXCUSED_ABORT = 20
 
 
 def count_ladder_match(match: Match) -> None:
+    """Counts a finished ladder match for its bots, and benches any that keeps forfeiting."""
     for entry in _entries_in(match):
         faults = [s for s in match.seats.all() if s.version_id == entry.version_id and s.fault]
         # A remote bot that is offline is not paired anyway, and need not be brought back.
@@ -27,7 +29,10 @@ def count_ladder_match(match: Match) -> None:
 
 
 def count_aborted_attempt(match: Match) -> None:
-    """So that a losing bot cannot go on breaking the platform to get a second try."""
+    """Counts an abort against each bot in the match, and benches one that is present at too many.
+
+    Otherwise a losing bot could go on breaking the platform to get a second try.
+    """
     # A match counts once, since whatever broke its first attempt may well break the next.
     if match.kind != Match.Kind.LADDER or match.aborts:
         return
@@ -41,18 +46,25 @@ def count_aborted_attempt(match: Match) -> None:
             _bench(entry, f"It was present at {count} aborted attempts, which staff must look at.")
 
 
+def last_failing_match(entry: Entry) -> Match | None:
+    """Returns a benched version's latest ladder match that went wrong in the same way."""
+    played = Match.objects.filter(kind=Match.Kind.LADDER, variant=entry.variant).with_players()
+    if entry.held_for_staff:
+        return played.filter(seats__version=entry.version_id, aborts__gt=0).order_by("pk").last()
+    forfeited = played.filter(seats__version=entry.version_id, seats__fault__gt="")
+    return forfeited.order_by("finished_at", "pk").last()
+
+
 def _entries_in(match: Match) -> QuerySet[Entry]:
+    """Returns the entries of the match's bots, apart from the house's, and locks them."""
     versions = [seat.version_id for seat in match.seats.all() if not seat.version.bot.is_house]
     entries = Entry.objects.filter(version__in=versions, variant=match.variant)
-    # In a fixed order, so that two results that share bots cannot deadlock.
+    # The order is fixed, so that two results that share bots cannot deadlock.
     return entries.select_for_update(no_key=True).order_by("pk")
 
 
 def _bench(entry: Entry, reason: str) -> None:
     if entry.status == Entry.Status.ACTIVE:
         take_off_ladder(entry, Entry.Status.BENCHED, reason)
-        Notice.objects.create(
-            user=entry.bot.owner,
-            text=f"{entry.version} is benched in {entry.bot.game}:{entry.variant}. {reason}",
-            link=entry.version.get_absolute_url(),
-        )
+        text = f"{entry.version} is benched in {entry.bot.game}:{entry.variant}. {reason}"
+        post_notice(entry.bot.owner, ladder_subject(entry), text, entry.version.get_absolute_url())

@@ -2,15 +2,25 @@
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Case, F, Q, QuerySet, When, Window
+from django.db.models.functions import Coalesce, RowNumber
 from django.utils import timezone
 
 from botfray.errors import BotfrayError
+from botfray_arena.accounts.notices import ladder_subject, settle_notices
+from botfray_arena.accounts.staff import require_staff
 from botfray_arena.errors import NotAllowedError, QuotaError
-from botfray_arena.models import Entry, User
+from botfray_arena.models import Bot, Entry, User
+
+
+def require_own_bot(user: User, bot: Bot) -> None:
+    """Raises NotAllowedError unless the user owns the bot or is staff."""
+    if not bot.is_open_to(user):
+        raise NotAllowedError(f"{bot} is not your bot.")
 
 
 def require_room_on_ladder(owner: User, name: str, game: str, variant: str) -> None:
+    """Raises QuotaError if the owner's other bots already fill their places on this ladder."""
     others = Entry.objects.filter(
         bot__owner=owner,
         bot__game=game,
@@ -25,62 +35,85 @@ def require_room_on_ladder(owner: User, name: str, game: str, variant: str) -> N
         )
 
 
+def current_entries(entries: QuerySet[Entry]) -> QuerySet[Entry]:
+    """Returns, of these entries, each bot's current one in each variant.
+
+    That is the active one, or else the accepted one that its owner uploaded or chose last.
+    """
+    place = Window(
+        RowNumber(),
+        partition_by=[F("bot"), F("variant")],
+        order_by=[
+            Case(When(status=Entry.Status.ACTIVE, then=0), default=1).asc(),
+            Coalesce("activated_at", "version__created_at").desc(),
+            F("pk").desc(),
+        ],
+    )
+    return entries.filter(status__in=Entry.ACCEPTED).annotate(place=place).filter(place=1)
+
+
 def promote(entry: Entry) -> None:
     """Makes this the bot's one active version in its variant."""
     rivals = entry.bot.entries.filter(variant=entry.variant, status=Entry.Status.ACTIVE)
     for earlier in rivals.exclude(pk=entry.pk):
         take_off_ladder(earlier, Entry.Status.RETIRED)
     row = Entry.objects.filter(pk=entry.pk)
-    # Only the bench wipes the slate. Retiring and coming back does not.
+    # The run of faults starts again after a benching, but not after retiring and coming back.
     row.filter(status=Entry.Status.BENCHED).update(faults_in_a_row=0)
     row.update(status=Entry.Status.ACTIVE, reason="", held_for_staff=False)
+    settle_notices(ladder_subject(entry))
 
 
 def take_off_ladder(entry: Entry, status: Entry.Status, reason: str = "") -> None:
-    """Its queued matches are still played, or its owner could refuse an opponent."""
+    """Gives the entry a status off the ladder.
+
+    Its queued matches are still played, since otherwise its owner could refuse an opponent.
+    """
     Entry.objects.filter(pk=entry.pk).update(status=status, reason=reason)
 
 
 @transaction.atomic
 def activate_entry(user: User, entry: Entry) -> str:
-    """Goes back to an earlier version, or brings a benched one back. Says what it did."""
-    _lock_for(user, entry)
+    """Puts a retired or benched version back on its ladder. Returns what it did, in words."""
+    _authorise_and_lock(user, entry)
     if entry.status not in Entry.ACCEPTED:
         raise BotfrayError(f"{entry.version} has not passed a trial in {entry.variant}.")
     if entry.held_for_staff:
-        if not user.is_staff:
-            raise NotAllowedError(f"Only staff can bring {entry.version} back.")
+        require_staff(user, f"bring {entry.version} back")
         Entry.objects.filter(pk=entry.pk).update(aborted_attempts=0)
     require_room_on_ladder(entry.bot.owner, entry.bot.name, entry.bot.game, entry.variant)
     promote(entry)
     Entry.objects.filter(pk=entry.pk).update(activated_at=timezone.now())
-    return f"{entry.version} is on the {entry.variant} ladder.{_overrule(_on_trial(entry))}"
+    return f"{entry.version} is on the {entry.variant} ladder.{_keep_off_ladder(_on_trial(entry))}"
 
 
 @transaction.atomic
 def retire_entry(user: User, entry: Entry) -> str:
-    """Says what it did, which is nothing if that version has left the ladder meanwhile."""
-    _lock_for(user, entry)
+    """Takes a version off its ladder, if it is still on it. Returns what it did, in words."""
+    _authorise_and_lock(user, entry)
     if entry.status == Entry.Status.TRIAL:
-        return _overrule(_on_trial(entry).filter(pk=entry.pk)).strip()
+        return _keep_off_ladder(_on_trial(entry).filter(pk=entry.pk)).strip()
     if entry.status != Entry.Status.ACTIVE:
         active = entry.bot.entries.filter(variant=entry.variant, status=Entry.Status.ACTIVE).first()
         instead = (
             f" {active.version} is on it now, and stays until you retire it."
             if active
-            else _overrule(_on_trial(entry))
+            else _keep_off_ladder(_on_trial(entry))
         )
         return f"{entry.version} was off the {entry.variant} ladder already.{instead}"
     take_off_ladder(entry, Entry.Status.RETIRED)
-    return f"{entry.version} is off the {entry.variant} ladder.{_overrule(_on_trial(entry))}"
+    return f"{entry.version} is off the {entry.variant} ladder.{_keep_off_ladder(_on_trial(entry))}"
 
 
 def _on_trial(entry: Entry) -> QuerySet[Entry]:
     return entry.bot.entries.filter(variant=entry.variant, status=Entry.Status.TRIAL)
 
 
-def _overrule(on_trial: QuerySet[Entry]) -> str:
-    """An upload that passes its trial later must not undo what its owner has chosen since."""
+def _keep_off_ladder(on_trial: QuerySet[Entry]) -> str:
+    """Keeps these entries off the ladder after their trials, and returns a note on each.
+
+    An upload that passes its trial later must not undo what its owner has chosen since.
+    """
     on_trial.update(stays_off_ladder=True)
     return "".join(
         f" {each.version} is on trial, and stays off the ladder until you make it active."
@@ -88,10 +121,10 @@ def _overrule(on_trial: QuerySet[Entry]) -> str:
     )
 
 
-def _lock_for(user: User, entry: Entry) -> None:
-    if not entry.bot.is_open_to(user):
-        raise NotAllowedError(f"{entry.bot} is not your bot.")
-    if entry.bot.is_house:
+def _authorise_and_lock(user: User, entry: Entry) -> None:
+    """Checks that the user may change the entry, locks its owner, and reads its status again."""
+    require_own_bot(user, entry.bot)
+    if not entry.bot.may_be_changed_by(user):
         raise NotAllowedError("The house bots stay on their ladders.")
     entry.bot.owner.lock()
     entry.refresh_from_db(fields=["status", "held_for_staff"])

@@ -1,4 +1,4 @@
-"""Bots that run on their owner's machine: their versions, and what gateways say of them."""
+"""Registers bots that run on their owners' machines, and records which of them are online."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,12 +8,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from botfray import games
 from botfray.bundles.manifest import Manifest, as_bot_name
 from botfray.errors import BotfrayError
 from botfray_arena.bots.availability import (
-    BELIEVED_FOR,
-    missing_runtimes,
+    HEARTBEAT_LIFETIME,
     no_show_cutoff,
     no_show_seats,
     offline_seats,
@@ -24,16 +22,19 @@ from botfray_arena.bots.availability import (
 from botfray_arena.bots.submission import create_version
 from botfray_arena.errors import NotAllowedError
 from botfray_arena.matches.queueing import cancel_matches
-from botfray_arena.matches.waking import upload_problem, worker_slots
 from botfray_arena.models import Entry, Gateway, Match, Presence, User, Version
+from botfray_arena.site_games import offered_game
+from botfray_arena.workers import missing_runtimes, upload_problem, worker_slots
 
-# A bot that is leaving says so again and again, so that nothing need undo it.
+# A bot that is leaving repeats its announcement, which lapses by itself if the bot stays.
 _LEAVING_FOR = timedelta(seconds=10)
 
 
 @dataclass(frozen=True)
 class Streams:
-    total: int  # that are connected
+    """How many streams a remote bot has connected, and how many of them have no match."""
+
+    total: int
     idle: int
 
 
@@ -41,8 +42,12 @@ class Streams:
 def register_remote(
     owner: User, name: str, game: str, variants: Sequence[str] = (), *, new_version: bool = False
 ) -> Version:
-    """The bot's latest version, if that is remote and still fits. Otherwise a new one, on trial."""
-    rules, name = games.get(game), as_bot_name(name)
+    """Returns the version that a remote bot connects as.
+
+    That is the bot's latest version, if it is remote and enters the same variants. Otherwise a new
+    one is made, and its trials are queued.
+    """
+    rules, name = offered_game(game), as_bot_name(name)
     asked = list(dict.fromkeys(rules.variant(each) for each in variants or [""]))
     solo = [each for each in asked if not each.teams] or [
         each for each in rules.variants if not each.teams
@@ -67,24 +72,26 @@ def register_remote(
 
 
 def require_own_remote_version(user: User, version_id: int) -> None:
-    """Not even staff may play in another's name."""
+    """Raises NotAllowedError unless the user owns this remote version. Staff are no exception."""
     own = Version.objects.filter(bot__owner=user, runtime=Version.REMOTE_RUNTIME)
     if not own.filter(pk=version_id).exists():
         raise NotAllowedError(f"Version {version_id} is not a remote bot of {user}'s.")
 
 
 def open_gateway(relay: str, key: str, port: int, *, has_tls: bool) -> Gateway:
+    """Records that a gateway has started, with no bot connected to it yet."""
     now = timezone.now()
     Gateway.objects.filter(online_until__lt=now - timedelta(days=1)).delete()
     facts = {"key": key, "port": port, "has_tls": has_tls, "started_at": now}
     gateway, _ = Gateway.objects.update_or_create(
-        relay=relay, defaults=facts | {"online_until": now + BELIEVED_FOR}
+        relay=relay, defaults=facts | {"online_until": now + HEARTBEAT_LIFETIME}
     )
     online_presences().filter(gateway=gateway).update(online_until=now)
     return gateway
 
 
 def close_gateway(gateway: Gateway) -> None:
+    """Records that a gateway has stopped, and that its bots are offline."""
     online_presences().filter(gateway=gateway).update(online_until=timezone.now())
     Gateway.objects.filter(pk=gateway.pk).update(online_until=timezone.now())
 
@@ -93,12 +100,15 @@ def close_gateway(gateway: Gateway) -> None:
 def report_presences(
     gateway: Gateway, online: Mapping[int, Streams], gone: Collection[int]
 ) -> None:
-    """By version id. Those in `online` are believed for a few heartbeats."""
+    """Records a gateway's heartbeat, with the ids of the versions that are online or have gone.
+
+    A version counts as online for HEARTBEAT_LIFETIME, unless a later heartbeat renews it.
+    """
     now = timezone.now()
     row = Gateway.objects.filter(pk=gateway.pk)
-    if not steady_gateways().filter(pk=gateway.pk).update(online_until=now + BELIEVED_FOR):
+    if not steady_gateways().filter(pk=gateway.pk).update(online_until=now + HEARTBEAT_LIFETIME):
         # After a stall or an outage of the database, its bots get the time that a restart gives.
-        row.update(started_at=now, online_until=now + BELIEVED_FOR)
+        row.update(started_at=now, online_until=now + HEARTBEAT_LIFETIME)
     online_presences().filter(gateway=gateway, version__in=gone).update(online_until=now)
     Presence.objects.bulk_create(
         [
@@ -107,7 +117,7 @@ def report_presences(
                 gateway=gateway,
                 streams=streams.total,
                 idle_streams=streams.idle,
-                online_until=now + BELIEVED_FOR,
+                online_until=now + HEARTBEAT_LIFETIME,
             )
             for version, streams in online.items()
         ],
@@ -118,7 +128,7 @@ def report_presences(
 
 
 def lock_presences() -> None:
-    """Until this transaction ends, no remote bot is reported gone or says that it is leaving."""
+    """Locks the gateways, so that no remote bot goes offline or starts leaving meanwhile."""
     list(Gateway.objects.select_for_update(no_key=True).order_by("pk"))
 
 
@@ -134,13 +144,13 @@ def announce_leaving(user: User, version_id: int) -> int:
 
 
 def review_remote_pairings() -> None:
-    """Sees to it that no ladder match waits for a remote bot for ever."""
+    """Hurries or cancels the ladder matches that have waited too long for a remote bot."""
     queued = Match.objects.filter(
         kind=Match.Kind.LADDER, status=Match.Status.QUEUED, has_remote_bots=True
     )
     if not queued.exists():
         return
-    # Or an owner could keep the bot's streams busy with challenges.
+    # Old pairings go first, or an owner could keep the bot's streams busy with challenges.
     _move_to_front(queued.filter(created_at__lt=no_show_cutoff()))
     excused = (
         overdue_seats()
@@ -156,6 +166,7 @@ def review_remote_pairings() -> None:
 
 
 def _unplayable(matches: QuerySet[Match]) -> QuerySet[Match]:
+    """Returns those of the matches that no online worker could play."""
     if not worker_slots():
         return matches
     if upload_problem():

@@ -1,4 +1,4 @@
-"""Takes in an upload."""
+"""Turns an upload into a bot's next version, within its owner's quotas."""
 
 import tempfile
 from contextlib import suppress
@@ -10,14 +10,25 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from botfray.bundles.bundle import open_bundle
+from botfray.bundles.bundle import Bundle, open_bundle
 from botfray.bundles.manifest import Manifest
+from botfray.bundles.runtimes import runtimes
 from botfray.errors import BotfrayError
+from botfray.libraries.provided import SiteLibraries
+from botfray.libraries.requirements import (
+    LIBRARIES_ARE_OFF,
+    needs_installing,
+    read_requirements,
+    takes_libraries,
+)
+from botfray_arena.accounts.users import lock_undeleted
 from botfray_arena.bots.entries import require_room_on_ladder
 from botfray_arena.bots.trials import start_trial
-from botfray_arena.errors import NotAllowedError, QuotaError, StorageDownError
+from botfray_arena.errors import QuotaError, StorageDownError
 from botfray_arena.files import ensure_bundle, store_bundle
+from botfray_arena.matches.waking import wake_after_commit
 from botfray_arena.models import Bot, User, Version
+from botfray_arena.site_games import offered_game
 
 
 def submit_version(
@@ -28,41 +39,60 @@ def submit_version(
     with tempfile.TemporaryDirectory(prefix="botfray-") as scratch:
         bundle = open_bundle(upload, Path(scratch, "files"), label=label, name=name, game=game)
         manifest = bundle.manifest
-        # Once now, so that a refused upload is not stored, and again under the lock.
-        _require_place(owner, manifest)
+        # This is checked now, so that a refused upload is not stored, and again under the lock.
+        _require_name_and_room(owner, manifest)
+        fields = version_fields(bundle)
         archive = Path(scratch, "bundle.zip")
         bundle.write_zip(archive)
         digest, size = store_bundle(archive), archive.stat().st_size
-        version = create_version(owner, manifest, bundle=digest, size=size, mended=bundle.mended)
+        version = create_version(owner, manifest, bundle=digest, size=size, **fields)
         # A deleted account may have had the very same files, and taken them with it just now.
         with suppress(StorageDownError):
             ensure_bundle(archive, digest)
     return version
 
 
+def version_fields(bundle: Bundle) -> dict[str, object]:
+    """Returns the `mended` and `requirements` of a bundle, as arguments for `create_version`.
+
+    Raises `BotfrayError` if it asks for libraries in a way that this site does not allow.
+    """
+    if not takes_libraries(runtimes()[bundle.manifest.runtime]):
+        return {"mended": bundle.mended, "requirements": None}
+    wanted = read_requirements(bundle.folder)
+    if not settings.BOTFRAY_LIBRARIES and needs_installing(wanted.lines, SiteLibraries.here()):
+        raise BotfrayError(LIBRARIES_ARE_OFF)
+    return {"mended": bundle.mended + wanted.remarks, "requirements": wanted.lines}
+
+
 def create_version(owner: User, manifest: Manifest, **fields: object) -> Version:
-    """The bot's next version, with its trials queued."""
+    """Makes and returns the bot's next version, and queues a trial in each of its variants."""
     with transaction.atomic():
-        owner.lock()
-        if User.objects.filter(pk=owner.pk).exclude(deleted_at=None).exists():
-            raise NotAllowedError("Your account was deleted.")
+        lock_undeleted(owner)
         _require_upload_quota(owner)
-        _require_place(owner, manifest)
+        _require_name_and_room(owner, manifest)
         bot, _ = Bot.objects.get_or_create(owner=owner, name=manifest.name, game=manifest.game)
-        version = Version.objects.create(
-            bot=bot,
-            number=(bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
-            runtime=manifest.runtime,
-            entry_point=manifest.entry,
-            **fields,
-        )
+        version = add_version(bot, manifest, **fields)
         for variant in manifest.variants:
             start_trial(version, variant)
+        wake_after_commit()
     return version
 
 
+def add_version(bot: Bot, manifest: Manifest, **fields: object) -> Version:
+    """Stores a version under the bot's next number. The caller holds its owner's lock."""
+    return Version.objects.create(
+        bot=bot,
+        number=(bot.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
+        runtime=manifest.runtime,
+        entry_point=manifest.entry,
+        **fields,
+    )
+
+
 def _require_upload_quota(owner: User) -> None:
-    today = Version.objects.filter(bot__owner=owner, created_at__gt=timezone.now() - timedelta(1))
+    since = timezone.now() - timedelta(1)
+    today = Version.objects.submitted().filter(bot__owner=owner, created_at__gt=since)
     if not owner.is_staff and today.count() >= settings.BOTFRAY_UPLOADS_A_DAY:
         raise QuotaError(
             f"You have made {settings.BOTFRAY_UPLOADS_A_DAY} uploads in the last 24 hours, which "
@@ -70,7 +100,9 @@ def _require_upload_quota(owner: User) -> None:
         )
 
 
-def _require_place(owner: User, manifest: Manifest) -> None:
+def _require_name_and_room(owner: User, manifest: Manifest) -> None:
+    """Raises unless the game is offered, the name is free for it, and the owner has room."""
+    offered_game(manifest.game)
     bot = owner.bots.filter(name=manifest.name).first()
     if bot is not None and bot.game != manifest.game:
         raise BotfrayError(f"{bot} plays {bot.game}. Give your {manifest.game} bot another name.")

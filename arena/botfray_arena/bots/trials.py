@@ -1,30 +1,37 @@
-"""The match that a version must get through, without a fault, to enter a variant."""
+"""Trials: a version must play a match without a fault before it enters a variant's ladder."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.utils import timezone
 
 from botfray import games
 from botfray.rules.game import RANDOM_BOT
+from botfray_arena.accounts.notices import ladder_subject, post_notice
 from botfray_arena.bots.availability import why_unavailable
-from botfray_arena.bots.entries import promote
+from botfray_arena.bots.entries import promote, take_off_ladder
 from botfray_arena.bots.house import house_version
-from botfray_arena.matches.queueing import Terms, queue_match
-from botfray_arena.matches.waking import upload_problem, wake_after_commit, worker_slots
+from botfray_arena.bots.libraries import INDEX_IS_DOWN
+from botfray_arena.matches.queueing import MatchSpec, queue_match
 from botfray_arena.models import Entry, Match, Version
+from botfray_arena.workers import playable, upload_problem, worker_slots
 
 
 def start_trial(version: Version, variant: str) -> Entry:
+    """Enters the version in a variant, and queues its trial. The caller wakes the workers."""
     bot = version.bot
     rules = games.get(bot.game).variant(variant)
     opponents = [house_version(bot.game, RANDOM_BOT.name)] * (rules.side_counts[0] - 1)
-    terms = Terms(Match.Kind.TRIAL, bot.game, variant, rules.ladder_options, requester=bot.owner)
-    trial = queue_match(terms, [version, *opponents])
-    wake_after_commit()
+    spec = MatchSpec(Match.Kind.TRIAL, bot.game, variant, rules.ladder_options, requester=bot.owner)
+    trial = queue_match(spec, [version, *opponents])
     return Entry.objects.create(version=version, bot=bot, variant=variant, trial=trial)
 
 
 def judge_trial(trial: Match) -> None:
+    """Rejects the version if it had a fault in its trial, and otherwise accepts it.
+
+    It goes on the ladder unless its owner has since uploaded or chosen another version.
+    """
     entry = Entry.objects.select_related("bot__owner", "version").get(trial=trial)
     entry.bot.owner.lock()
     entry.refresh_from_db(fields=["status", "stays_off_ladder"])
@@ -43,24 +50,47 @@ def judge_trial(trial: Match) -> None:
         entry.save(update_fields=["status"])
         return
     promote(entry)
-    dropped = accepted.filter(version__number__lt=entry.version.number).exclude(
-        variant__in=entry.version.entries.values("variant")
-    )
+    _leave_dropped_variants(entry)
+
+
+def _leave_dropped_variants(entry: Entry) -> None:
+    """Takes the bot off the ladders that its new version does not enter, and tells its owner.
+
+    The new entry and the old ones each say so too, for the bot's page and `botfray submit`.
+    """
+    bot, new = entry.bot, entry.version
+    dropped = bot.entries.filter(version__number__lt=new.number, status=Entry.Status.ACTIVE)
+    dropped = dropped.exclude(variant__in=new.entries.values("variant"))
     # What its owner chose after the upload stands.
-    dropped = dropped.exclude(activated_at__gt=entry.version.created_at)
-    dropped.filter(status=Entry.Status.ACTIVE).update(status=Entry.Status.RETIRED)
+    dropped = dropped.exclude(activated_at__gt=new.created_at)
+    remarks = []
+    for old in dropped.select_related("version").order_by("pk"):
+        why = f"Version {new.number} does not enter {old.variant}"
+        take_off_ladder(old, Entry.Status.RETIRED, f"{why}.")
+        remarks.append(f"{why}, so version {old.version.number} was taken off that ladder.")
+        text = f"{bot} has left the {bot.game}:{old.variant} ladder. {why}."
+        post_notice(bot.owner, ladder_subject(old), text, old.version.get_absolute_url())
+    if remarks:
+        Entry.objects.filter(pk=entry.pk).update(reason=" ".join(remarks))
 
 
 def waiting_for(version: Version) -> str:
-    """What holds this version's trials up, if it is more than the queue."""
+    """Returns what holds up the version's trials, in words. It is empty if only the queue does."""
     trials = [e.trial for e in version.entries.all() if e.status == Entry.Status.TRIAL and e.trial]
     if any(trial.status == Match.Status.FAILED for trial in trials):
         return (
             "The site failed to play its trial, which is no fault of the bot. Staff can retry it."
         )
-    if not trials:
-        return ""
-    # Not at once, since a site that has just started has had no word from its worker yet.
+    return why_waiting(version, trials) if trials else ""
+
+
+def why_waiting(version: Version, matches: Iterable[Match]) -> str:
+    """Returns why no worker plays a new version's matches. It is empty if all are only busy."""
+    if any(each.status == Match.Status.QUEUED and each.error == INDEX_IS_DOWN for each in matches):
+        return INDEX_IS_DOWN
+    # This waits a minute, since a site that has just started has not heard from its worker yet.
     if not worker_slots() and timezone.now() - version.created_at > timedelta(minutes=1):
-        return "No worker is online. The trial is played as soon as one is."
+        return "No worker is online. The match is played as soon as one is."
+    if worker_slots() and not playable([version.bot.game]):
+        return "No worker has its game installed. The site's operator can mend that."
     return (upload_problem() if version.is_upload else "") or why_unavailable(version)

@@ -1,4 +1,12 @@
-"""Who plays whom, and who is ahead, as pure functions of the field and the ties so far.
+"""Works out who plays whom, and who is ahead, by pure functions of the field and the ties so far.
 
-Start at `stage.py`. An entrant is an int, and a field lists its entrants from the first seed.
+An entrant is an int here, and a field lists its entrants in order of seed. Read in this order:
+
+    config       the settings of a league: its stages, schedule and entry rules
+    ties         one meeting of entrants, and how a series of matches decides it
+    round_robin, swiss, brackets, heats
+                 the pairing of each format
+    stages       the pairing of any stage, its groups, and who qualifies for the next
+    standings    the ranking of a group, with its tie-breaks
+    divisions    promotion and relegation
 """

@@ -1,15 +1,17 @@
-"""Single and double elimination: a fixed plan of nodes, through which entrants flow."""
+"""Pairs single and double elimination, from a plan of the bracket that is fixed at the start."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache
 
-from botfray_arena.formats.rules import Format, Stage
+from botfray_arena.formats.config import Format, Stage
 from botfray_arena.formats.ties import Field, Tie
 
 
 class Section(StrEnum):
+    """A part of a bracket. Its letter begins the keys of its ties."""
+
     WINNERS = "W"
     LOSERS = "L"
     THIRD_PLACE = "T"
@@ -18,7 +20,7 @@ class Section(StrEnum):
 
 @dataclass(frozen=True)
 class Feed:
-    """The winner or the loser of another node."""
+    """A source of an entrant: the winner or the loser of an earlier node."""
 
     key: str
     is_loser: bool = False
@@ -26,6 +28,8 @@ class Feed:
 
 @dataclass(frozen=True)
 class Node:
+    """A place for one tie in a bracket."""
+
     section: Section
     column: int  # its round within the section
     row: int
@@ -39,11 +43,15 @@ class Node:
         return f"{self.section}{self.column}.{self.row}"
 
 
+# The key of the second grand final, which is played if the unbeaten entrant loses the first.
 RESET = "F2.1"
 
 
 def seeding_order(size: int) -> list[int]:
-    """Seeds down a bracket of a power of two, so that the best meet last."""
+    """Returns the seeds from top to bottom of a bracket, placed so that the best meet last.
+
+    `size` is a power of two.
+    """
     order = [1]
     while len(order) < size:
         order = [seed for top in order for seed in (top, 2 * len(order) + 1 - top)]
@@ -51,7 +59,7 @@ def seeding_order(size: int) -> list[int]:
 
 
 class _Planner:
-    """Leaves byes out: whoever has one feeds straight into the next node."""
+    """Collects a bracket's nodes. A bye gets no node: its entrant goes straight to the next."""
 
     def __init__(self) -> None:
         self.nodes: list[Node] = []
@@ -59,7 +67,7 @@ class _Planner:
     def column(
         self, section: Section, column: int, round: int, sources: Sequence[int | Feed | None]
     ) -> tuple[list[int | Feed | None], list[int | Feed | None]]:
-        """Pairs neighbours off, and returns the winners and the losers."""
+        """Pairs neighbouring sources, and returns the sources of the winners and of the losers."""
         winners: list[int | Feed | None] = []
         losers: list[int | Feed | None] = []
         for row, (upper, lower) in enumerate(zip(sources[::2], sources[1::2], strict=True), 1):
@@ -75,7 +83,7 @@ class _Planner:
 
 @lru_cache(maxsize=64)
 def plan(stage: Stage, entrants: int) -> tuple[Node, ...]:
-    """Every node comes after those that feed it."""
+    """Returns the empty bracket for this many entrants, with each node after those that feed it."""
     if entrants < 2:
         return ()
     planner, depth = _Planner(), (entrants - 1).bit_length()
@@ -91,7 +99,7 @@ def plan(stage: Stage, entrants: int) -> tuple[Node, ...]:
         lower, column = dropped[0], 0
         for wave, losers in enumerate(dropped[1:]):
             lower, _ = planner.column(Section.LOSERS, column + 1, column + 2, lower)
-            # They cross over as they drop, which puts off meeting the same entrant again.
+            # Losers change halves as they drop, which delays rematches.
             half = len(losers) // 2
             crossed = losers[half:] + losers[:half] if wave % 2 else losers[::-1]
             pairs = [source for pair in zip(crossed, lower, strict=True) for source in pair]
@@ -103,7 +111,10 @@ def plan(stage: Stage, entrants: int) -> tuple[Node, ...]:
 
 
 def fill(stage: Stage, field: Field, ties: Sequence[Tie]) -> list[Node]:
-    """The plan with what is known. The reset final is dropped once it is not needed."""
+    """Returns the bracket with the entrants and ties that are known so far.
+
+    The reset final is left out once it cannot be needed.
+    """
     by_key = {tie.key: tie for tie in ties}
 
     def entrant(source: int | Feed) -> int | None:
@@ -124,7 +135,7 @@ def fill(stage: Stage, field: Field, ties: Sequence[Tie]) -> list[Node]:
 
 
 def due_ties(stage: Stage, field: Field, ties: Sequence[Tie]) -> list[Tie]:
-    """A tie is due as soon as both its entrants are known, whatever the rest of its round does."""
+    """Returns the new ties whose entrants are both known, even if their round is not complete."""
     due = []
     for node in fill(stage, field, ties):
         known = tuple(entrant for entrant in node.entrants if entrant is not None)
@@ -134,7 +145,7 @@ def due_ties(stage: Stage, field: Field, ties: Sequence[Tie]) -> list[Tie]:
 
 
 def built_on(stage: Stage, entrants: int, key: str) -> set[str]:
-    """The nodes whose entrants depend on how this one ends."""
+    """Returns the keys of the nodes whose entrants depend on the result of node `key`."""
     keys = {key}
     for node in plan(stage, entrants):
         if any(isinstance(source, Feed) and source.key in keys for source in node.sources):
@@ -143,7 +154,7 @@ def built_on(stage: Stage, entrants: int, key: str) -> set[str]:
 
 
 def exits(stage: Stage, field: Field, ties: Sequence[Tie]) -> dict[int, tuple[int, ...]]:
-    """For each entrant with nothing left to play, how far it came. Less is better."""
+    """Maps each entrant with nothing left to play to a sort key, lower for one that got further."""
     last = {entrant: node for node in fill(stage, field, ties) for entrant in node.entrants}
     return {
         entrant: (-node.round, node.section == Section.THIRD_PLACE, node.tie.order.index(entrant))

@@ -1,32 +1,32 @@
-"""Who is promoted and relegated, and the divisions of the season that follows."""
+"""Decides who is promoted and relegated, and draws the divisions of the next season."""
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from math import ceil
 
-from botfray_arena.formats.rules import Stage
+from botfray_arena.formats.config import Stage
 from botfray_arena.formats.ties import Field
 
 UP, DOWN = -1, 1
 
 
 def fewest_entrants(stages: Sequence[Stage]) -> int:
-    """The least that a division needs."""
+    """Returns the fewest entrants that a division needs: two for each group of any stage."""
     return 2 * max(stage.groups for stage in stages)
 
 
 def division_sizes(entrants: int, count: int, stages: Sequence[Stage]) -> list[int]:
-    """An even split, from the top. Fewer than asked for, if the field cannot fill them."""
+    """Returns the sizes of `count` even divisions, top first, or of fewer if the field is small."""
     count = max(1, min(count, entrants // fewest_entrants(stages)))
     size, spare = divmod(entrants, count)
     return [size + (number < spare) for number in range(count)]
 
 
 def moves(tables: Sequence[Field], promote: int, gone: Collection[int] = ()) -> dict[int, int]:
-    """UP or DOWN for each entrant that changes division, from the divisions' final orders.
+    """Maps each entrant that changes division to UP or DOWN, given the divisions' final orders.
 
-    At most half of the smaller division moves. One who has left moves neither way, and since it
-    is last in its table, it saves another from going down.
+    At most half of the smaller division moves. An entrant that has left moves neither way, and
+    since it is last in its table, it saves another from going down.
     """
     moved: dict[int, int] = {}
     for upper, lower in pairwise(tables):

@@ -1,17 +1,16 @@
-"""Tables of three or more sides: a knockout, or a number of rounds on points."""
+"""Pairs heats, which are ties of three or more sides, as a knockout or as rounds on points."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import combinations, product
 from math import ceil
 
-from botfray_arena.formats.rules import Stage
-from botfray_arena.formats.series import seating
-from botfray_arena.formats.ties import Field, Tie, last_round
+from botfray_arena.formats.config import Stage
+from botfray_arena.formats.ties import Field, Tie, last_round, rotated
 
 
 def snake(field: Field, count: int) -> list[list[int]]:
-    """Deals the field out and back, so that the parts are equally strong."""
+    """Splits the field into `count` equally strong parts, by snake seeding: 1, 2, 3, 3, 2, 1."""
     parts: list[list[int]] = [[] for _ in range(count)]
     for place, entrant in enumerate(field):
         lap, step = divmod(place, count)
@@ -22,7 +21,10 @@ def snake(field: Field, count: int) -> list[list[int]]:
 def knockout_round(
     stage: Stage, field: Field, ties: Sequence[Tie], gone: Collection[int]
 ) -> list[Tie]:
-    """Heat winners are seeded first. The round of one table is the final."""
+    """Returns the next round of knockout heats, or nothing after the final.
+
+    Heat winners are seeded first, and a round with a single heat is the final.
+    """
     number = last_round(ties)
     latest = [tie for tie in ties if tie.round == number]
     if len(latest) == 1:
@@ -42,7 +44,7 @@ def knockout_round(
 
 
 def exits(ties: Sequence[Tie]) -> dict[int, tuple[int, ...]]:
-    """For each entrant with nothing left to play, how far it came. Less is better."""
+    """Maps each entrant with nothing left to play to a sort key, lower for one that got further."""
     heats = Counter(tie.round for tie in ties)
     seated = {(tie.round, entrant) for tie in ties for entrant in tie.entrants}
 
@@ -60,10 +62,10 @@ def exits(ties: Sequence[Tie]) -> dict[int, tuple[int, ...]]:
 
 
 def balanced_round(stage: Stage, field: Field, ties: Sequence[Tie]) -> list[Tie]:
-    """Tables at which as few as possible meet again, with first seats shared out."""
+    """Returns the next round on points, with few repeat meetings and seats shared evenly."""
     number = last_round(ties) + 1
     met = Counter(pair for tie in ties for pair in product(tie.entrants, repeat=2))
-    tables = snake(seating(field, number - 1), ceil(len(field) / stage.sides))
+    tables = snake(rotated(field, number - 1), ceil(len(field) / stage.sides))
 
     def cost(entrant: int, table: list[int], seat: int) -> int:
         return sum(met[entrant, other] ** 2 for other in table if other != table[seat])
@@ -81,10 +83,13 @@ def balanced_round(stage: Stage, field: Field, ties: Sequence[Tie]) -> list[Tie]
                 ):
                     one[here], other[there] = other[there], one[here]
                     swapped = True
-    sat = Counter(place for tie in ties for place in enumerate(tie.entrants))
+    times_in_seat = Counter(place for tie in ties for place in enumerate(tie.entrants))
 
-    def best_turn(table: list[int]) -> tuple[int, ...]:
-        turns = (tuple(seating(table, shift)) for shift in range(len(table)))
-        return min(turns, key=lambda turn: sum(sat[place] ** 2 for place in enumerate(turn)))
+    def best_rotation(table: list[int]) -> tuple[int, ...]:
+        rotations = (tuple(rotated(table, shift)) for shift in range(len(table)))
+        return min(
+            rotations,
+            key=lambda rotation: sum(times_in_seat[place] ** 2 for place in enumerate(rotation)),
+        )
 
-    return [Tie(f"{number}.{n}", number, best_turn(table)) for n, table in enumerate(tables, 1)]
+    return [Tie(f"{number}.{n}", number, best_rotation(table)) for n, table in enumerate(tables, 1)]

@@ -1,10 +1,13 @@
-"""Everyone meets everyone, in the order of the Berger tables."""
+"""Pairs a round robin, in which everyone meets everyone, in the order of the Berger tables."""
 
 from botfray_arena.formats.ties import Field, Tie
 
 
 def berger_table(size: int) -> list[list[tuple[int, int]]]:
-    """Rounds of (first mover, second), numbered from 1, for an even size."""
+    """Returns each round's pairs for an even number of entrants.
+
+    Entrants are numbered from 1, and the first of a pair moves first.
+    """
     circle = size - 1
     rounds = []
     for number in range(circle):
@@ -17,7 +20,10 @@ def berger_table(size: int) -> list[list[tuple[int, int]]]:
 
 
 def all_ties(field: Field, *, double: bool) -> list[Tie]:
-    """In an odd field one entrant rests in each round, for no points."""
+    """Returns every tie of the stage.
+
+    In an odd field, one entrant rests in each round and scores nothing.
+    """
     rounds = berger_table(len(field) + len(field) % 2)
     if double:
         rounds += [[(second, first) for first, second in boards] for boards in rounds]

@@ -1,20 +1,24 @@
-"""The table of one group."""
+"""Ranks the entrants of one group.
+
+Tie-breaks follow FIDE's regulations of September 2023 (C.07).
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations, groupby
+from itertools import accumulate, combinations, groupby
 
 from botfray_arena.formats import brackets, heats
-from botfray_arena.formats.rules import BRACKETS, Format, Stage, TieBreak
-from botfray_arena.formats.series import decide
-from botfray_arena.formats.tie_breaks import Encounter, card_values
-from botfray_arena.formats.ties import Field, Tie, exact, last_round
+from botfray_arena.formats.config import BRACKETS, Format, Stage, TieBreak
+from botfray_arena.formats.ties import Field, Tie, decide_tie, exact, last_round
 
 
 @dataclass
 class Row:
-    """Counts are of ties. `score` is the sum of the points of its matches."""
+    """An entrant's line in a group's table.
+
+    Wins, draws and losses count ties. `score` is the sum of its points in single matches.
+    """
 
     entrant: int
     rank: int | None = None  # None for one who has left, or is still alive in a knockout
@@ -30,19 +34,37 @@ class Row:
         return self.wins + self.draws + self.losses
 
 
-def strike_out(ties: Sequence[Tie], field: Field, disqualified: Collection[int]) -> list[Tie]:
-    """Turns what the disqualified played into forfeits. A knockout cannot be undone so."""
-    struck = []
+@dataclass(frozen=True)
+class Encounter:
+    """One result in an entrant's record. A round that it did not play has no opponent."""
+
+    points: float
+    opponent: int | None = None
+    stayed_away: bool = False  # it forfeited or had withdrawn, rather than having a bye
+
+
+def forfeit_disqualified(
+    ties: Sequence[Tie], field: Field, disqualified: Collection[int]
+) -> list[Tie]:
+    """Returns the ties with the results of disqualified entrants turned into forfeits.
+
+    Knockout ties are left as they were played, because later ties were drawn from them.
+    """
+    counted = []
     for tie in ties:
         if tie.result and not tie.through and any(each in disqualified for each in tie.entrants):
             scores = {each: tie.score(each) for each in tie.entrants if each not in disqualified}
-            tie = replace(tie, result=decide(tie, field, [scores], tie.result.absent, disqualified))
-        struck.append(tie)
-    return struck
+            tie = replace(
+                tie, result=decide_tie(tie, field, [scores], tie.result.absent, disqualified)
+            )
+        counted.append(tie)
+    return counted
 
 
-def table(stage: Stage, field: Field, ties: Sequence[Tie], gone: Collection[int] = ()) -> list[Row]:
-    """Best first, with those who have left at the end."""
+def rank_group(
+    stage: Stage, field: Field, ties: Sequence[Tie], gone: Collection[int] = ()
+) -> list[Row]:
+    """Returns a group's table, best first, with the entrants who have left at the end."""
     decided = [tie for tie in ties if tie.result]
     rows = {entrant: Row(entrant) for entrant in field}
     for tie in decided:
@@ -66,7 +88,7 @@ def table(stage: Stage, field: Field, ties: Sequence[Tie], gone: Collection[int]
 
 
 def _rank_by_exit(rows: list[Row], exits: Mapping[int, tuple[int, ...]]) -> list[Row]:
-    """Those who went out together share a rank, but first place is only ever one entrant's."""
+    """Ranks a knockout. Entrants who went out together share a rank, other than first place."""
     rows = sorted(rows, key=lambda row: exits.get(row.entrant, ()))
     alive = sum(row.entrant not in exits for row in rows)
     for place, row in enumerate(rows):
@@ -79,8 +101,8 @@ def _rank_by_exit(rows: list[Row], exits: Mapping[int, tuple[int, ...]]) -> list
 def _rank_by_points(
     stage: Stage, rows: Mapping[int, Row], present: list[Row], ties: Sequence[Tie]
 ) -> list[Row]:
-    """Points, then the tie-breaks, then the points of single matches, then the higher seed."""
-    cards = _cards(stage, list(rows), ties, rows.keys() - {row.entrant for row in present})
+    """Ranks by points, then the tie-breaks, then the points of single matches, then the seed."""
+    records = _records(stage, list(rows), ties, rows.keys() - {row.entrant for row in present})
     between: dict[tuple[int, int], list[float]] = defaultdict(list)
     for tie in ties:
         for one, other in combinations(tie.entrants, 2):
@@ -91,9 +113,9 @@ def _rank_by_points(
         if tie_break == TieBreak.HEAD_TO_HEAD:
             levels = [part for level in levels for part in _head_to_head(level, between)]
             continue
-        values = card_values(tie_break, cards)
+        values = tie_break_values(tie_break, records)
         for entrant, row in rows.items():
-            # At a table of several, a card has a line for each rival, and a win means beating all.
+            # In a heat, a record has a result for each rival, but a win means beating them all.
             value = row.wins if tie_break == TieBreak.WINS else exact(values[entrant])
             row.tie_breaks[tie_break] = values[entrant] = value
         levels = [part for level in levels for part in _split(level, values)]
@@ -104,6 +126,7 @@ def _rank_by_points(
 
 
 def _split(level: list[Row], values: Mapping[int, float]) -> list[list[Row]]:
+    """Splits rows into runs of equal value, highest first."""
     ordered = sorted(level, key=lambda row: -values[row.entrant])
     return [list(part) for _, part in groupby(ordered, key=lambda row: values[row.entrant])]
 
@@ -111,7 +134,10 @@ def _split(level: list[Row], values: Mapping[int, float]) -> list[list[Row]]:
 def _head_to_head(
     level: list[Row], between: Mapping[tuple[int, int], list[float]]
 ) -> list[list[Row]]:
-    """Applies only if they have all met, and again to any that it leaves level."""
+    """Splits entrants who are level by their results against each other, if they have all met.
+
+    It is applied again to any that it leaves level.
+    """
     entrants = [row.entrant for row in level]
     if len(level) < 2 or any(pair not in between for pair in combinations(entrants, 2)):
         return [level]
@@ -128,21 +154,61 @@ def _head_to_head(
     return parts if len(parts) == 1 else [p for part in parts for p in _head_to_head(part, between)]
 
 
-def _cards(
+def _records(
     stage: Stage, field: Field, ties: Sequence[Tie], gone: Collection[int]
 ) -> dict[int, list[Encounter]]:
-    cards: dict[int, list[Encounter]] = {entrant: [] for entrant in field}
+    """Returns each entrant's results in order of round, from which tie-breaks are worked out."""
+    records: dict[int, list[Encounter]] = {entrant: [] for entrant in field}
     for tie in sorted(ties, key=lambda tie: tie.round):
         absent = tie.result.absent if tie.result else frozenset()
         for entrant in tie.entrants:
             # Where the pairings are fixed beforehand, a forfeit counts as any other result.
             if stage.format == Format.SWISS and (absent or tie.is_bye):
-                cards[entrant].append(Encounter(tie.points(entrant), None, entrant in absent))
+                records[entrant].append(Encounter(tie.points(entrant), None, entrant in absent))
             else:
                 rivals = (rival for rival in tie.entrants if rival != entrant)
-                cards[entrant] += [Encounter(tie.points_against(entrant, r), r) for r in rivals]
+                records[entrant] += [Encounter(tie.points_against(entrant, r), r) for r in rivals]
     if stage.format == Format.SWISS:
         for entrant in gone:
-            missed = last_round(ties) - len(cards[entrant])
-            cards[entrant] += [Encounter(0, None, stayed_away=True)] * missed
-    return cards
+            missed = last_round(ties) - len(records[entrant])
+            records[entrant] += [Encounter(0, None, stayed_away=True)] * missed
+    return records
+
+
+def tie_break_values(
+    tie_break: TieBreak, records: Mapping[int, Sequence[Encounter]]
+) -> dict[int, float]:
+    """Returns each entrant's value of a tie-break. It serves for all but head to head."""
+    adjusted = {entrant: _adjusted_score(record) for entrant, record in records.items()}
+    return {entrant: _value(tie_break, record, adjusted) for entrant, record in records.items()}
+
+
+def _adjusted_score(record: Sequence[Encounter]) -> float:
+    """Returns an entrant's points as they count towards its opponents' tie-breaks.
+
+    Rounds after it left for good count as draws.
+    """
+    came = [number for number, each in enumerate(record, 1) if not each.stayed_away]
+    stayed = max(came, default=0)
+    return sum(each.points for each in record[:stayed]) + (len(record) - stayed) / 2
+
+
+def _value(
+    tie_break: TieBreak, record: Sequence[Encounter], adjusted: Mapping[int, float]
+) -> float:
+    if tie_break == TieBreak.WINS:
+        return sum(each.points == 1 for each in record)
+    if tie_break == TieBreak.PROGRESSIVE:
+        return sum(accumulate(each.points for each in record))
+    # An unplayed round is taken as played against someone who ends on the entrant's own score.
+    own = sum(each.points for each in record)
+    strengths = [own if each.opponent is None else adjusted[each.opponent] for each in record]
+    terms = strengths
+    if tie_break in (TieBreak.SONNEBORN_BERGER, TieBreak.SONNEBORN_BERGER_CUT_1):
+        terms = [strength * each.points for strength, each in zip(strengths, record, strict=True)]
+    if not record or tie_break in (TieBreak.BUCHHOLZ, TieBreak.SONNEBORN_BERGER):
+        return sum(terms)
+    # The weakest opponent is cut, unless a round that the entrant stayed away from is worth more.
+    _, weakest = min(zip(strengths, terms, strict=True))
+    missed = [term for term, each in zip(terms, record, strict=True) if each.stayed_away]
+    return sum(terms) - max(weakest, min(missed, default=0))

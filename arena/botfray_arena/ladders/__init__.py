@@ -1,1 +1,1 @@
-"""Keeps the ledger of rated results, the ratings that follow from it, and the ladders busy."""
+"""The ladders: their ledgers of rated results, their ratings, and matchmaking."""

@@ -17,42 +17,47 @@ from botfray_arena.ratings.estimates import Origin, estimate_ratings
 from botfray_arena.ratings.fit import Fit, fit_ratings
 from botfray_arena.ratings.live import Sides
 
-ANCHOR = "greedy"
 # A ladder's fit may take up this share of the time, so that a huge one cannot hog the tick.
 FITTING_SHARE = 0.1
 _ENTRIES_A_READ = 20_000
 
 
 @dataclass(frozen=True)
-class _Kept:
+class _CachedFit:
     fit: Fit
     ledger_length: int
     fresh_until: float
 
 
-# Pairing needs a fit's covariance, which is too large to be worth storing. Keyed by more than
+# Pairing needs a fit's covariance, which is too large to be worth storing. The key holds more than
 # the id, which a restored database could use again.
-_kept: dict[tuple[int, object], _Kept] = {}
+_cached_fits: dict[tuple[int, object], _CachedFit] = {}
 
 
 def refit_stale_ladders() -> None:
+    """Refits each ladder that has new results, unless it has used up its share of the time."""
     for ladder in Ladder.objects.filter(fitted_length__lt=F("ledger_length")):
-        kept = _kept.get((ladder.pk, ladder.created_at))
-        if kept is None or time.monotonic() >= kept.fresh_until:
+        cached = _cached_fits.get((ladder.pk, ladder.created_at))
+        if cached is None or time.monotonic() >= cached.fresh_until:
             with logging_failure(f"fit the ladder {ladder}"):
                 refit(ladder)
 
 
 def recent_fit(ladder: Ladder, versions: list[int]) -> tuple[Fit, int]:
-    """A fit that knows all these versions, and how much of the ledger it covers."""
+    """Returns a fit that includes all these versions, and how many ledger entries it covers."""
     key = (ladder.pk, ladder.created_at)
-    if key not in _kept or not all(version in _kept[key].fit.index for version in versions):
+    if key not in _cached_fits or not all(
+        version in _cached_fits[key].fit.index for version in versions
+    ):
         refit(ladder)
-    return _kept[key].fit, _kept[key].ledger_length
+    return _cached_fits[key].fit, _cached_fits[key].ledger_length
 
 
 def refit(ladder: Ladder) -> Fit:
-    """Holds no lock while it reads and computes, so results go on being recorded."""
+    """Fits the ladder's ratings to its whole ledger, stores them, and returns the fit.
+
+    It holds no lock while it reads and computes, so results go on being recorded.
+    """
     began = time.monotonic()
     ladder.refresh_from_db(fields=["ledger_length"])
     length = ladder.ledger_length
@@ -80,29 +85,31 @@ def refit(ladder: Ladder) -> Fit:
                 update_fields=["elo", "own_elo", "margin"],
             )
     fresh_until = began + (time.monotonic() - began) / FITTING_SHARE
-    _kept[ladder.pk, ladder.created_at] = _Kept(fit, length, fresh_until)
+    _cached_fits[ladder.pk, ladder.created_at] = _CachedFit(fit, length, fresh_until)
     return fit
 
 
 def anchor_version(ladder: Ladder) -> Version | None:
-    """The version that is 1500: the first of `greedy` to play in this epoch.
+    """Returns the version that is rated 1500: the first of its anchor to play in this epoch.
 
     It stays the anchor when a later one takes over, so that the scale does not jump.
     """
-    ratings = ladder.ratings.filter(version__bot__is_house=True, version__bot__name=ANCHOR)
+    ratings = ladder.ratings.filter(version__bot__is_house=True, version__bot__name=ladder.anchor)
     first = ratings.select_related("version__bot__owner").order_by("pk").first()
     return first.version if first else None
 
 
 def rebuild_ratings(ladder: Ladder) -> None:
+    """Works out the ladder's live and fitted ratings again, from its ledger alone."""
     rebuild_live_ratings(ladder)
     refit(ladder)
 
 
 def _counted_results(ladder: Ladder, length: int) -> Iterator[Sides]:
+    """Yields the results in the ledger's first `length` entries, apart from voided ones."""
     ledger = ladder.ledger.filter(sequence__lte=length)
     voided = set(ledger.filter(is_voiding=True).values_list("match", flat=True))
-    # Short reads, because a long one keeps SQLite's writers waiting. One parse for each.
+    # Each read is short, since a long one keeps SQLite's writers waiting, and is parsed whole.
     for start in range(0, length, _ENTRIES_A_READ):
         page = ledger.filter(sequence__gt=start, sequence__lte=start + _ENTRIES_A_READ)
         rows = page.values_list("match", Cast("sides", TextField()))

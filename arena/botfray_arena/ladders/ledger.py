@@ -10,7 +10,7 @@ from botfray_arena.ratings.live import Sides, Standing, elo_changes, points_won
 
 
 def append_result(ladder: Ladder, match: Match) -> None:
-    """Part of the transaction that records the match."""
+    """Adds a match to the ledger and moves the live ratings, in the transaction that records it."""
     sides = [[seat.version_id, seat.rank or 0] for seat in match.sides]
     _append(ladder, match, sides, is_voiding=False)
     versions = [seat.version for seat in match.sides]
@@ -40,7 +40,7 @@ def append_voiding(match: Match) -> None:
 
 
 def replay_ledger(ladder: Ladder) -> dict[int, Rating]:
-    """The live ratings that the ledger alone gives, by version, unsaved."""
+    """Returns the live ratings that follow from the ledger alone, by version id, unsaved."""
     bots = dict(Version.objects.filter(bot__game=ladder.game).values_list("pk", "bot"))
     voided = set(ladder.ledger.filter(is_voiding=True).values_list("match", flat=True))
     ratings: dict[int, Rating] = {}
@@ -83,6 +83,7 @@ def _append(ladder: Ladder, match: Match, sides: Sides, *, is_voiding: bool) -> 
 
 
 def _first_rating(ladder: Ladder, version: int, predecessor: Rating | None) -> Rating:
+    """Returns a version's first rating, which starts from that of the bot's version before it."""
     rating = Rating(ladder=ladder, version_id=version)
     if predecessor is not None:
         rating.predecessor_id = predecessor.version_id
@@ -91,6 +92,7 @@ def _first_rating(ladder: Ladder, version: int, predecessor: Rating | None) -> R
 
 
 def _count(sides: Sides, ratings: Mapping[int, Rating]) -> dict[int, float]:
+    """Applies one result to the live ratings, and returns the change of each version."""
     standings = {v: Standing(ratings[v].live_elo, ratings[v].matches) for v, _ in sides}
     changes = elo_changes(sides, standings)
     for version, change in changes.items():

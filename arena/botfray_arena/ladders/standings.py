@@ -1,12 +1,13 @@
-"""A ladder as a table, and the table across all games."""
+"""Ranks the versions on a ladder, and the owners across all games."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from django.db.models import QuerySet
 
-from botfray import games
+from botfray.rules.game import Game
 from botfray_arena.ladders.epochs import current_ladder
 from botfray_arena.models import Entry, Ladder, Rating
 from botfray_arena.ratings.live import expected_score
@@ -21,7 +22,7 @@ class Row:
 @dataclass(frozen=True)
 class OverallRow:
     owner: str
-    by_game: list[float]  # in the order of `games.IDS`
+    by_game: list[float]  # in the order of the games that were asked for
 
     @property
     def total(self) -> float:
@@ -35,7 +36,7 @@ def active_entries(ladder: Ladder) -> QuerySet[Entry]:
 
 
 def standings(ladder: Ladder) -> list[Row]:
-    """The active versions, strongest first. For a past epoch, each bot's last rated version."""
+    """Ranks the active versions, or for a past epoch each bot's last rated version."""
     rated = ladder.ratings.select_related("version__bot__owner").order_by("pk")
     if ladder.is_current:
         versions = [entry.version for entry in active_entries(ladder)]
@@ -48,11 +49,15 @@ def standings(ladder: Ladder) -> list[Row]:
     return [Row(None if rating.is_provisional else next(ranks), rating) for rating in ratings]
 
 
-def overall_standings() -> list[OverallRow]:
-    """For each game, 100 times an owner's best expected score against its default ladder."""
-    table: dict[str, list[float]] = defaultdict(lambda: [0.0] * len(games.IDS))
-    for column, game in enumerate(games.IDS):
-        field = [row.rating for row in standings(current_ladder(game)) if row.rating.matches]
+def overall_standings(games: Sequence[Game]) -> list[OverallRow]:
+    """Returns the owners, ranked by the sum of their scores in each game.
+
+    An owner's score is 100 times the expected score of their best bot against the others on the
+    game's default ladder.
+    """
+    table: dict[str, list[float]] = defaultdict(lambda: [0.0] * len(games))
+    for column, game in enumerate(games):
+        field = [row.rating for row in standings(current_ladder(game.id)) if row.rating.matches]
         for rating in field:
             others = [other.elo for other in field if other is not rating]
             if others and not rating.is_provisional:

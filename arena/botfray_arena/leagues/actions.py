@@ -1,40 +1,73 @@
-"""What an organiser can do to a league under way. Each is in the audit log.
+"""Starts, pauses and cancels a league, and withdraws or disqualifies its entrants.
 
-`corrections.py` has the actions that take something back.
+Each action goes in the audit log. `corrections.py` has the actions that take something back.
 """
 
 from collections.abc import Callable
 
 from django.db import transaction
+from django.utils import timezone
 
 from botfray.errors import BotfrayError
+from botfray_arena.accounts.notices import missed_start_subject, settle_invitations, settle_notices
 from botfray_arena.errors import NotAllowedError
-from botfray_arena.leagues.audit import record, require_not_cancelled, take_charge
-from botfray_arena.leagues.endings import end_season, revise_ending
-from botfray_arena.leagues.entrants import find_entrant, tell_owner
-from botfray_arena.leagues.fixtures import stop_matches_of
-from botfray_arena.leagues.founding import start_season
-from botfray_arena.leagues.progress import advance_season
-from botfray_arena.leagues.seasons import plan_next_start
+from botfray_arena.leagues.audit import record
+from botfray_arena.leagues.entrants import find_entrant, notify_owner, require_enough_entrants
+from botfray_arena.leagues.permissions import (
+    lock_as_organiser,
+    may_withdraw,
+    require_not_cancelled,
+    require_room_for_league,
+)
+from botfray_arena.leagues.play import advance_season, stop_matches_of
+from botfray_arena.leagues.scheduling import plan_next_start
+from botfray_arena.leagues.seasons import end_season, open_season, revise_outcome
 from botfray_arena.matches.queueing import cancel_matches
-from botfray_arena.matches.waking import wake_all_after_commit
+from botfray_arena.matches.waking import wake_after_commit
 from botfray_arena.models import Entrant, League, Match, Participant, Season, Tie, User
 from botfray_arena.models.matches import MatchQuerySet
+from botfray_arena.site_games import offered_game
+
+
+@transaction.atomic
+def start_season(user: User, league: League, reason: str = "") -> None:
+    """Starts a season now.
+
+    A league that was to start once starts early, and a recurring one keeps its schedule too.
+    """
+    lock_as_organiser(user, league)
+    offered_game(league.game)
+    live = league.live_season()
+    if live and live.starts_at <= timezone.now():
+        raise BotfrayError(f"Season {live.number} of {league} is not over yet.")
+    if league.is_paused:
+        raise BotfrayError(f"{league} is paused. Resume it first.")
+    if live:
+        live.starts_at = timezone.now()
+        live.save(update_fields=["starts_at"])
+        record(league, user, "start", f"Started season {live.number} early.", reason)
+        advance_season(live)
+        return
+    require_room_for_league(league)
+    require_enough_entrants(league, [Entrant.Status.ENTERED])
+    if league.config.schedule.at:
+        plan_next_start(league, None)
+    advance_season(open_season(league, user, reason=reason))
 
 
 @transaction.atomic
 def pause_league(user: User, league: League, reason: str = "") -> None:
-    """Running matches finish. Nothing else starts."""
-    take_charge(user, league)
+    """Stops any further match from starting. Those that are running finish, and count."""
+    lock_as_organiser(user, league)
     if not (league.next_start or league.live_season()):
         raise BotfrayError(f"{league} is over, so there is nothing to pause.")
     if not league.is_paused:
         league.is_paused = True
         league.save(update_fields=["is_paused"])
-        # A running match may be handed back, and a failed one retried.
+        # Running and failed matches are marked too, since they may return to the queue.
         over = [Match.Status.FINISHED, Match.Status.CANCELLED]
         _matches(league).exclude(status__in=over).update(is_paused=True)
-        # Nobody is a no-show for the time that the league stands still.
+        # Time spent paused does not count towards the no-show deadline.
         open_ties = Tie.objects.filter(group__season__league=league, is_decided=False)
         open_ties.update(waiting_since=None)
         record(league, user, "pause", "Paused the league.", reason)
@@ -42,33 +75,36 @@ def pause_league(user: User, league: League, reason: str = "") -> None:
 
 @transaction.atomic
 def resume_league(user: User, league: League, reason: str = "") -> None:
-    take_charge(user, league)
+    """Ends a pause, and wakes workers for the matches that it held back."""
+    lock_as_organiser(user, league)
     if league.is_paused:
         league.is_paused = False
         league.save(update_fields=["is_paused"])
         _matches(league).filter(is_paused=True).update(is_paused=False)
-        wake_all_after_commit()
+        wake_after_commit()
         record(league, user, "resume", "Resumed the league.", reason)
 
 
 @transaction.atomic
 def cancel_season(user: User, league: League, reason: str = "") -> None:
-    """The schedule goes on."""
-    take_charge(user, league)
+    """Cancels the season under way. Later seasons start as scheduled."""
+    lock_as_organiser(user, league)
     season = league.live_season()
     if season is None:
         raise BotfrayError(f"No season of {league} is under way.")
     cancel_matches(_matches(league))
     end_season(season, Season.Status.CANCELLED, f"{user} cancelled it.")
-    # With nothing left to hold back, a pause would only hide that the league is over.
+    # If no season is to follow, a pause would only hide that the league is over.
     League.objects.filter(pk=league.pk, next_start=None).update(is_paused=False)
+    if league.next_start is None:
+        settle_invitations(league)
     record(league, user, "cancel", f"Cancelled season {season.number}.", reason)
 
 
 @transaction.atomic
 def cancel_league(user: User, league: League, reason: str = "") -> None:
-    """For good. Its archive stays."""
-    take_charge(user, league)
+    """Cancels the season under way and all later ones, for good. Past seasons can still be read."""
+    lock_as_organiser(user, league)
     if league.live_season():
         cancel_season(user, league)
     elif league.next_start is None and league.seasons.exists():
@@ -76,16 +112,21 @@ def cancel_league(user: User, league: League, reason: str = "") -> None:
     league.is_cancelled, league.is_paused = True, False
     league.save(update_fields=["is_cancelled", "is_paused"])
     plan_next_start(league, None)
+    settle_invitations(league)
+    settle_notices(missed_start_subject(league))
     record(league, user, "cancel", "Cancelled the league.", reason)
 
 
 @transaction.atomic
 def withdraw_entrant(user: User, league: League, name: str, reason: str = "") -> list[str]:
-    """For the organiser or the bot's owner. It also declines an invitation. Returns what it did."""
+    """Takes a bot out of a league, or declines its invitation, and returns notes for the user.
+
+    The bot's owner may do this, as may the organiser. Its results stand, and it forfeits the rest.
+    """
     league.lock()
     require_not_cancelled(league)
     entrant = find_entrant(league, name)
-    if not (league.is_run_by(user) or entrant.bot.is_open_to(user)):
+    if not may_withdraw(user, entrant):
         raise NotAllowedError(f"Only its owner or the organiser can withdraw {entrant.bot}.")
     season = league.live_season()
     # One that left between seasons is still in the last, which a correction may open again.
@@ -110,21 +151,25 @@ def withdraw_entrant(user: User, league: League, name: str, reason: str = "") ->
 
 @transaction.atomic
 def disqualify_entrant(user: User, league: League, name: str, reason: str = "") -> list[str]:
-    """Between seasons it is struck from the last one, whose title may then pass on."""
-    take_charge(user, league)
+    """Disqualifies a bot, and returns notes for the user.
+
+    Between seasons it is disqualified from the last one, whose title may then pass on.
+    """
+    lock_as_organiser(user, league)
     entrant = find_entrant(league, name)
     if entrant.status == Entrant.Status.DISQUALIFIED:
         return [f"{entrant.bot} is disqualified already."]
     record(league, user, "disqualify", f"Disqualified {entrant.bot}.", reason)
     # Only a bot's latest disqualification can be undone.
-    latest = league.seasons.order_by("number").last()
+    latest = league.latest_season()
     earlier = Participant.objects.filter(season__league=league, bot=entrant.bot)
     earlier.exclude(season=latest).update(former_status="")
     _remove(user, entrant, Entrant.Status.DISQUALIFIED, latest)
     return [f"{entrant.bot} is disqualified."]
 
 
-ON_A_LEAGUE: dict[str, Callable[[User, League, str], None]] = {
+# The actions on a whole league, by their names in the API and on the pages.
+LEAGUE_ACTIONS: dict[str, Callable[[User, League, str], None]] = {
     "start": start_season,
     "pause": pause_league,
     "resume": resume_league,
@@ -146,11 +191,11 @@ def _remove(
         each.former_status = each.status if status == Entrant.Status.DISQUALIFIED else ""
         each.status = status
         each.save(update_fields=["status", "former_status"])
-    tell_owner(user, entrant, f"was {status} from")
+    notify_owner(user, entrant, f"was {status} from")
     if season and participant:
         stop_matches_of(participant)
         if season.status == Season.Status.FINISHED:
-            revise_ending(season, f"The title passed on when {entrant.bot} was disqualified.")
+            revise_outcome(season, f"The title passed on when {entrant.bot} was disqualified.")
         advance_season(season)
     return participant
 

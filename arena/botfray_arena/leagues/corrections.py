@@ -1,7 +1,7 @@
-"""Takes a match or a disqualification back, and undoes what was built on it.
+"""Voids a match or reverses a disqualification, and undoes what was built on it.
 
-What a correction cannot change stands. So a tie that ends as before, without another match, keeps
-the ties that follow it, and a stage that sends on the same field keeps the next one.
+A correction undoes no more than it must. A tie that ends as before, without another match, keeps
+the ties that follow it, and a stage that sends on the same field keeps the next stage.
 """
 
 from collections.abc import Callable, Iterable
@@ -12,23 +12,21 @@ from django.db.models import QuerySet
 
 from botfray.errors import BotfrayError
 from botfray_arena.errors import NotAllowedError
-from botfray_arena.formats.progression import draw_groups
-from botfray_arena.formats.stage import built_on, drawn_without
+from botfray_arena.formats.stages import built_on, draw_groups, drawn_without
 from botfray_arena.ladders.ledger import append_voiding
-from botfray_arena.leagues.audit import record, take_charge
-from botfray_arena.leagues.caps import require_room_for_replay
-from botfray_arena.leagues.endings import reopen_season, revise_ending
-from botfray_arena.leagues.entrants import find_entrant, require_workable_field, tell_owner
-from botfray_arena.leagues.fixtures import Series
-from botfray_arena.leagues.progress import advance_season
-from botfray_arena.leagues.tables import Tables
+from botfray_arena.leagues.audit import record
+from botfray_arena.leagues.entrants import find_entrant, notify_owner, require_field_within_limits
+from botfray_arena.leagues.permissions import lock_as_organiser, require_room_for_replay
+from botfray_arena.leagues.play import Series, advance_season
+from botfray_arena.leagues.seasons import reopen_season, revise_outcome
+from botfray_arena.leagues.standings import Standings
 from botfray_arena.matches.queueing import cancel_matches
 from botfray_arena.models import Entrant, Fixture, League, Match, Participant, Season, Tie, User
 
 
 @dataclass
 class Correction:
-    """`notes` say what it comes to, in words that hold both before and after it is made."""
+    """What a correction does. `notes` are worded to suit both a preview and the real thing."""
 
     notes: list[str] = field(default_factory=list)
     undone: list[int] = field(default_factory=list)  # the other matches that no longer count
@@ -36,7 +34,7 @@ class Correction:
 
 @transaction.atomic
 def preview(correct: Callable[[], Correction]) -> Correction:
-    """Makes the correction, to see what it does, and then takes it all back."""
+    """Returns what a correction would do, by making it in a transaction that is rolled back."""
     correction = correct()
     transaction.set_rollback(True)
     return correction
@@ -45,21 +43,21 @@ def preview(correct: Callable[[], Correction]) -> Correction:
 @transaction.atomic
 def void_match(user: User, league: League, match_id: int, reason: str = "") -> Correction:
     """Takes the result back, and plays the match again if its entrants are still there."""
-    take_charge(user, league)
+    lock_as_organiser(user, league)
     fixture = Fixture.objects.filter(season__league=league, match=match_id).first()
     if fixture is None:
         raise BotfrayError(f"Match {match_id} is not a match of {league}.")
     season, tie = fixture.season, fixture.tie
     if tie is None or not fixture.counts:
         raise BotfrayError(f"Match {match_id} counts for nothing already.")
-    if why := _why_not_playable(season):
+    if why := why_not_replayable(season):
         raise BotfrayError(why)
     require_room_for_replay(user, season)
     _void(Match.objects.filter(pk=match_id))
-    revision = _Revision(season)
-    revision.reopen([tie])
-    everyone = revision.tables.participants
-    absent = Series(revision.tables, revision.tables.table_of(tie), tie).absent
+    corrector = _Corrector(season)
+    corrector.reopen([tie])
+    everyone = corrector.standings.participants
+    absent = Series(corrector.standings, corrector.standings.table_of(tie), tie).absent
     gone = [everyone[e] for e in tie.entrants if e in absent and everyone[e].is_gone]
     if tie.is_decided:
         why = " and ".join(f"{each.bot} is {each.status}" for each in gone)
@@ -67,13 +65,13 @@ def void_match(user: User, league: League, match_id: int, reason: str = "") -> C
     else:
         without = f", without {' or '.join(str(each.bot) for each in gone)}" if gone else ""
         note = f"Match {match_id} is played again{without}."
-    return revision.finish(user, "void", f"Voided match {match_id}.", [note], reason)
+    return corrector.finish(user, "void", f"Voided match {match_id}.", [note], reason)
 
 
 @transaction.atomic
 def reinstate_entrant(user: User, league: League, name: str, reason: str = "") -> Correction:
     """Undoes a disqualification: the bot's results count again, and it plays what it forfeited."""
-    take_charge(user, league)
+    lock_as_organiser(user, league)
     entrant = find_entrant(league, name)
     played = Participant.objects.filter(season__league=league, bot=entrant.bot)
     participant = played.exclude(former_status="").first()
@@ -81,7 +79,7 @@ def reinstate_entrant(user: User, league: League, name: str, reason: str = "") -
         raise BotfrayError(f"{entrant.bot} is not disqualified.")
     has_withdrawn = Entrant.Status.WITHDRAWN in (entrant.status, entrant.former_status)
     text, notes = f"Reinstated {entrant.bot}.", _restore_entry(entrant)
-    tell_owner(user, entrant, "was reinstated in")
+    notify_owner(user, entrant, "was reinstated in")
     live = league.live_season()
     if live and entrant.status == Entrant.Status.ENTERED and not played.filter(season=live):
         notes.append(f"Season {live.number} began without it.")
@@ -99,14 +97,14 @@ def reinstate_entrant(user: User, league: League, name: str, reason: str = "") -
             group.disqualified.remove(participant.pk)
             group.withdrawn += [participant.pk] if participant.is_gone else []
             group.save(update_fields=["withdrawn", "disqualified"])
-    revision = _Revision(season)
-    if why := _why_not_playable(season):
+    corrector = _Corrector(season)
+    if why := why_not_replayable(season):
         notes.append(f"{why} So what it forfeited there stays forfeited.")
     else:
         require_room_for_replay(user, season)
-        if owed := revision.restore(participant):
+        if owed := corrector.restore(participant):
             notes.append(f"Ties that it forfeited, and now plays: {owed}.")
-    return revision.finish(user, "reinstate", text, notes, reason)
+    return corrector.finish(user, "reinstate", text, notes, reason)
 
 
 def _restore_entry(entrant: Entrant) -> list[str]:
@@ -115,7 +113,7 @@ def _restore_entry(entrant: Entrant) -> list[str]:
         entrant.status, entrant.former_status = entrant.former_status, ""
         entrant.save(update_fields=["status", "former_status"])
         try:
-            require_workable_field(entrant.league)
+            require_field_within_limits(entrant.league)
         except NotAllowedError as error:
             entrant.status = Entrant.Status.WITHDRAWN
             entrant.save(update_fields=["status"])
@@ -123,7 +121,8 @@ def _restore_entry(entrant: Entrant) -> list[str]:
     return [f"{entrant.bot} is now {entrant.status}."]
 
 
-def _why_not_playable(season: Season) -> str:
+def why_not_replayable(season: Season) -> str:
+    """Returns why no match of this season can be played again, or "" if one can."""
     if season.status == Season.Status.CANCELLED:
         return f"Season {season.number} was cancelled."
     if season.league.seasons.filter(number__gt=season.number).exists():
@@ -132,7 +131,7 @@ def _why_not_playable(season: Season) -> str:
 
 
 def _void(matches: QuerySet[Match]) -> list[int]:
-    """Returns the ids of those that counted until now."""
+    """Cancels or voids the matches, and returns the ids of those that counted until now."""
     counted = matches.filter(is_void=False).exclude(status=Match.Status.CANCELLED)
     ids = list(counted.values_list("pk", flat=True))
     # Cancelling comes first, so that no result can arrive after the finished ones are read.
@@ -143,29 +142,32 @@ def _void(matches: QuerySet[Match]) -> list[int]:
     return ids
 
 
-class _Revision:
-    """One correction's changes to a season."""
+class _Corrector:
+    """Applies one correction to a season, and keeps track of what it undoes."""
 
     def __init__(self, season: Season) -> None:
-        self.season, self.tables = season, Tables(season)
+        self.season, self.standings = season, Standings(season)
         self._undone: list[int] = []
         self._redrawn: list[str] = []
 
     def reopen(self, ties: Iterable[Tie]) -> int:
-        """Returns how many of the ties need matches. The others are decided again at once."""
+        """Clears the results of these ties, and returns how many of them now need matches.
+
+        The others are decided again at once.
+        """
         reopened = 0
         for tie in ties:
-            # An earlier one may have taken this one with it.
+            # Reopening an earlier tie may have deleted this one.
             if not Tie.objects.filter(pk=tie.pk).exists():
                 continue
-            table, before = self.tables.table_of(tie), tie.plain()
+            table, before = self.standings.table_of(tie), tie.plain()
             tie.is_decided, tie.decided_by, tie.extra_matches = False, "", 0
             if tie.ranks:
-                # It has played this rated tie once, so one who has left owes no more.
-                tie.committed = [each for each in tie.committed if each not in self.tables.gone]
+                # An entrant that has left is not made to play a rated tie a second time.
+                tie.committed = [each for each in tie.committed if each not in self.standings.gone]
             tie.scores, tie.ranks, tie.absent, tie.left = [], [], [], []
             tie.save()
-            series = Series(self.tables, table, tie)
+            series = Series(self.standings, table, tie)
             if series.is_under_way or series.wanted():
                 reopened += 1
             else:
@@ -177,9 +179,12 @@ class _Revision:
         return reopened
 
     def restore(self, participant: Participant) -> int:
-        """Returns how many ties the participant gets back, apart from those drawn afresh."""
+        """Reopens the ties that a reinstated participant forfeited, and counts those to play.
+
+        Rounds that were drawn without it are undone, and their ties are not counted.
+        """
         entrant, forfeited = participant.pk, []
-        for table in self.tables.groups:
+        for table in self.standings.groups:
             if participant.is_gone or entrant not in table.group.field:
                 continue
             own = [tie for tie in table.stored if entrant in tie.entrants]
@@ -205,29 +210,31 @@ class _Revision:
         if self._undone:
             notes.append(f"Other matches that are undone with it: {len(self._undone)}.")
         is_finished = season.status == Season.Status.FINISHED
-        if is_finished and not _why_not_playable(season) and not Tables(season).is_played_out():
+        if is_finished and not why_not_replayable(season) and not Standings(season).is_played_out():
             reopen_season(season)
             notes.append(f"Season {season.number} has no champion until it ends again.")
         record(league, user, action, " ".join([text, *notes]), reason)
         if season.status == Season.Status.FINISHED:
             champion = season.champion
-            revise_ending(season)
+            revise_outcome(season)
             if season.champion != champion:
                 notes.append(f"The title goes to {season.champion or 'nobody'}.")
         advance_season(season)
         return Correction(notes, sorted(self._undone))
 
     def _undo(self, ties: QuerySet[Tie]) -> None:
+        """Deletes the ties, and voids their matches."""
         self._undone += _void(Match.objects.filter(fixture__tie__in=ties))
         ties.delete()
 
     def _undo_outdated_stages(self) -> None:
-        tables, stages = Tables(self.season), self.season.charter.stages
-        for division in tables.divisions:
-            for number in range(1, tables.latest_groups(division)[0].group.stage):
-                groups = [table.at_next_draw() for table in tables.stage(division, number)]
-                drawn = [table.group.field for table in tables.stage(division, number + 1)]
-                if draw_groups(stages[number], tables.qualifiers(groups)) != drawn:
+        """Deletes the stages whose groups no longer follow from the results of the stage before."""
+        standings, stages = Standings(self.season), self.season.config.stages
+        for division in standings.divisions:
+            for number in range(1, standings.latest_groups(division)[0].group.stage):
+                groups = [table.at_next_draw() for table in standings.stage(division, number)]
+                drawn = [table.group.field for table in standings.stage(division, number + 1)]
+                if draw_groups(stages[number], standings.qualifiers(groups)) != drawn:
                     later = self.season.groups.filter(division=division, stage__gt=number)
                     self._undo(Tie.objects.filter(group__in=later))
                     later.delete()

@@ -1,11 +1,13 @@
-"""The two leagues of `--demo`, which house bots play for real."""
+"""The two leagues of `--demo`, in which house bots play real matches."""
 
 from django.db import transaction
 
 from botfray import games
 from botfray_arena.accounts.users import house_user
-from botfray_arena.leagues.founding import create_league, start_season
+from botfray_arena.leagues.actions import start_season
+from botfray_arena.leagues.editing import create_league
 from botfray_arena.models import Bot, Entry, User, Version
+from botfray_arena.site_games import offered_ids
 
 _GAME = "tactigonium"
 # The house has too few bots for a bracket, so copies of the quick ones make up the field.
@@ -13,11 +15,14 @@ _COPIES = {"badger": "greedy", "heron": "greedy", "otter": "greedy", "wren": "ra
 
 
 @transaction.atomic
-def found_demo_leagues() -> None:
-    """Once for a database. The cup takes six matches; the league plays three every five minutes."""
+def create_demo_leagues() -> None:
+    """Creates the demo leagues, unless the database has them or their game is not offered.
+
+    The cup takes six matches, and the league plays three every five minutes.
+    """
     house = house_user()
     house.lock()
-    if house.leagues.exists():
+    if house.leagues.exists() or _GAME not in offered_ids():
         return
     copies = [_copy(house, name, original) for name, original in _COPIES.items()]
     shared = {"game": _GAME, "entrants": ["house/greedy", *copies, "house/random"], "best_of": 1}
@@ -39,7 +44,7 @@ def found_demo_leagues() -> None:
 
 
 def _copy(house: User, name: str, original: str) -> str:
-    """It stays off the ladder."""
+    """Makes a copy of a house bot, which stays off the ladder, and returns its full name."""
     bot = Bot.objects.create(owner=house, name=name, game=_GAME, is_house=True)
     version = Version.objects.create(
         bot=bot, number=1, runtime=Version.HOUSE_RUNTIME, entry_point=original

@@ -1,4 +1,4 @@
-"""Entering a league, by consent."""
+"""Enters bots in a league. A bot plays only with its owner's consent, so others are invited."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,17 +8,22 @@ from django.db.models import Max
 from django.utils import timezone
 
 from botfray.errors import BotfrayError
+from botfray_arena.accounts.notices import entrant_subject, post_notice, settle_notices
 from botfray_arena.errors import NotAllowedError
-from botfray_arena.formats.charter import Charter
-from botfray_arena.leagues.audit import record, require_not_cancelled
-from botfray_arena.leagues.caps import require_field_within_caps
-from botfray_arena.leagues.seasons import admit_late
-from botfray_arena.leagues.versions import choose_version
-from botfray_arena.models import Bot, Entrant, League, Notice, Participant, Season, User
+from botfray_arena.formats.config import LeagueConfig
+from botfray_arena.formats.divisions import fewest_entrants
+from botfray_arena.leagues.audit import record
+from botfray_arena.leagues.permissions import (
+    require_field_within_caps,
+    require_may_enter,
+    require_not_cancelled,
+)
+from botfray_arena.leagues.seasons import admit_late, choose_version
+from botfray_arena.models import Bot, Entrant, League, Participant, Season, User
 
 
 def find_bot(name: str, game: str) -> Bot:
-    """Takes "owner/name"."""
+    """Returns the bot of this game that is named "owner/name", or raises an error that says why."""
     owner, _, bot_name = name.strip().partition("/")
     if "@" in bot_name:
         raise BotfrayError(f"Leave the version off {name!r}. Versions freeze when entry closes.")
@@ -41,58 +46,49 @@ def find_entrant(league: League, name: str) -> Entrant:
     return entrant
 
 
-def tell_owner(user: User, entrant: Entrant, what: str) -> None:
-    """Leaves a notice if someone else did it. `what` is such as "was withdrawn from"."""
+def notify_owner(user: User, entrant: Entrant, what: str) -> None:
+    """Tells a bot's owner what another user did to it, in place of any earlier word on its place.
+
+    `what` is a phrase such as "was withdrawn from". An owner who did it needs no notice.
+    """
     bot, league = entrant.bot, entrant.league
-    if user != bot.owner and not bot.is_house:
+    if user == bot.owner or bot.is_house:
+        settle_notices(entrant_subject(entrant))
+    else:
         text = f"{bot} {what} the league {league}."
-        Notice.objects.create(user=bot.owner, text=text, link=league.get_absolute_url())
+        post_notice(bot.owner, entrant_subject(entrant), text, league.get_absolute_url())
 
 
 @transaction.atomic
 def enter_bot(user: User, league: League, name: str) -> Entrant:
-    """An owner enters, or accepts an invitation. An organiser invites another's bot."""
+    """Enters the user's bot, or accepts its invitation.
+
+    From the organiser, it invites another user's bot.
+    """
     league.lock()
     require_not_cancelled(league)
     entrant = add_entrant(user, league, find_bot(name, league.game))
-    require_workable_field(league)
+    require_field_within_limits(league)
     return entrant
 
 
 def add_entrant(user: User, league: League, bot: Bot) -> Entrant:
-    """The caller holds the lock, and checks the field afterwards."""
+    """Enters a bot, or invites it if the user cannot speak for its owner.
+
+    The caller holds the league's lock, and calls `require_field_within_limits` afterwards.
+    """
     entrant = league.entrants.filter(bot=bot).first()
     was = entrant.status if entrant else None
-    has_consent = bot.is_house or bot.is_open_to(user)
-    season = league.live_season()
-    starting = season if season and season.status == Season.Status.STARTING else None
-    has_closed = league.next_closing is not None and league.next_closing <= timezone.now()
-    # The organiser may let a bot in until the draw, at once or by an invitation.
-    is_late = league.is_run_by(user) and (has_closed or starting is not None)
-    is_late |= entrant is not None and entrant.is_late and was == Entrant.Status.INVITED
-    if not league.is_run_by(user):
-        if bot.owner_id != user.pk:
-            raise NotAllowedError(f"{bot} is not your bot.")
-        if was == Entrant.Status.DISQUALIFIED:
-            raise NotAllowedError(f"{bot} was disqualified. Only the organiser can let it back.")
-        if league.charter.entry != "open" and was not in Entrant.LISTED:
-            raise NotAllowedError(f"{league} is by invitation. Ask {league.organiser} for one.")
-        is_last = league.next_start is None or (has_closed and not league.charter.schedule.cron)
-        if is_last and not is_late and was != Entrant.Status.ENTERED:
-            raise BotfrayError(f"Entry to {league} has closed, and no further season is planned.")
+    require_may_enter(user, league, bot, was)
+    is_late = _is_late_entry(user, league, entrant)
+    is_exempt = league.is_run_by(user) or is_late or was == Entrant.Status.ENTERED
+    if not is_exempt and _is_closed_for_good(league):
+        raise BotfrayError(f"Entry to {league} has closed, and no further season is planned.")
+    has_consent = bot.is_house or bot.is_open_to(user) or was == Entrant.Status.ENTERED
     status = Entrant.Status.ENTERED if has_consent else Entrant.Status.INVITED
-    if entrant and was in (status, Entrant.Status.ENTERED):
-        # One that was entered for a later season may still be let into this one.
-        if starting:
-            is_left_out = not starting.participants.filter(bot=bot).exists()
-        else:
-            is_left_out = (
-                league.next_closing is not None and league.next_closing < entrant.entered_at
-            )
-        if not (is_late and (is_left_out or was != Entrant.Status.ENTERED) and not entrant.is_late):
-            return entrant
-        has_consent, status = was == Entrant.Status.ENTERED, Entrant.Status(entrant.status)
-    require_eligible(bot, league.charter)
+    if entrant and was == status and not (is_late and _missed_the_deadline(entrant)):
+        return entrant
+    require_eligible(bot, league.config)
     last = league.entrants.aggregate(last=Max("position"))["last"] or 0
     entrant = entrant or Entrant(league=league, bot=bot, position=last + 1)
     entrant.status, entrant.entered_at = status, timezone.now()
@@ -101,37 +97,77 @@ def add_entrant(user: User, league: League, bot: Bot) -> Entrant:
     late = ", after entry had closed" if is_late else ""
     if has_consent:
         record(league, user, "enter", f"Entered {bot}{late}.")
-        if is_late and starting:
-            admit_late(starting, entrant)
+        settle_notices(entrant_subject(entrant))
+        if is_late and (season := _undrawn_season(league)):
+            admit_late(season, entrant)
     else:
         record(league, user, "invite", f"Invited {bot}{late}.")
         text = f"{user} invites {bot} to the league {league}."
-        Notice.objects.get_or_create(user=bot.owner, text=text, link=league.get_absolute_url())
+        post_notice(bot.owner, entrant_subject(entrant), text, league.get_absolute_url())
     return entrant
 
 
+def _is_late_entry(user: User, league: League, entrant: Entrant | None) -> bool:
+    """Returns whether this entry is for a season whose deadline has passed.
+
+    Until the draw, the organiser may still let a bot in, or invite one whose owner then accepts.
+    """
+    if entrant and entrant.is_late and entrant.status == Entrant.Status.INVITED:
+        return True
+    return league.is_run_by(user) and (_is_past_deadline(league) or bool(_undrawn_season(league)))
+
+
+def _missed_the_deadline(entrant: Entrant) -> bool:
+    """Returns whether a listed bot needs a late entry to play the season about to be drawn."""
+    league = entrant.league
+    if entrant.is_late:
+        return False
+    if entrant.status == Entrant.Status.INVITED:
+        return True
+    if season := _undrawn_season(league):
+        return not season.participants.filter(bot=entrant.bot).exists()
+    return league.next_closing is not None and league.next_closing < entrant.entered_at
+
+
+def _is_past_deadline(league: League) -> bool:
+    return league.next_closing is not None and league.next_closing <= timezone.now()
+
+
+def _is_closed_for_good(league: League) -> bool:
+    """Returns whether no season is planned whose entry is still open."""
+    is_last_start = _is_past_deadline(league) and not league.config.schedule.cron
+    return league.next_start is None or is_last_start
+
+
+def _undrawn_season(league: League) -> Season | None:
+    return league.seasons.filter(status=Season.Status.STARTING).first()
+
+
 def entry_note(entrant: Entrant) -> str:
-    """Says which season the entrant plays first, or why it plays none."""
-    league, is_so = entrant.league, f"{entrant.bot} is {entrant.status}"
+    """Returns a sentence on which season the entrant plays first, or why it plays none."""
+    league, opening = entrant.league, f"{entrant.bot} is {entrant.status}"
     if entrant.status != Entrant.Status.ENTERED:
         if league.next_start or entrant.is_late:
-            return f"{is_so}, and plays once its owner accepts."
-        return f"{is_so}, but its owner can accept only once a further season is scheduled."
+            return f"{opening}, and plays once its owner accepts."
+        return f"{opening}, but its owner can accept only once a further season is scheduled."
     season = league.live_season()
     if season and season.participants.filter(bot=entrant.bot, status=Participant.Status.PLAYING):
-        return f"{is_so}, and plays in season {season.number}."
+        return f"{opening}, and plays in season {season.number}."
     number = league.seasons.count() + 1
     closing = league.next_closing
     if closing and closing < entrant.entered_at and not entrant.is_late:
-        return f"{is_so} too late for season {number}, and plays from the one after it."
+        return f"{opening} too late for season {number}, and plays from the one after it."
     but = f", but not for season {season.number}, whose entry has closed" if season else ""
     if league.next_start:
-        return f"{is_so}{but}. It plays from season {number}."
-    return f"{is_so}{but}. It plays only if the organiser starts season {number}."
+        return f"{opening}{but}. It plays from season {number}."
+    return f"{opening}{but}. It plays only if the organiser starts season {number}."
 
 
-def list_entrants(user: User, league: League, names: Sequence[str]) -> list[str]:
-    """Adds these, and puts them first in this order. Returns notes on those who cannot play yet."""
+def add_and_order_entrants(user: User, league: League, names: Sequence[str]) -> list[str]:
+    """Adds the named bots that are new, and seeds all those named first, in this order.
+
+    It returns notes on those who cannot play yet.
+    """
     bots = [find_bot(name, league.game) for name in names]
     for bot, times in Counter(bots).items():
         if times > 1:
@@ -154,30 +190,43 @@ def list_entrants(user: User, league: League, names: Sequence[str]) -> list[str]
     return notes
 
 
-def require_eligible(bot: Bot, charter: Charter) -> None:
-    _require_game(bot, charter.game)
-    choice = choose_version(bot, charter, timezone.now())
+def require_eligible(bot: Bot, config: LeagueConfig) -> None:
+    """Refuses a bot that has no version which could play under these settings."""
+    _require_game(bot, config.game)
+    choice = choose_version(bot, config, timezone.now())
     if choice.version is not None:
         return
     if choose_version(
-        bot, charter.model_copy(update={"allow_remote": True}), timezone.now()
+        bot, config.model_copy(update={"allow_remote": True}), timezone.now()
     ).version:
         raise BotfrayError(f"{bot} is a remote bot, and this league does not allow those.")
     wait = " Its trial has not been played yet." if choice.awaits_trial else ""
-    raise BotfrayError(f"{bot} has no accepted version in {charter.game}:{charter.variant}.{wait}")
+    raise BotfrayError(f"{bot} has no accepted version in {config.game}:{config.variant}.{wait}")
 
 
-def require_workable_field(league: League) -> None:
-    """An invitation holds a place, so accepting one cannot fail for want of room."""
-    listed = league.entrants.filter(status__in=Entrant.LISTED)
+def require_field_within_limits(league: League) -> None:
+    """Refuses a field that is too large, or that has too many bots of one owner.
+
+    Invited bots are counted, so accepting an invitation never fails for lack of room.
+    """
+    listed = league.listed_entrants()
     require_field_within_caps(league, listed.count())
-    most = league.charter.entrants_per_owner
+    most = league.config.entrants_per_owner
     owners = listed.filter(bot__is_house=False).values_list("bot__owner__username", flat=True)
     for owner, count in Counter(owners).items():
         if most and count > most:
             raise NotAllowedError(
                 f"{league} takes at most {most} from each owner, and {owner} would have {count}."
             )
+
+
+def require_enough_entrants(league: League, statuses: list[Entrant.Status]) -> None:
+    """Refuses a league with too few entrants of these statuses to fill its groups and divisions."""
+    config = league.config
+    needed = fewest_entrants(config.stages) * config.divisions
+    if (count := league.entrants.filter(status__in=statuses).count()) < needed:
+        why = f"Too few entrants: {league} needs at least {needed}, and has {count}."
+        raise BotfrayError(why, key=("entrants",))
 
 
 def _require_game(bot: Bot, game: str) -> None:

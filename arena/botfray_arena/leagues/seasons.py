@@ -1,50 +1,100 @@
-"""Opens a season when its entry closes, and draws it when its time comes."""
+"""Opens, draws and ends a season. `play.py` plays the ties in between.
+
+Opening a season freezes its settings, entrants and versions. The draw seeds them into divisions and
+groups. The end stores the champion and who changes division, and only a correction or a
+disqualification changes those afterwards.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
-from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from botfray_arena.errors import logging_failure
+from botfray_arena.accounts.notices import (
+    missed_start_subject,
+    post_notice,
+    settle_invitations,
+    settle_notices,
+)
+from botfray_arena.formats import divisions
+from botfray_arena.formats.config import LeagueConfig
 from botfray_arena.formats.divisions import fewest_entrants
-from botfray_arena.formats.progression import draw_groups
+from botfray_arena.formats.stages import draw_groups
 from botfray_arena.leagues.audit import record
-from botfray_arena.leagues.endings import draw_divisions, end_season
-from botfray_arena.leagues.versions import Choice, choose_version
-from botfray_arena.models import Entrant, Group, League, Notice, Participant, Rating, Season, User
+from botfray_arena.leagues.standings import Standings
+from botfray_arena.models import (
+    Bot,
+    Entrant,
+    Entry,
+    Group,
+    League,
+    Match,
+    Participant,
+    Rating,
+    Season,
+    User,
+    Version,
+)
 from botfray_arena.ratings.live import START_ELO
+from botfray_arena.workers import missing_runtimes
+
+Move = Participant.Move
+_STEPS: dict[str, int] = {Move.PROMOTED: divisions.UP, Move.RELEGATED: divisions.DOWN}
 
 
-def plan_next_start(league: League, start: datetime | None) -> None:
-    league.next_start = start
-    league.next_closing = start - league.charter.entry_lead if start else None
-    league.save(update_fields=["next_start", "next_closing"])
+@dataclass(frozen=True)
+class VersionChoice:
+    """The version with which a bot would play a season, if it has one."""
+
+    version: Version | None
+    awaits_trial: bool  # a later upload is still on trial
 
 
-def open_due_seasons() -> None:
-    """A start that falls due in a season, a pause or an outage waits, and then runs once."""
-    now = timezone.now()
-    due = League.objects.filter(next_closing__lte=now, is_paused=False).exclude(
-        seasons__status__in=Season.LIVE
+def choose_version(bot: Bot, config: LeagueConfig, deadline: datetime) -> VersionChoice:
+    """Picks the version that a bot plays with, from those uploaded by the deadline.
+
+    That is the one on the ladder, or else the last that was accepted.
+    """
+    entries = bot.entries.filter(variant=config.variant).select_related("version")
+    if not bot.is_house:
+        entries = entries.filter(version__created_at__lte=deadline)
+    if not config.allow_remote:
+        entries = entries.exclude(version__runtime=Version.REMOTE_RUNTIME)
+    accepted = [entry for entry in entries if entry.status in Entry.ACCEPTED]
+    newest = max((entry.version.number for entry in accepted), default=0)
+    best = max(
+        accepted,
+        key=lambda entry: (entry.status == Entry.Status.ACTIVE, entry.version.number),
+        default=None,
     )
-    for league in due:
-        with logging_failure(f"open a season of league {league.pk}"), transaction.atomic():
-            league.lock()
-            if league.next_start and due.filter(pk=league.pk).exists():
-                schedule = league.charter.schedule
-                start = schedule.last_start(league.next_start, now)
-                plan_next_start(league, schedule.next_start(start))
-                open_season(league, None, start)
+    on_trial = any(e.status == Entry.Status.TRIAL and e.version.number > newest for e in entries)
+    return VersionChoice(best.version if best else None, on_trial)
+
+
+def awaits_workers(season: Season) -> bool:
+    """Returns whether an upload that met the deadline needs only a worker to finish its trial."""
+    waiting = season.participants.filter(awaits_trial=True, status=Participant.Status.PLAYING)
+    trials = Entry.objects.filter(
+        bot__in=waiting.values("bot"),
+        variant=season.config.variant,
+        version__created_at__lte=season.closed_at,
+        trial__status__in=[Match.Status.QUEUED, Match.Status.RUNNING],
+    )
+    unplayable = [Version.REMOTE_RUNTIME, *missing_runtimes()]
+    return trials.exclude(version__runtime__in=unplayable).exists()
 
 
 def open_season(
     league: League, user: User | None, start: datetime | None = None, reason: str = ""
 ) -> Season:
-    """Freezes the charter, the entrants and their versions. Without `start`, as of now."""
+    """Closes entry, and makes a season with the present settings, entrants and versions.
+
+    Without `start`, the season starts now.
+    """
     now = timezone.now()
-    closing = start - league.charter.entry_lead if start else now
+    closing = start - league.config.entry_lead if start else now
     season = league.seasons.create(
         number=(league.seasons.aggregate(last=Max("number"))["last"] or 0) + 1,
         rules=league.rules,
@@ -55,7 +105,9 @@ def open_season(
     in_time = Q(entered_at__lte=closing) | Q(is_late=True)
     entered = league.entrants.filter(in_time, status=Entrant.Status.ENTERED)
     for seed, entrant in enumerate(entered.select_related("bot"), 1):
-        _freeze(Participant(season=season, bot=entrant.bot, seed=seed), season, entrant.is_late)
+        _freeze_version(
+            Participant(season=season, bot=entrant.bot, seed=seed), season, entrant.is_late
+        )
     count = season.participants.count()
     record(
         league,
@@ -74,48 +126,52 @@ def admit_late(season: Season, entrant: Entrant) -> None:
         last = season.participants.aggregate(last=Max("seed"))["last"] or 0
         participant = Participant(season=season, bot=entrant.bot, seed=last + 1)
     participant.status, participant.former_status = Participant.Status.PLAYING, ""
-    _freeze(participant, season, is_late=True)
+    _freeze_version(participant, season, is_late=True)
 
 
-def _freeze(participant: Participant, season: Season, is_late: bool = False) -> None:
-    choice = choose_version(participant.bot, season.charter, season.closed_at)
+def _freeze_version(participant: Participant, season: Season, is_late: bool = False) -> None:
+    """Stores the version that the participant had at the season's deadline."""
+    choice = choose_version(participant.bot, season.config, season.closed_at)
     if is_late and choice.version is None:
         # It had no version at the deadline, so it plays with the one that it has now.
-        choice = Choice(
-            choose_version(participant.bot, season.charter, timezone.now()).version, False
+        choice = VersionChoice(
+            choose_version(participant.bot, season.config, timezone.now()).version, False
         )
     participant.version, participant.awaits_trial = choice.version, choice.awaits_trial
     participant.save()
 
 
 def follow_trials(season: Season) -> bool:
-    """Whether any is still awaited. Once play has begun, a version is never exchanged."""
+    """Takes up versions whose trials have ended, and returns whether any is still on trial.
+
+    Once play has begun, only a participant with no version at all can still get one.
+    """
     waiting = season.participants.filter(awaits_trial=True, status=Participant.Status.PLAYING)
     if season.status == Season.Status.RUNNING:
         waiting = waiting.filter(version=None)
     for participant in waiting.select_related("bot"):
-        _freeze(participant, season)
+        _freeze_version(participant, season)
     return waiting.exists()
 
 
 def draw_season(season: Season) -> None:
-    """Seeds the field, splits it into divisions, and draws the first stage."""
-    charter = season.charter
-    season.league.entrants.filter(is_late=True).update(is_late=False)
+    """Seeds the field, splits it into divisions, and draws the first stage.
+
+    If there are too few entrants, it cancels the season and tells the organiser.
+    """
+    config, league = season.config, season.league
+    league.entrants.filter(is_late=True).update(is_late=False)
+    if league.next_start is None:
+        settle_invitations(league)
     playing = list(season.participants.filter(status=Participant.Status.PLAYING))
-    if len(playing) < (needed := fewest_entrants(charter.stages)):
+    if len(playing) < (needed := fewest_entrants(config.stages)):
         why = f"It needs at least {needed} entrants, and had {len(playing)}."
         end_season(season, Season.Status.CANCELLED, why)
-        record(season.league, None, "cancel", f"Cancelled season {season.number}.", why)
-        text = f"Season {season.number} of {season.league} did not start. {why}"
-        # One notice, however many seasons a recurring league goes on to miss.
-        Notice.objects.update_or_create(
-            user=season.league.organiser,
-            link=season.league.get_absolute_url(),
-            text__contains="did not start",
-            defaults={"text": text},
-        )
+        record(league, None, "cancel", f"Cancelled season {season.number}.", why)
+        text = f"Season {season.number} of {league} did not start. {why}"
+        post_notice(league.organiser, missed_start_subject(league), text, league.get_absolute_url())
         return
+    settle_notices(missed_start_subject(league))
     season.participants.exclude(status=Participant.Status.PLAYING).delete()
     by_id = {each.pk: each for each in playing}
     for division, field in enumerate(draw_divisions(season, _seeded(season, playing)), 1):
@@ -128,19 +184,21 @@ def draw_season(season: Season) -> None:
 
 
 def draw_stage(season: Season, division: int, stage: int, field: Sequence[int]) -> None:
+    """Stores the groups of one stage of a division. Stages are numbered from 1."""
     now = timezone.now()
     Group.objects.bulk_create(
         Group(season=season, division=division, stage=stage, number=n, field=part, started_at=now)
-        for n, part in enumerate(draw_groups(season.charter.stages[stage - 1], field), 1)
+        for n, part in enumerate(draw_groups(season.config.stages[stage - 1], field), 1)
     )
 
 
 def _seeded(season: Season, field: list[Participant]) -> list[Participant]:
-    charter = season.charter
-    if charter.seeding == "ladder":
+    """Returns the field in order of seed: by rating on the ladder, or else as it was listed."""
+    config = season.config
+    if config.seeding == "ladder":
         ratings = Rating.objects.filter(
             ladder__is_current=True,
-            ladder__variant=charter.variant,
+            ladder__variant=config.variant,
             version__bot__in=[each.bot_id for each in field],
         ).order_by("pk")
         # A version with no rating yet starts from its bot's latest, as it does on the ladder.
@@ -150,3 +208,130 @@ def _seeded(season: Season, field: list[Participant]) -> list[Participant]:
             field, key=lambda p: -of_version.get(p.version_id, of_bot.get(p.bot_id, START_ELO))
         )
     return field
+
+
+def draw_divisions(season: Season, field: list[Participant]) -> list[list[int]]:
+    """Splits a seeded field by what the last season decided, with newcomers at the bottom."""
+    config = season.config
+    finished = season.league.seasons.filter(status=Season.Status.FINISHED).order_by("number")
+    previous = finished.last()
+    placings = Standings(previous).all_placings() if previous else []
+    before = {each.participant.bot_id: each.participant for each in placings}
+    if config.divisions > 1:
+        order = {bot: place for place, bot in enumerate(before)}
+        field = sorted(field, key=lambda each: order.get(each.bot_id, len(order)))
+    was = {each.pk: before[each.bot_id] for each in field if each.bot_id in before}
+    # Leaving a season and coming back must be no way around relegation.
+    last = {
+        entrant: (each.division, divisions.DOWN if each.is_gone else _STEPS.get(each.move, 0))
+        for entrant, each in was.items()
+    }
+    drawn = divisions.draw_divisions(
+        [each.pk for each in field],
+        config.divisions,
+        config.stages,
+        last if config.divisions > 1 else {},
+        max((each.division for each in before.values()), default=0),
+    )
+    for number, division in enumerate(drawn, 1):
+        for entrant in division:
+            if entrant in was and not was[entrant].is_gone and number != sum(last[entrant]):
+                _note_other_division(season, was[entrant], number, sum(last[entrant]))
+    return drawn
+
+
+def _note_other_division(season: Season, was: Participant, division: int, earned: int) -> None:
+    """Logs that a bot plays in another division than it earned, and marks it if it is reprieved."""
+    if was.move == Move.RELEGATED and division < earned:
+        was.move = Move.REPRIEVED
+        was.save(update_fields=["move"])
+    why = "to make up its numbers" if division < earned else "as the league has gained a division"
+    text = f"{was.bot} plays season {season.number} in division {division}, {why}."
+    record(season.league, None, "divisions", text)
+
+
+def end_season(season: Season, status: Season.Status, note: str = "") -> None:
+    """Marks a season as finished or cancelled."""
+    season.status, season.note, season.finished_at = status, note, timezone.now()
+    season.save()
+
+
+def finish_season(standings: Standings) -> None:
+    """Ends a season that has been played out, and stores its champion and changes of division."""
+    season = standings.season
+    season.champion = _champion(standings)
+    end_season(season, Season.Status.FINISHED)
+    verdict = f"{season.champion} won" if season.champion else "Nobody was left to win"
+    record(season.league, None, "finish", f"{verdict} season {season.number}.")
+    _decide_moves(standings)
+
+
+def revise_outcome(season: Season, note: str = "") -> None:
+    """Updates the champion and the changes of division after a finished season's table changes.
+
+    If the title passes on, `note` is stored as the reason.
+    """
+    standings = Standings(season)
+    if (champion := _champion(standings)) != season.champion:
+        season.champion, season.note = champion, note
+        season.save(update_fields=["champion", "note"])
+        verdict = f"{champion} now holds" if champion else "Nobody is left to hold"
+        record(season.league, None, "title", f"{verdict} the title of season {season.number}.")
+    # Once a later season has been drawn from them, the moves can no longer change.
+    if not season.league.seasons.filter(number__gt=season.number, groups__isnull=False).exists():
+        _decide_moves(standings)
+
+
+def reopen_season(season: Season) -> None:
+    """Sets a finished season running again, and clears its champion and changes of division."""
+    season.status, season.note = Season.Status.RUNNING, ""
+    season.finished_at = season.champion = None
+    season.save()
+    season.participants.update(move="")
+
+
+def record_missing_moves() -> None:
+    """Stores the moves of seasons that finished under a release which did not keep them."""
+    unrecorded = Participant.objects.filter(division__gt=1, move="").values("season")
+    for season in Season.objects.filter(status=Season.Status.FINISHED, pk__in=unrecorded):
+        standings = Standings(season)
+        steps = _division_steps(standings)
+        later = season.league.seasons.filter(number__gt=season.number, groups__isnull=False)
+        if following := later.order_by("number").first():
+            played_in = dict(following.participants.values_list("bot", "division"))
+            for each in standings.participants.values():
+                if division := played_in.get(each.bot_id):
+                    steps[each.pk] = division - each.division
+        _store_moves(standings, steps)
+
+
+def _champion(standings: Standings) -> Version | None:
+    first = standings.placings(1)[0].participant
+    return None if first.is_gone else first.version
+
+
+def _division_steps(standings: Standings) -> dict[int, int]:
+    orders = [[each.participant.pk for each in standings.placings(d)] for d in standings.divisions]
+    return divisions.moves(orders, standings.season.config.promote, standings.gone)
+
+
+def _store_moves(standings: Standings, steps: dict[int, int]) -> None:
+    for each in standings.participants.values():
+        step = steps.get(each.pk, 0)
+        each.move = Move.PROMOTED if step < 0 else Move.RELEGATED if step else Move.STAYS
+    Participant.objects.bulk_update(standings.participants.values(), ["move"])
+
+
+def _decide_moves(standings: Standings) -> None:
+    """Stores who is promoted and relegated, and logs it if that has changed."""
+
+    def summary() -> str:
+        everyone = standings.participants.values()
+        movers = {m: [str(each.bot) for each in everyone if each.move == m] for m in _STEPS}
+        return "; ".join(f"{move}: {', '.join(bots)}" for move, bots in movers.items() if bots)
+
+    season, before = standings.season, summary()
+    _store_moves(standings, _division_steps(standings))
+    if (after := summary()) != before:
+        text = f"After season {season.number}, {after or 'nobody changes division'}."
+        record(season.league, None, "divisions", text)

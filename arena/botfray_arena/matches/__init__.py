@@ -1,1 +1,1 @@
-"""A match's life: queued, claimed under a lease, and recorded exactly once."""
+"""The queue of matches, and what can be read of them. `attempts` plays them."""

@@ -10,6 +10,8 @@ from botfray_arena.models import LiveChunk, Match
 
 @dataclass(frozen=True)
 class Broadcast:
+    """What a running match has published for spectators."""
+
     attempt: int | None  # None unless the match is running
     chunks: list[tuple[int, replay_pb2.ReplayChunk]]  # with their ids
 
@@ -21,7 +23,8 @@ def publish_chunk(match: Match, chunk: replay_pb2.ReplayChunk) -> None:
 
 
 def read_broadcast(match_id: int, after: int) -> Broadcast:
-    running = Match.objects.filter(pk=match_id, status=Match.Status.RUNNING)
+    """Returns the chunks of the match's running attempt whose ids are greater than `after`."""
+    running = Match.objects.listed().filter(pk=match_id, status=Match.Status.RUNNING)
     attempt = running.values_list("attempt", flat=True).first()
     if attempt is None:
         return Broadcast(None, [])
@@ -36,6 +39,7 @@ def read_broadcast(match_id: int, after: int) -> Broadcast:
 
 
 def clear_old_broadcasts() -> None:
+    """Deletes the chunks of matches that are no longer running."""
     running = Match.objects.filter(status=Match.Status.RUNNING)
     over = LiveChunk.objects.exclude(match__in=running)
     if over.exists():

@@ -1,14 +1,18 @@
-"""Logs and notes are for a bot's owner and for staff."""
+"""Says who may read the private parts of a match: its bots' logs and notes, and its error."""
 
 from django.contrib.auth.models import AnonymousUser
 
 from botfray.referee.journal import Journal
+from botfray_arena.errors import NotAllowedError
 from botfray_arena.files import read_journals
-from botfray_arena.models import Entry, Match, User, Version
+from botfray_arena.models import Match, User
 
 
 def journals_for(user: User | AnonymousUser, match: Match) -> dict[int, Journal]:
-    """Those that this user may read, by seat."""
+    """Returns, by seat, the logs and notes of the user's own bots.
+
+    Staff get those of every seat.
+    """
     own = [seat.number for seat in match.seats.all() if seat.version.bot.is_open_to(user)]
     if not (own and match.has_logs):
         return {}
@@ -16,16 +20,13 @@ def journals_for(user: User | AnonymousUser, match: Match) -> dict[int, Journal]
     return {number: journals[number] for number in own}
 
 
-def trial_log_for(user: User | AnonymousUser, entry: Entry) -> str:
-    """The end of what a rejected bot printed, which is where its traceback is."""
-    trial = entry.trial
-    if entry.status != Entry.Status.REJECTED or trial is None or not entry.bot.is_open_to(user):
-        return ""
-    journals = journals_for(user, trial)
-    faulty = [seat.number for seat in trial.seats.all() if seat.fault and seat.number in journals]
-    return journals[faulty[0]].tail() if faulty else ""
+def require_journals(user: User | AnonymousUser, match: Match) -> dict[int, Journal]:
+    """Returns what `journals_for` does, and raises NotAllowedError if that is nothing."""
+    if journals := journals_for(user, match):
+        return journals
+    raise NotAllowedError("Logs are private, and no bot of yours played this match.")
 
 
-def build_log_for(user: User | AnonymousUser, version: Version) -> str:
-    """A compiler quotes the source."""
-    return version.build.log if version.bot.is_open_to(user) and hasattr(version, "build") else ""
+def error_for(user: User | AnonymousUser, match: Match) -> str:
+    """Returns why the match was last aborted, to staff alone, since it can describe the server."""
+    return match.error if user.is_staff else ""

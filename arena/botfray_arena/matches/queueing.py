@@ -1,24 +1,32 @@
-"""Puts matches in the queue, and takes them out again."""
+"""Puts matches in the queue, takes them out again, and describes the queue."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from botfray import games
 from botfray.referee.limits import Limits
 from botfray.rules.chance import fresh_seed
-from botfray_arena.errors import NotAllowedError
+from botfray_arena.accounts.staff import require_staff
 from botfray_arena.matches.waking import wake_after_commit
 from botfray_arena.models import DataPack, Ladder, Match, Seat, User, Version
+from botfray_arena.workers import OnlineWorker, online_workers
+
+# How many of the running matches, and of the waiting ones, `queue_status` lists.
+MATCHES_LISTED = 20
 
 
 @dataclass(frozen=True)
-class Terms:
-    """What a set of matches have in common. `requester` is who they wait in line as."""
+class MatchSpec:
+    """Everything about a match but its players and its seed.
+
+    The queue is shared fairly among requesters, so `requester` decides whose turn the match uses.
+    """
 
     kind: Match.Kind
     game: str
@@ -32,23 +40,26 @@ class Terms:
 
 @transaction.atomic
 def queue_match(
-    terms: Terms, sides: Sequence[Version], seed: int | None = None, **links: Any
+    spec: MatchSpec, sides: Sequence[Version], seed: int | None = None, **links: Any
 ) -> Match:
-    """Takes a version for each side. The caller wakes a worker, or leaves that to the tick."""
-    game = games.get(terms.game)
-    variant = game.variant(terms.variant)
+    """Queues a match with one version for each side.
+
+    The caller, or else the tick, wakes a worker.
+    """
+    game = games.get(spec.game)
+    variant = game.variant(spec.variant)
     match = Match.objects.create(
-        kind=terms.kind,
+        kind=spec.kind,
         game=game.id,
         variant=variant.id,
-        options=dict(terms.options),
-        pack=terms.pack,
-        limits=asdict(terms.limits or Limits.default_for(game)),
+        options=dict(spec.options),
+        pack=spec.pack,
+        limits=asdict(spec.limits or Limits.default_for(game)),
         seed=str(fresh_seed() if seed is None else seed),
-        ladder=terms.ladder,
-        requester=terms.requester,
-        priority=Match.Kind.values.index(terms.kind),
-        place=_fair_place(terms),
+        ladder=spec.ladder,
+        requester=spec.requester,
+        priority=Match.Kind.values.index(spec.kind),
+        place=_fair_place(spec),
         has_uploads=any(version.is_upload for version in sides),
         has_remote_bots=any(version.is_remote for version in sides),
         **links,
@@ -67,22 +78,25 @@ def queue_match(
     return match
 
 
-def queue_rotation(terms: Terms, sides: Sequence[Version], **links: Any) -> list[Match]:
-    """One match for each way round the table, all with one seed, so that luck and seats cancel."""
+def queue_rotation(spec: MatchSpec, sides: Sequence[Version], **links: Any) -> list[Match]:
+    """Queues a match for each rotation of the seats. They share a seed, so luck cancels out."""
     seed = fresh_seed()
     turns = (tuple(sides[shift:]) + tuple(sides[:shift]) for shift in range(len(sides)))
-    return [queue_match(terms, seating, seed, **links) for seating in dict.fromkeys(turns)]
+    return [queue_match(spec, seating, seed, **links) for seating in dict.fromkeys(turns)]
 
 
-def _fair_place(terms: Terms) -> int:
-    """Behind the requester's own matches, but not behind the whole backlog of anyone else."""
-    queue = Match.objects.filter(status=Match.Status.QUEUED, kind=terms.kind)
+def _fair_place(spec: MatchSpec) -> int:
+    """Returns a place behind the requester's own matches, but not behind others' whole backlogs."""
+    queue = Match.objects.filter(status=Match.Status.QUEUED, kind=spec.kind)
     places = queue.order_by("place").values_list("place", flat=True)
-    return max(places.first() or 0, places.filter(requester=terms.requester).last() or 0) + 1
+    return max(places.first() or 0, places.filter(requester=spec.requester).last() or 0) + 1
 
 
 def cancel_matches(matches: QuerySet[Match]) -> int:
-    """A worker that is playing one of them finds its lease gone, and stops."""
+    """Cancels those of the matches that have no result, and returns how many.
+
+    A worker that is playing one of them finds its lease gone, and stops.
+    """
     open_ones = [Match.Status.QUEUED, Match.Status.RUNNING, Match.Status.FAILED]
     return (
         _rows(matches)
@@ -91,9 +105,15 @@ def cancel_matches(matches: QuerySet[Match]) -> int:
     )
 
 
+def cancel_ladder_matches(user: User, matches: QuerySet[Match]) -> int:
+    """Cancels the ladder matches among these, for staff. Somebody waits for each other kind."""
+    require_staff(user, "cancel a ladder match")
+    return cancel_matches(matches.filter(kind=Match.Kind.LADDER))
+
+
 def retry_matches(user: User, matches: QuerySet[Match]) -> int:
-    if not user.is_staff:
-        raise NotAllowedError("Only staff can retry a failed match.")
+    """Queues the failed ones among these matches again, for staff, and returns how many."""
+    require_staff(user, "retry a failed match")
     retried = (
         _rows(matches)
         .filter(status=Match.Status.FAILED)
@@ -104,5 +124,49 @@ def retry_matches(user: User, matches: QuerySet[Match]) -> int:
 
 
 def _rows(matches: QuerySet[Match]) -> QuerySet[Match]:
-    """Without joins, so that PostgreSQL checks the status again if the row changes meanwhile."""
+    """Returns the same matches without joins.
+
+    PostgreSQL then checks an UPDATE's condition again if the row changes meanwhile.
+    """
     return Match.objects.filter(pk__in=matches.values("pk"))
+
+
+@dataclass(frozen=True)
+class QueueStatus:
+    workers: list[OnlineWorker]
+    running: list[Match]
+    waiting: dict[str, int]  # by kind
+    next_up: list[Match]
+    own_place: int | None  # of the user's first waiting match, from 1
+    own_match: int | None
+
+
+def queue_status(user: User | AnonymousUser) -> QueueStatus:
+    """Returns the state of the queue, with the place of the user's first waiting match.
+
+    Places follow priority. They are close but not exact, since each kind of match keeps a share of
+    the workers.
+    """
+    queued = Match.objects.waiting()
+    counts = dict(queued.values_list("kind").annotate(Count("pk")))
+    waiting = {kind.value: counts.get(kind, 0) for kind in Match.Kind}
+    own_seats = Seat.objects.filter(match=OuterRef("pk"), owner=user.pk or 0)
+    first_ids: list[int] = []
+    ahead, own_place, own_match = 0, None, None
+    for kind, count in waiting.items():
+        queue = queued.filter(kind=kind).order_by("place", "id")
+        first_ids += queue.listed().values_list("pk", flat=True)[:MATCHES_LISTED]
+        if own_match is None and user.pk and (own := queue.filter(Exists(own_seats)).first()):
+            level = queue.filter(place=own.place, pk__lte=own.pk).count()
+            own_place, own_match = ahead + queue.filter(place__lt=own.place).count() + level, own.pk
+        ahead += count
+    matches = Match.objects.listed().with_players()
+    first = matches.in_bulk(first_ids[:MATCHES_LISTED])
+    return QueueStatus(
+        workers=online_workers(user),
+        running=list(matches.filter(status=Match.Status.RUNNING).order_by("-pk")[:MATCHES_LISTED]),
+        waiting=waiting,
+        next_up=[first[pk] for pk in first_ids[:MATCHES_LISTED]],
+        own_place=own_place,
+        own_match=own_match,
+    )

@@ -10,7 +10,7 @@ from django.utils import timezone
 from botfray_arena.files import JOURNALS, REPLAY, delete_match_file
 from botfray_arena.models import Match
 
-# So that a backlog of years does not hold up the tick's other duties.
+# Deleting stops after this, so that a backlog of years does not hold up the tick's other duties.
 _SECONDS_A_TICK = 0.2
 
 

@@ -36,7 +36,10 @@ class User(AbstractUser):
         constraints = [models.UniqueConstraint(Lower("username"), name="one_user_a_name")]
 
     def save(self, *arguments: Any, **options: Any) -> None:
-        """A new password revokes the API tokens, whichever page or command sets it."""
+        """Saves the user.
+
+        A new password revokes the API tokens, whichever page or command sets it.
+        """
         # Django leaves `_password` empty when it only hashes the same password anew.
         if self._password is None or self._state.adding:
             return super().save(*arguments, **options)
@@ -53,12 +56,12 @@ class User(AbstractUser):
         self.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
 
     def lock(self) -> None:
-        """Makes this user's changes take turns, for the rest of the transaction."""
+        """Locks the user's row until the transaction ends, so that their changes take turns."""
         User.objects.select_for_update(no_key=True).get(pk=self.pk)
 
 
 class ApiToken(models.Model):
-    """Only a hash of the secret is kept."""
+    """A user's key to the API. Only a hash of its secret is kept."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     label = models.CharField(max_length=60)
@@ -73,11 +76,14 @@ class ApiToken(models.Model):
 
 
 class Notice(models.Model):
-    """Something that a user must hear of. Every page shows it until it is dismissed."""
+    """Something that a user must hear of. Every page shows it until it is dismissed or settled."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="notices")
     text = models.TextField()
     link = models.CharField(max_length=500, blank=True)
+    subject = models.CharField(
+        max_length=80, blank=True, db_default="", db_index=True, help_text="What it is about."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -85,6 +91,8 @@ class Notice(models.Model):
 
 
 class Invitation(models.Model):
+    """A code that lets a number of people sign up, where sign-up is by invitation."""
+
     code = models.CharField(max_length=40, unique=True)
     made_by = models.ForeignKey(User, models.CASCADE, related_name="+")
     uses_left = models.PositiveIntegerField()

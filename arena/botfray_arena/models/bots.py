@@ -6,9 +6,23 @@ from botfray.bundles.manifest import MAX_NAME_LENGTH
 from botfray.bundles.runtimes import HOUSE, REMOTE
 from botfray_arena.models.accounts import User
 
+# No upload can have this name, since it has brackets.
+_DRAFT = "(draft)"
+
+
+class SubmittedBots(models.Manager["Bot"]):
+    def get_queryset(self) -> models.QuerySet["Bot"]:
+        return super().get_queryset().exclude(name=_DRAFT)
+
 
 class Bot(models.Model):
-    """`owner/name`. Only the house uses one name in several games."""
+    """A user's bot, written `owner/name`. Only the house uses one name in several games.
+
+    The versions that play practice matches belong to a bot named `DRAFT`, which `objects` and
+    `user.bots` leave out.
+    """
+
+    DRAFT = _DRAFT
 
     owner = models.ForeignKey(User, models.PROTECT, related_name="bots")
     name = models.CharField(max_length=MAX_NAME_LENGTH)
@@ -16,11 +30,16 @@ class Bot(models.Model):
     is_house = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    objects = SubmittedBots()
+    with_drafts = models.Manager["Bot"]()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["owner", "name", "game"], name="one_bot_a_game"),
             models.UniqueConstraint(
-                fields=["owner", "name"], condition=models.Q(is_house=False), name="one_bot_a_name"
+                fields=["owner", "name"],
+                condition=models.Q(is_house=False) & ~models.Q(name=_DRAFT),
+                name="one_bot_a_name",
             ),
         ]
 
@@ -33,16 +52,26 @@ class Bot(models.Model):
 
     @property
     def entrant_id(self) -> int | None:
-        """Its owner's id, or None for the house, whose bots are rated and paired as strangers."""
+        """Returns its owner's id, or None for the house, whose bots are rated as if unrelated."""
         return None if self.is_house else self.owner_id
 
     def is_open_to(self, user: User | AnonymousUser) -> bool:
-        """Source, logs and notes are for the owner and staff, and only they may change the bot."""
+        """Returns whether the user may read its source, logs and notes: its owner and staff may."""
         return user.is_staff or user.pk == self.owner_id
+
+    def may_be_changed_by(self, user: User | AnonymousUser) -> bool:
+        """Returns whether the user may retire or activate its versions. House bots are fixed."""
+        return self.is_open_to(user) and not self.is_house
+
+
+class VersionQuerySet(models.QuerySet["Version"]):
+    def submitted(self) -> "VersionQuerySet":
+        """Leaves out the versions that were made for practice matches."""
+        return self.exclude(bot__name=_DRAFT)
 
 
 class Version(models.Model):
-    """`owner/name@3`: one upload, which never changes."""
+    """One upload of a bot, written `owner/name@3`. It never changes."""
 
     HOUSE_RUNTIME = HOUSE
     REMOTE_RUNTIME = REMOTE
@@ -54,10 +83,17 @@ class Version(models.Model):
     bundle = models.CharField(max_length=64, blank=True, help_text="SHA-256 of the stored zip.")
     size = models.PositiveBigIntegerField(default=0)
     mended = models.JSONField(default=list, blank=True)
+    requirements = models.JSONField(
+        null=True,
+        blank=True,
+        help_text="The Python libraries that it asked for. With null it sees all of the site's.",
+    )
     is_erased = models.BooleanField(
         default=False, db_default=False, help_text="Its owner has gone, so it never plays again."
     )
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = VersionQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -68,7 +104,8 @@ class Version(models.Model):
         return f"{self.bot}@{self.number}"
 
     def get_absolute_url(self) -> str:
-        return f"{self.bot.get_absolute_url()}#v{self.number}"
+        # The bot's page lists only a few versions, and a browser does not send the fragment.
+        return f"{self.bot.get_absolute_url()}?version={self.number}#v{self.number}"
 
     @property
     def is_upload(self) -> bool:
@@ -76,12 +113,12 @@ class Version(models.Model):
 
     @property
     def is_remote(self) -> bool:
-        """It runs on its owner's machine, and plays through the gateway."""
+        """Returns whether it runs on its owner's machine, and plays through the gateway."""
         return self.runtime == REMOTE
 
 
 class Entry(models.Model):
-    """A version's place in one variant. It is tried and benched for each variant apart."""
+    """A version's place in one variant. It has a trial, and can be benched, in each separately."""
 
     class Status(models.TextChoices):
         TRIAL = "trial", "Waiting for its trial match"
@@ -97,7 +134,9 @@ class Entry(models.Model):
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="entries")
     variant = models.CharField(max_length=40)
     status = models.CharField(max_length=10, choices=Status, default=Status.TRIAL)
-    reason = models.TextField(blank=True, help_text="Why it was rejected or benched.")
+    reason = models.TextField(
+        blank=True, help_text="Why it is off the ladder, or which variants its version dropped."
+    )
     trial = models.OneToOneField(
         "Match", models.PROTECT, null=True, blank=True, related_name="tried_entry"
     )
@@ -132,3 +171,26 @@ class Entry(models.Model):
     @property
     def summary(self) -> str:
         return f"{self.get_status_display()}. {self.reason}".strip()
+
+
+class Build(models.Model):
+    """The build of an upload, which is run once, by the first attempt at a match that needs it."""
+
+    class Status(models.TextChoices):
+        RUNNING = "running"  # for as long as that attempt holds its match; then another takes over
+        SUCCEEDED = "succeeded"
+        FAILED = "failed"  # by the bot's own fault, which rejects the version
+
+    version = models.OneToOneField(Version, models.CASCADE, related_name="build")
+    status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING)
+    match = models.ForeignKey("Match", models.SET_NULL, null=True, related_name="+")
+    attempt = models.PositiveIntegerField()
+    product = models.CharField(max_length=64, blank=True, help_text="SHA-256 of the stored zip.")
+    lock = models.TextField(
+        blank=True, default="", db_default="", help_text="Its libraries' versions and hashes."
+    )
+    log = models.TextField(blank=True, help_text="Private to the bot's owner and staff.")
+    problem = models.TextField(blank=True, db_default="", help_text="Why it failed.")
+
+    def __str__(self) -> str:
+        return f"Build of {self.version}"

@@ -1,3 +1,4 @@
+from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -67,13 +68,19 @@ class Comparison(models.Model):
             return "One of its matches could not be played, so there is no verdict."
         return "It is too early to say." if self.is_running else "It was stopped with no verdict."
 
+    def may_be_stopped_by(self, user: User | AnonymousUser) -> bool:
+        return user.is_staff or user.pk == self.requester_id
+
     def matches(self) -> MatchQuerySet:
         pairs = self.pairs.values_list("first", "second")
         return Match.objects.filter(pk__in=[pk for pair in pairs for pk in pair])
 
 
 class ComparisonPair(models.Model):
-    """The new version has the first seat in `first`, and the old one in `second`."""
+    """Two matches with one seed.
+
+    The new version has the first seat in `first`, the old in `second`.
+    """
 
     comparison = models.ForeignKey(Comparison, models.CASCADE, related_name="pairs", db_index=False)
     number = models.PositiveIntegerField(help_text="From 0.")

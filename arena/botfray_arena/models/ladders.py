@@ -2,9 +2,9 @@ from django.db import models
 from django.urls import reverse
 
 from botfray_arena.models.bots import Version
+from botfray_arena.ratings.confidence import is_provisional
 from botfray_arena.ratings.estimates import Estimate
 from botfray_arena.ratings.live import START_ELO
-from botfray_arena.ratings.settling import is_provisional
 
 
 class Ladder(models.Model):
@@ -15,10 +15,13 @@ class Ladder(models.Model):
     epoch = models.PositiveIntegerField()
     rules_version = models.PositiveIntegerField()
     pack_digest = models.CharField(max_length=64, blank=True)
+    anchor = models.CharField(
+        max_length=40, db_default="greedy", help_text="The house bot that is rated 1500."
+    )
     is_current = models.BooleanField(default=True)
     ledger_length = models.PositiveBigIntegerField(default=0)
     fitted_length = models.PositiveBigIntegerField(default=0)
-    fed_at = models.DateTimeField(null=True, blank=True)
+    fed_at = models.DateTimeField(null=True, blank=True)  # when matchmaking last queued a pairing
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -42,7 +45,7 @@ class Ladder(models.Model):
 
 
 class LedgerEntry(models.Model):
-    """Only ever appended. Every rating can be rebuilt from these rows alone."""
+    """A rated result, or the voiding of one. Rows are only appended, and give every rating."""
 
     ladder = models.ForeignKey(Ladder, models.PROTECT, related_name="ledger")
     sequence = models.PositiveBigIntegerField()
@@ -63,7 +66,7 @@ class LedgerEntry(models.Model):
 
 
 class Rating(models.Model):
-    """What the ledger says of one version. There is none before its first rated match."""
+    """A version's ratings on one ladder. There is no row before its first rated match."""
 
     ladder = models.ForeignKey(Ladder, models.PROTECT, related_name="ratings")
     version = models.ForeignKey(Version, models.PROTECT, related_name="ratings")

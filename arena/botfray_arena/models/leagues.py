@@ -1,12 +1,15 @@
-from functools import cached_property
-from typing import TYPE_CHECKING
+"""A league, its entrants and its audit log. `seasons.py` has what is played."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from django.apps import apps
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from botfray_arena.formats.charter import Charter
+from botfray_arena.formats.config import LeagueConfig
 from botfray_arena.models.accounts import User
 from botfray_arena.models.bots import Bot
 from botfray_arena.models.matches import DataPack
@@ -15,21 +18,50 @@ if TYPE_CHECKING:
     from botfray_arena.models.seasons import Season
 
 
-class Chartered(models.Model):
-    rules = models.JSONField(help_text="The charter.")
+class Configured(models.Model):
+    """A row that holds league settings: a league's own, or those that a season has frozen."""
+
+    rules = models.JSONField(help_text="Its settings, as a LeagueConfig.")
     pack = models.ForeignKey(DataPack, models.PROTECT, null=True, blank=True, related_name="+")
 
     class Meta:
         abstract = True
 
     @cached_property
-    def charter(self) -> Charter:
-        return Charter.model_validate(self.rules)
+    def config(self) -> LeagueConfig:
+        """The settings, parsed from the `rules` column."""
+        return LeagueConfig.model_validate(self.rules)
 
 
-class League(Chartered):
+class LeagueQuerySet(models.QuerySet["League"]):
+    def with_latest_season(self) -> Self:
+        """Fetches each league's latest season with it, so that a list takes two queries in all."""
+        seasons = apps.get_model("arena", "Season").objects
+        newest = seasons.filter(league=models.OuterRef("league")).order_by("-number")
+        latest = seasons.filter(pk=models.Subquery(newest.values("pk")[:1]))
+        return self.select_related("organiser").prefetch_related(
+            models.Prefetch("seasons", latest.select_related("champion__bot__owner"), "_latest")
+        )
+
+    def matching(self, *, game: str = "", organiser: str = "") -> Self:
+        """Filters by game and by organiser's name. An empty value matches every league."""
+        wanted = {"game": game, "organiser__username__iexact": organiser}
+        return self.filter(**{key: value for key, value in wanted.items() if value})
+
+    def involving(self, user: User) -> Self:
+        """Keeps the leagues that the user organises, or in which they have ever had a bot."""
+        entered = Entrant.objects.filter(bot__owner=user).values("league")
+        return self.filter(models.Q(organiser=user) | models.Q(pk__in=entered))
+
+
+class League(Configured):
+    """A competition that runs once or on a schedule. Its settings are for seasons to come."""
+
+    # The statuses that a league has beside those of its seasons.
+    SCHEDULED, PAUSED, CANCELLED = "scheduled", "paused", "cancelled"
+
     organiser = models.ForeignKey(User, models.PROTECT, related_name="leagues")
-    # Copies of what the charter says, to search by.
+    # Copied from the configuration, so that queries can filter by them.
     name = models.CharField(max_length=80)
     game = models.CharField(max_length=40)
 
@@ -41,6 +73,8 @@ class League(Chartered):
     )
     created_at = models.DateTimeField(default=timezone.now)
 
+    objects = LeagueQuerySet.as_manager()
+
     def __str__(self) -> str:
         return self.name
 
@@ -48,32 +82,62 @@ class League(Chartered):
         return reverse("league", args=[self.pk])
 
     def is_run_by(self, user: User | AnonymousUser) -> bool:
+        """Returns whether the user is the league's organiser, or staff."""
         return user.is_staff or user.pk == self.organiser_id
 
     @property
     def revision(self) -> str:
-        """Changes with every edit."""
+        """A value that changes with every edit, by which a form can tell that it is out of date."""
         return str(self.audit.filter(action="edit").count())
 
+    @property
+    def status(self) -> str:
+        """The latest season's status, unless the league is cancelled, paused or yet to begin."""
+        if self.is_cancelled:
+            return League.CANCELLED
+        if self.is_paused:
+            return League.PAUSED
+        season = self.latest_season()
+        return season.status if season else League.SCHEDULED
+
+    @property
+    def has_open_entry(self) -> bool:
+        """Whether anyone may enter a bot, and there is a further season for it to play."""
+        return self.config.entry == "open" and self.next_start is not None
+
+    def listed_entrants(self) -> "models.QuerySet[Entrant]":
+        """Returns the entrants who hold a place: those that are entered or invited."""
+        return self.entrants.filter(status__in=Entrant.LISTED)
+
+    def latest_season(self) -> "Season | None":
+        """Returns the last season to have opened, whether or not it is over."""
+        fetched: list[Season] | None = getattr(self, "_latest", None)
+        if fetched is None:
+            return self.seasons.order_by("number").last()
+        return fetched[0] if fetched else None
+
     def live_season(self) -> "Season | None":
+        """Returns the season that is starting or running. There is at most one."""
         return self.seasons.filter(status__in=self.seasons.model.LIVE).first()
 
     def lock(self) -> None:
-        """Makes changes to this league take turns, for the rest of the transaction."""
+        """Locks the league's row until the transaction ends, and reads it again."""
         self.reload(League.objects.select_for_update(no_key=True))
 
     def reload(self, source: "models.QuerySet[League] | None" = None) -> None:
+        """Reads the row again, and drops what was cached from it."""
         self.refresh_from_db(from_queryset=source)
-        self.__dict__.pop("charter", None)
+        for cached in ("config", "_latest"):
+            self.__dict__.pop(cached, None)
 
 
 class Entrant(models.Model):
-    """A bot's standing place in a league. It plays every season until it leaves."""
+    """A bot's place in a league. The bot plays every season until it leaves."""
 
     class Status(models.TextChoices):
-        INVITED = "invited"  # its owner has not agreed yet
-        ENTERED = "entered"
-        WITHDRAWN = "withdrawn"  # it may enter again
+        INVITED = "invited"  # it holds a place, but its owner has not agreed yet
+        ENTERED = "entered"  # it plays every season
+        WITHDRAWN = "withdrawn"  # it has left, and may enter again
         DISQUALIFIED = "disqualified"  # only the organiser can reinstate it, or enter it again
 
     LISTED = (Status.INVITED, Status.ENTERED)
@@ -99,7 +163,7 @@ class Entrant(models.Model):
 
 
 class AuditEntry(models.Model):
-    """Only ever appended, and public."""
+    """A line of a league's public log. Lines are added, and never removed."""
 
     league = models.ForeignKey(League, models.CASCADE, related_name="audit")
     user = models.ForeignKey(

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -25,6 +26,22 @@ class DataPack(models.Model):
         return self.digest[:12]
 
 
+class Challenge(models.Model):
+    """Unrated matches that an owner asked for between two versions, one from each seat."""
+
+    requester = models.ForeignKey(User, models.PROTECT, related_name="+")
+    challenger = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    opponent = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    variant = models.CharField(max_length=40)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.challenger} against {self.opponent}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("challenge-result", args=[self.pk])
+
+
 def players_prefetch() -> "models.Prefetch[str]":
     return models.Prefetch("seats", Seat.objects.select_related("version__bot__owner"))
 
@@ -34,12 +51,21 @@ class MatchQuerySet(models.QuerySet["Match"]):
         return self.filter(status__in=[Match.Status.QUEUED, Match.Status.RUNNING])
 
     def waiting(self) -> "MatchQuerySet":
-        """Those that are queued, apart from a paused league's."""
+        """Returns the queued matches, apart from those of a paused league."""
         return self.filter(status=Match.Status.QUEUED, is_paused=False)
 
     def ready(self) -> "MatchQuerySet":
-        """Those that a worker may take now."""
+        """Returns the matches that a worker may claim now."""
         return self.waiting().filter(not_before__lte=timezone.now())
+
+    def listed(self) -> "MatchQuerySet":
+        """Returns the matches that anybody may see."""
+        return self.exclude(kind=Match.Kind.PRACTICE)
+
+    def visible_to(self, user: User | AnonymousUser) -> "MatchQuerySet":
+        if user.is_staff:
+            return self
+        return self.filter(~models.Q(kind=Match.Kind.PRACTICE) | models.Q(requester=user.pk or 0))
 
     def with_players(self) -> "MatchQuerySet":
         return self.prefetch_related(players_prefetch())
@@ -47,9 +73,10 @@ class MatchQuerySet(models.QuerySet["Match"]):
 
 class Match(models.Model):
     class Kind(models.TextChoices):
-        """In the order in which workers take them."""
+        """Why a match is played. Workers take the kinds in this order."""
 
         TRIAL = "trial"
+        PRACTICE = "practice"  # a draft against a house bot, which only its owner sees
         LEAGUE = "league"
         CHALLENGE = "challenge"
         COMPARISON = "comparison"
@@ -72,6 +99,9 @@ class Match(models.Model):
     seed = models.CharField(max_length=40, help_text="Secret until the match is over.")
     ladder = models.ForeignKey(
         Ladder, models.PROTECT, null=True, blank=True, help_text="Where it is rated, if it is."
+    )
+    challenge = models.ForeignKey(
+        Challenge, models.PROTECT, null=True, blank=True, related_name="matches"
     )
 
     # Its place in the queue.
@@ -150,7 +180,7 @@ class Match(models.Model):
 
     @property
     def sides(self) -> list["Seat"]:
-        """The first seat of each side."""
+        """Returns the first seat of each side."""
         return [seat for seat in self.seats.all() if seat.number == seat.side]
 
     @property
@@ -163,6 +193,8 @@ class Match(models.Model):
 
 
 class Seat(models.Model):
+    """One version's place in a match, and its result there."""
+
     match = models.ForeignKey(Match, models.CASCADE, related_name="seats", db_index=False)
     number = models.PositiveSmallIntegerField()
     side = models.PositiveSmallIntegerField()
@@ -221,13 +253,14 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
 
 
 class Worker(models.Model):
-    """What a Celery worker last said of itself."""
+    """What a Celery worker reported in its last heartbeat."""
 
     name = models.CharField(max_length=200, unique=True)
     slots = models.PositiveIntegerField()
     upload_problem = models.TextField(blank=True, help_text="Why it cannot run uploaded bots.")
     runtimes = models.JSONField(default=dict, help_text="The version of each that it has.")
     missing_runtimes = models.JSONField(default=dict, help_text="Why it lacks each of the others.")
+    games = models.JSONField(null=True, help_text="The ids of the games that it has installed.")
     seen_at = models.DateTimeField()
 
     objects = WorkerQuerySet.as_manager()

@@ -4,7 +4,7 @@ from botfray_arena.models.bots import Version
 
 
 class Gateway(models.Model):
-    """What a gateway last said of itself."""
+    """What a gateway reported of itself in its last heartbeat."""
 
     relay = models.CharField(max_length=300, unique=True, help_text="Where workers dial it.")
     key = models.CharField(max_length=64, help_text="What workers must show there.")
@@ -18,7 +18,7 @@ class Gateway(models.Model):
 
 
 class Presence(models.Model):
-    """What a gateway last said of a remote version."""
+    """A remote version's connection, as its gateway last reported it."""
 
     version = models.OneToOneField(Version, models.CASCADE, related_name="presence")
     gateway = models.ForeignKey(Gateway, models.SET_NULL, null=True)

@@ -1,20 +1,22 @@
+"""A season, and what it is made of: participants, groups, ties and fixtures."""
+
 from django.db import models
 from django.urls import reverse
 
 from botfray_arena.formats import ties
 from botfray_arena.models.bots import Bot, Version
-from botfray_arena.models.leagues import Chartered, League
+from botfray_arena.models.leagues import Configured, League
 from botfray_arena.models.matches import Match
 
 
-class Season(Chartered):
-    """One run of a league."""
+class Season(Configured):
+    """One run of a league, under the settings that held when its entry closed."""
 
     class Status(models.TextChoices):
         STARTING = "starting"  # entry has closed; it waits for its start, or for trials
         RUNNING = "running"
         FINISHED = "finished"
-        CANCELLED = "cancelled"  # by the organiser, or for want of entrants
+        CANCELLED = "cancelled"  # by the organiser, or because it had too few entrants
 
     LIVE = (Status.STARTING, Status.RUNNING)
 
@@ -49,7 +51,7 @@ class Season(Chartered):
 
 
 class Participant(models.Model):
-    """An entrant in one season. The formats know it by its id."""
+    """An entrant in one season, with its frozen version. `formats` identifies it by its id."""
 
     class Status(models.TextChoices):
         PLAYING = "playing"
@@ -85,6 +87,7 @@ class Participant(models.Model):
 
     @property
     def is_gone(self) -> bool:
+        """Whether it has been withdrawn or disqualified."""
         return self.status != Participant.Status.PLAYING
 
 
@@ -152,6 +155,7 @@ class Tie(models.Model):
         return reverse("tie", args=[self.pk])
 
     def plain(self) -> ties.Tie:
+        """Returns the tie as a plain value, which the pure functions of `formats` take."""
         result = ties.Result(tuple(self.scores), tuple(self.ranks), frozenset(self.absent))
         decided = result if self.is_decided else None
         return ties.Tie(self.key, self.round, tuple(self.entrants), self.through, decided)
@@ -176,4 +180,5 @@ class Fixture(models.Model):
 
     @property
     def counts(self) -> bool:
+        """Whether the match counts towards its tie, being neither void nor cancelled."""
         return not self.match.is_void and self.match.status != Match.Status.CANCELLED

@@ -1,1 +1,1 @@
-"""The mathematics of ratings and pairing. Pure functions, with no Django."""
+"""The mathematics of ratings and pairing, as pure functions that do not use Django."""

@@ -39,16 +39,17 @@ class Estimate:
 
     @property
     def is_moved_by_pooling(self) -> bool:
-        """If so, it has been lucky or unlucky, or it truly differs from its peers."""
+        """Returns whether pooling changed the rating, which suggests luck or a true difference."""
         return abs(self.elo - self.own_elo) > POOLING_TOLERANCE
 
 
 def estimate_ratings(
     fit: Fit, origins: Mapping[int, Origin], anchor: int | None
 ) -> dict[int, Estimate]:
-    """By version. `origins` has those that have played, in the order of their first matches.
+    """Returns the estimate of each version that has played, by its id.
 
-    The field is each bot's newest version, so that nothing but the ledger decides a rating.
+    `origins` lists them in the order of their first matches. The field is each bot's newest
+    version, so that nothing but the ledger decides a rating.
     """
     versions = list(origins)
     newest = {origin.bot: version for version, origin in origins.items()}
@@ -70,7 +71,7 @@ def estimate_ratings(
 
 
 def _pooled(strengths: Floats, variances: Floats) -> Floats:
-    """The posterior mean of each of one owner's versions, given what each showed by itself.
+    """Returns the posterior mean of each of one owner's versions, given what each showed alone.
 
     A version's prior comes from its peers, by the random-effects model of meta-analysis, averaged
     over how much they might truly differ.

@@ -33,7 +33,10 @@ _SEAT_TERMS = (MAX_SEATS + 1) * MAX_SEATS
 
 @dataclass(frozen=True)
 class Fit:
-    """The arrays are in Elo, about the prior's mean, in the order of `index`."""
+    """The fitted strengths.
+
+    The arrays are in Elo about the prior's mean, in the order of `index`.
+    """
 
     index: Mapping[int, int]
     strengths: Floats
@@ -41,18 +44,18 @@ class Fit:
     information: Floats  # each version's precision, if all the others were known exactly
 
     def elo(self, version: int, anchor: int | None) -> float:
-        """On the scale where `anchor` is 1500. With no anchor, the prior's mean is."""
+        """Returns a version's Elo, on the scale where `anchor` (or the prior's mean) is 1500."""
         zero = 0.0 if anchor is None else self.strengths[self.index[anchor]]
         return float(START_ELO + self.strengths[self.index[version]] - zero)
 
     def contrasts(
         self, versions: Sequence[int], field: Sequence[int], is_rival: NDArray[np.bool_]
     ) -> Floats:
-        """For each version, the row that takes its rivals' weighted mean from its strength.
+        """Returns, for each version, the row that subtracts its rivals' mean from its strength.
 
-        That difference is its place in the field. A rival counts by how much is known of it, if it
-        is within range. So neither a newcomer nor a bot that everyone beats blurs the place of the
-        others. `is_rival` is by version, and then by member of the field.
+        That difference is its place in the field. A rival within range is weighted by how much is
+        known of it. So neither a newcomer nor a bot that everyone beats blurs the place of the
+        others. `is_rival` is indexed by version, and then by member of the field.
         """
         own, others = ([self.index[version] for version in each] for each in (versions, field))
         gaps = self.strengths[own, None] - self.strengths[others]
@@ -71,9 +74,10 @@ def fit_ratings(
     prior_sd: float = PRIOR_SD,
     seat_sd: float = SEAT_PRIOR_SD,
 ) -> Fit:
-    """`predecessors` has every version as a key, whether or not it has played.
+    """Returns the most probable strengths given the results, with their covariance.
 
-    `results` may be a `Counter`, which is quicker where many are the same.
+    `predecessors` has every version as a key, whether or not it has played. `results` may be a
+    `Counter`, which is quicker where many are the same.
     """
     index = {version: place for place, version in enumerate(sorted(predecessors))}
     versions, size = len(index), len(index) + _SEAT_TERMS
@@ -111,7 +115,7 @@ def fit_ratings(
 
 
 def _lineage(predecessors: Mapping[int, int | None], index: Mapping[int, int]) -> Floats:
-    """The precision of a prior in which each version is one standard step from its predecessor."""
+    """Returns the precision of a prior that puts each version one step from its predecessor."""
     steps = np.eye(len(index))
     for version, predecessor in predecessors.items():
         if predecessor is not None:
@@ -120,7 +124,10 @@ def _lineage(predecessors: Mapping[int, int | None], index: Mapping[int, int]) -
 
 
 def _pairs(results: Iterable[Sides], versions: Ints) -> tuple[Ints, Floats, Floats]:
-    """For each pair: the columns of both versions and both seats, its weight, the first's score."""
+    """Splits results into pairs, and returns each pair's columns, weight and first side's score.
+
+    The columns are those of both versions and of both seats.
+    """
     by_size: dict[int, list[int]] = {}
     for sides in results:
         flat = by_size.setdefault(len(sides), [])

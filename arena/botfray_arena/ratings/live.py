@@ -20,6 +20,7 @@ def expected_score(elo: float, opponent: float) -> float:
 
 
 def k_factor(matches: int) -> float:
+    """Returns the most that one match can move a rating, which shrinks as a version plays more."""
     return min(64.0, max(8.0, 700 / (matches + 4)))
 
 
@@ -28,7 +29,10 @@ def pair_score(rank: int, other: int) -> float:
 
 
 def elo_changes(sides: Sides, standings: Mapping[int, Standing]) -> dict[int, float]:
-    """By version. One that holds several sides gains nothing from beating itself."""
+    """Returns each version's change of Elo.
+
+    One that holds several sides gains nothing from itself.
+    """
     changes = dict.fromkeys((version for version, _ in sides), 0.0)
     for (version, rank), (opponent, other_rank) in permutations(sides, 2):
         if version != opponent:
@@ -41,7 +45,7 @@ def elo_changes(sides: Sides, standings: Mapping[int, Standing]) -> dict[int, fl
 
 
 def points_won(sides: Sides, version: int) -> float:
-    """From 0 to 1: the share of its pairs against other versions that this version won."""
+    """Returns the share, from 0 to 1, of its pairs against other versions that this version won."""
     scores = [
         pair_score(rank, other_rank)
         for (own, rank), (opponent, other_rank) in permutations(sides, 2)

@@ -22,7 +22,7 @@ class Candidate:
 
 
 class Pairer:
-    """Tell it of every match that is made with `expect`, and it counts that one as played."""
+    """Picks pairings from a fit, allowing for the matches that are queued but not yet fitted."""
 
     def __init__(self, fit: Fit, candidates: Sequence[Candidate], rng: Random) -> None:
         self._candidates = candidates
@@ -45,6 +45,7 @@ class Pairer:
         self._may_meet: NDArray[np.bool_] = owners[:, None] != owners
 
     def expect(self, versions: Sequence[int], matches: int = 1) -> None:
+        """Narrows the uncertainty as if these versions had already played each other."""
         places = [self._places[version] for version in versions if version in self._places]
         for first, second in combinations(places, 2):
             information = matches * 2 / len(versions) * self._information[first, second]
@@ -53,7 +54,7 @@ class Pairer:
             self._covariance -= np.outer(pull, pull) * information / (1 + information * variance)
 
     def pick(self, side_counts: Sequence[int]) -> list[int]:
-        """The versions for one table, or none if the field cannot fill one."""
+        """Returns the versions for one match, by side, or an empty list if there are too few."""
         pulls = self._contrasts @ self._covariance
         gains = (
             self._information
@@ -82,6 +83,6 @@ class Pairer:
 
 
 def _differences(matrix: Floats) -> Floats:
-    """For a covariance, the variance of each pair's difference."""
+    """Returns the variance of each pair's difference, given their covariance matrix."""
     diagonal = np.diag(matrix)
     return np.maximum(diagonal[:, None] + diagonal - 2 * matrix, 0)

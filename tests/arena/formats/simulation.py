@@ -3,8 +3,11 @@
 from dataclasses import replace
 
 from botfray.results import share_of_points
-from botfray_arena.formats import series
-from botfray_arena.formats.stage import due_ties
+from botfray_arena.formats.stages import due_ties
+from botfray_arena.formats.ties import (
+    decide_tie,
+    matches_wanted,
+)
 
 
 def higher_seed_wins(tie, present):
@@ -12,7 +15,7 @@ def higher_seed_wins(tie, present):
 
 
 def by_chance(rng):
-    """Wins, draws, and matches that everyone forfeits."""
+    """Returns random points for a match: a win, a draw, or a forfeit by everyone."""
 
     def play(tie, present):
         if rng.random() < 0.05:
@@ -45,8 +48,8 @@ class Run:
                 no_shows = set(rng.sample(tie.entrants, rng.randint(1, len(tie.entrants))))
             absent = no_shows | self.gone
             present = [entrant for entrant in tie.entrants if entrant not in absent]
-            while wanted := series.matches_wanted(stage, tie, played, absent):
+            while wanted := matches_wanted(stage, tie, played, absent):
                 played += [play(tie, present) for _ in range(wanted)]
             self.matches += len(played)
-            result = series.decide(tie, self.field, played, no_shows, self.gone)
+            result = decide_tie(tie, self.field, played, no_shows, self.gone)
             self.ties[place] = replace(tie, result=result)

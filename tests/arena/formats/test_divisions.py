@@ -3,8 +3,8 @@
 from itertools import count
 from random import Random
 
+from botfray_arena.formats.config import Stage
 from botfray_arena.formats.divisions import DOWN, UP, draw_divisions, moves
-from botfray_arena.formats.rules import Stage
 
 STAGES = [Stage(format="round_robin")]
 

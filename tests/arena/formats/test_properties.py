@@ -7,9 +7,9 @@ from random import Random
 import pytest
 import rustworkx
 
-from botfray_arena.formats.rules import Stage
-from botfray_arena.formats.stage import due_ties, most_matches
-from botfray_arena.formats.standings import table
+from botfray_arena.formats.config import Stage
+from botfray_arena.formats.stages import due_ties, most_matches
+from botfray_arena.formats.standings import rank_group
 from tests.arena.formats.simulation import Run, by_chance
 
 FIELDS = range(2, 34)
@@ -38,7 +38,7 @@ def runs(name, mishap):
 def test_it_ends_with_one_champion_and_everyone_placed(name, mishap):
     stage = STAGES[name]
     for run in runs(name, mishap):
-        rows = table(stage, run.field, run.ties, run.gone)
+        rows = rank_group(stage, run.field, run.ties, run.gone)
         assert sorted(row.entrant for row in rows) == run.field
         assert [row.rank for row in rows].count(1) == 1
         assert rows[0].rank == 1
@@ -58,7 +58,7 @@ def test_everyone_but_the_winner_of_a_bracket_has_lost_all_its_lives(name, lives
         assert losses[winner] < lives
         assert all(losses[entrant] == lives for entrant in run.field if entrant != winner)
         if winner not in run.gone:
-            assert table(STAGES[name], run.field, run.ties, run.gone)[0].entrant == winner
+            assert rank_group(STAGES[name], run.field, run.ties, run.gone)[0].entrant == winner
 
 
 @pytest.mark.parametrize("name", ["single", "third place", "double", "heats of 4", "round robin"])
@@ -68,7 +68,7 @@ def test_with_no_upsets_the_top_two_seeds_finish_first_and_second(name):
 
     for entrants in FIELDS:
         run = Run(STAGES[name], entrants, by_seed)
-        rows = table(STAGES[name], run.field, run.ties)
+        rows = rank_group(STAGES[name], run.field, run.ties)
         assert [(row.entrant, row.rank) for row in rows[:2]] == [(1, 1), (2, 2)]
 
 

@@ -3,9 +3,8 @@
 import pytest
 
 from botfray_arena.formats import brackets, round_robin
-from botfray_arena.formats.rules import Stage
-from botfray_arena.formats.standings import table
-from botfray_arena.formats.tie_breaks import Encounter, card_values
+from botfray_arena.formats.config import Stage
+from botfray_arena.formats.standings import Encounter, rank_group, tie_break_values
 from botfray_arena.formats.ties import Result, Tie
 from tests.arena.formats.simulation import Run
 
@@ -145,8 +144,10 @@ def test_tie_breaks_agree_with_fide_exercises(tie_break):
             return Encounter(points, int(cell[2:]))
         return Encounter(points, stayed_away=points < 1)
 
-    cards = {player: list(map(encounter, cells)) for player, cells in SWISS_CELLS.items()}
-    assert list(card_values(tie_break, cards).values()) == numbers(SWISS_TIE_BREAKS[tie_break])
+    records = {player: list(map(encounter, cells)) for player, cells in SWISS_CELLS.items()}
+    assert list(tie_break_values(tie_break, records).values()) == numbers(
+        SWISS_TIE_BREAKS[tie_break]
+    )
 
 
 @pytest.mark.parametrize("tie_break", ["buchholz", "sonneborn_berger"])
@@ -165,7 +166,7 @@ def test_a_swiss_table_gives_fide_figures_from_its_ties(tie_break):
                 ranks = {"+": (1, 2), "=": (1, 1), "-": (2, 1)}[cell[0]]
                 absent = frozenset([(player, rival)[ranks.index(2)]] if cell[1] == "F" else ())
                 ties.append(Tie("", number, (player, rival), result=Result((0, 0), ranks, absent)))
-    rows = table(Stage(format="swiss"), list(SWISS_CELLS), ties, gone={12})
+    rows = rank_group(Stage(format="swiss"), list(SWISS_CELLS), ties, gone={12})
     found = {row.entrant: row.tie_breaks[tie_break] for row in rows if row.entrant not in unlike}
     wanted = numbers(SWISS_TIE_BREAKS[tie_break])
     assert len(found) == 9

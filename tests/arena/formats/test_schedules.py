@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from botfray_arena.formats.schedules import Schedule
+from botfray_arena.formats.config import Schedule
 
 
 def utc(text):

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from botfray_arena.formats import swiss
-from botfray_arena.formats.rules import Stage
+from botfray_arena.formats.config import Stage
 from tests.arena.formats.simulation import Run, by_chance
 
 
@@ -44,7 +44,7 @@ def possible_rounds(fresh, byes):
 
 @cache
 def can_play(rounds, fresh, byes):
-    """By trying everything."""
+    """Works out the answer by brute force."""
     if rounds == 0:
         return True
     opponents = Counter(each for pair in fresh for each in pair)

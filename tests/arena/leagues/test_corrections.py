@@ -5,23 +5,23 @@ from functools import partial
 import pytest
 
 from botfray.errors import BotfrayError
-from botfray_arena.leagues import actions, corrections, fixtures
+from botfray_arena.leagues import actions, corrections, play
+from botfray_arena.leagues.actions import start_season
 from botfray_arena.leagues.entrants import enter_bot
-from botfray_arena.leagues.exports import standing_rows
-from botfray_arena.leagues.founding import start_season
+from botfray_arena.leagues.results import standing_rows
 from botfray_arena.models import Match, Rating
 from tests.rigs.arena import claim, finish, record
 from tests.rigs.leagues import (
-    beat,
     field_of,
-    found,
     latest,
+    make_league,
     names,
     order,
     play_out,
     play_round,
     points,
     queued,
+    tick_leagues,
     upset,
 )
 
@@ -29,7 +29,7 @@ GROUPS = [{"format": "round_robin", "groups": 2, "advance": 2}, {"format": "sing
 
 
 def test_a_voided_match_is_played_again_in_the_same_seats_and_leaves_the_ratings(staff):
-    league = found(staff, ["house/greedy", "house/random"], best_of=2, rated=True)
+    league = make_league(staff, ["house/greedy", "house/random"], best_of=2, rated=True)
     first, _ = play_out()
     corrections.void_match(staff, league, first.pk)
     (again,) = queued()
@@ -46,7 +46,7 @@ def test_a_voided_match_is_played_again_in_the_same_seats_and_leaves_the_ratings
 
 
 def test_voiding_in_a_bracket_undoes_only_what_was_built_on_it(alice):
-    league = found(alice, 8, format="single_elimination")
+    league = make_league(alice, 8, format="single_elimination")
     opener = play_round()[0]  # b01 beats b08
     play_round()
     final = claim(queued()[0])
@@ -63,7 +63,7 @@ def test_voiding_in_a_bracket_undoes_only_what_was_built_on_it(alice):
 
 def test_voiding_a_group_match_draws_the_next_stage_again(alice):
     first = {"format": "round_robin", "advance": 2}
-    league = found(alice, 3, stages=[first, {"format": "single_elimination"}])
+    league = make_league(alice, 3, stages=[first, {"format": "single_elimination"}])
     decider = next(match for match in play_out() if "b01" not in names(match))
     corrections.void_match(alice, league, decider.pk)
     play_round(upset)
@@ -71,7 +71,7 @@ def test_voiding_a_group_match_draws_the_next_stage_again(alice):
 
 
 def test_a_failed_match_can_be_replayed_but_not_one_from_the_archive(alice):
-    league = found(alice, 2)
+    league = make_league(alice, 2)
     failed = queued()[0]
     Match.objects.update(status="failed")
     corrections.void_match(alice, league, failed.pk)
@@ -82,7 +82,7 @@ def test_a_failed_match_can_be_replayed_but_not_one_from_the_archive(alice):
 
 
 def test_a_preview_says_what_the_void_then_does_and_changes_nothing(alice):
-    league = found(alice, 4, format="single_elimination")
+    league = make_league(alice, 4, format="single_elimination")
     opener, _, final = play_out()
     void = partial(corrections.void_match, alice, league, opener.pk)
     shown = corrections.preview(void)
@@ -97,7 +97,7 @@ def test_a_preview_says_what_the_void_then_does_and_changes_nothing(alice):
 
 @pytest.mark.parametrize("stages", [GROUPS, GROUPS[1:]], ids=["groups", "bracket"])
 def test_voiding_the_loss_of_a_bot_that_has_left_says_so_and_keeps_the_final(alice, stages):
-    league = found(alice, 6, stages=stages)
+    league = make_league(alice, 6, stages=stages)
     loss = next(match for match in play_round() if "b06" in names(match))
     actions.withdraw_entrant(alice, league, "alice/b06")
     play_out()
@@ -111,7 +111,7 @@ def test_voiding_the_loss_of_a_bot_that_has_left_says_so_and_keeps_the_final(ali
 
 
 def test_voiding_the_win_of_a_bot_that_has_left_lets_its_opponent_through(alice):
-    league = found(alice, 4, format="single_elimination")
+    league = make_league(alice, 4, format="single_elimination")
     opener = play_round()[0]
     actions.withdraw_entrant(alice, league, "alice/b01")
     corrections.void_match(alice, league, opener.pk)
@@ -119,7 +119,7 @@ def test_voiding_the_win_of_a_bot_that_has_left_lets_its_opponent_through(alice)
 
 
 def test_a_voided_match_is_played_again_though_the_others_would_settle_its_tie(alice):
-    league = found(alice, 2, format="single_elimination", best_of=2)
+    league = make_league(alice, 2, format="single_elimination", best_of=2)
     play_round(lambda match: [1, 2])
     last = play_out()[-1]
     corrections.void_match(alice, league, last.pk)
@@ -127,9 +127,9 @@ def test_a_voided_match_is_played_again_though_the_others_would_settle_its_tie(a
 
 
 def test_a_match_that_both_forfeited_can_be_played_again(alice):
-    league = found(alice, 2)
+    league = make_league(alice, 2)
     crashed = finish(queued()[0], [1, 1], faulty=[0, 1])
-    beat()
+    tick_leagues()
     corrections.void_match(alice, league, crashed.pk)
     play_out()
     assert points(league) == {"b01": 1, "b02": 0}
@@ -153,9 +153,9 @@ FOUR = {"game": "tactical-tech", "variant": "four"}
 )
 def test_a_reinstated_bot_ends_as_if_it_had_never_been_disqualified(alice, values, rounds_before):
     entrants = field_of(alice, 5, **FOUR if "game" in values else {})
-    undisturbed = found(alice, entrants, **values)
+    undisturbed = make_league(alice, entrants, **values)
     play_out()
-    league = found(alice, entrants, **values)
+    league = make_league(alice, entrants, **values)
     for _ in range(rounds_before):
         play_round()
     actions.disqualify_entrant(alice, league, "alice/b01")
@@ -171,7 +171,7 @@ def test_a_reinstated_bot_ends_as_if_it_had_never_been_disqualified(alice, value
 
 
 def test_reinstating_gives_back_a_title_in_the_archive_and_plays_nothing_there(alice):
-    league = found(alice, 3)
+    league = make_league(alice, 3)
     play_out()
     actions.disqualify_entrant(alice, league, "alice/b01")
     start_season(alice, league)
@@ -181,7 +181,7 @@ def test_reinstating_gives_back_a_title_in_the_archive_and_plays_nothing_there(a
 
 
 def test_reinstating_does_not_make_up_for_an_owners_consent(alice, bob):
-    league = found(alice, field_of(bob, 3), schedule={"cron": "0 0 * * *"})
+    league = make_league(alice, field_of(bob, 3), schedule={"cron": "0 0 * * *"})
     for name in ("bob/b02", "bob/b03"):
         enter_bot(bob, league, name)
     actions.withdraw_entrant(bob, league, "bob/b02")
@@ -194,7 +194,7 @@ def test_reinstating_does_not_make_up_for_an_owners_consent(alice, bob):
 
 
 def test_a_bot_that_left_between_seasons_plays_a_voided_match_unless_withdrawn_again(alice):
-    league = found(alice, 4, format="single_elimination")
+    league = make_league(alice, 4, format="single_elimination")
     semi = play_out()[0]
     actions.withdraw_entrant(alice, league, "alice/b04")
     corrections.void_match(alice, league, semi.pk)
@@ -204,15 +204,17 @@ def test_a_bot_that_left_between_seasons_plays_a_voided_match_unless_withdrawn_a
 
 
 def test_reinstating_leaves_a_heat_that_the_bot_did_not_come_to(alice, clock, monkeypatch):
-    monkeypatch.setattr(fixtures, "is_available", lambda version: version.bot.name != "b01")
-    league = found(alice, field_of(alice, 4, **FOUR), format="heats", no_show_minutes=0, **FOUR)
+    monkeypatch.setattr(play, "is_available", lambda version: version.bot.name != "b01")
+    league = make_league(
+        alice, field_of(alice, 4, **FOUR), format="heats", no_show_minutes=0, **FOUR
+    )
     assert len(play_out()) == 1
     actions.disqualify_entrant(alice, league, "alice/b01")
     assert corrections.reinstate_entrant(alice, league, "alice/b01").undone == []
 
 
 def test_a_bot_whose_place_has_been_taken_gets_its_title_back(alice):
-    league = found(alice, 2, max_entrants=2)
+    league = make_league(alice, 2, max_entrants=2)
     play_out()
     actions.disqualify_entrant(alice, league, "alice/b01")
     enter_bot(alice, league, "house/greedy")
@@ -222,11 +224,11 @@ def test_a_bot_whose_place_has_been_taken_gets_its_title_back(alice):
 
 
 def test_a_bot_that_missed_an_archived_final_does_not_take_its_title(alice):
-    league = found(alice, field_of(alice, 8, **FOUR), format="heats", **FOUR)
+    league = make_league(alice, field_of(alice, 8, **FOUR), format="heats", **FOUR)
     heats = [claim(match) for match in queued()]
     actions.pause_league(alice, league)
     assert all(map(record, heats))
-    beat()
+    tick_leagues()
     actions.disqualify_entrant(alice, league, "alice/b01")
     actions.resume_league(alice, league)
     play_out()

@@ -3,10 +3,10 @@
 import pytest
 
 from botfray_arena.leagues import actions
+from botfray_arena.leagues.actions import start_season
 from botfray_arena.leagues.entrants import enter_bot
-from botfray_arena.leagues.exports import standing_rows
-from botfray_arena.leagues.founding import start_season
-from tests.rigs.leagues import accepted, found, latest, order, play_out
+from botfray_arena.leagues.results import standing_rows
+from tests.rigs.leagues import accepted, latest, make_league, order, play_out
 
 TWO_STAGES = [{"format": "round_robin", "advance": 2}, {"format": "single_elimination"}]
 
@@ -22,7 +22,7 @@ def next_season(organiser, league):
 
 @pytest.mark.parametrize("stages", [[{"format": "round_robin"}], TWO_STAGES], ids=["one", "two"])
 def test_those_who_are_marked_are_those_who_change_division(alice, stages):
-    league = found(alice, 7, divisions=2, promote=2, stages=stages)
+    league = make_league(alice, 7, divisions=2, promote=2, stages=stages)
     assert moves(latest(league)) == {}
     play_out()
     assert moves(latest(league)) == {"b04": "relegated", "b05": "promoted"}
@@ -42,7 +42,7 @@ def test_those_who_are_marked_are_those_who_change_division(alice, stages):
     ],
 )
 def test_a_promotion_and_a_relegation_hold_when_others_join_or_leave(alice, leave, join, top):
-    league = found(alice, 6, divisions=2)
+    league = make_league(alice, 6, divisions=2)
     play_out()
     first = latest(league)
     for name in leave:
@@ -55,7 +55,7 @@ def test_a_promotion_and_a_relegation_hold_when_others_join_or_leave(alice, leav
 
 
 def test_a_relegated_bot_with_no_division_to_go_to_is_reprieved(alice):
-    league = found(alice, 6, divisions=2)
+    league = make_league(alice, 6, divisions=2)
     play_out()
     first = latest(league)
     for name in ("alice/b05", "alice/b06"):
@@ -67,7 +67,7 @@ def test_a_relegated_bot_with_no_division_to_go_to_is_reprieved(alice):
 
 
 def test_a_disqualification_passes_a_promotion_on(alice):
-    league = found(alice, 6, divisions=2)
+    league = make_league(alice, 6, divisions=2)
     play_out()
     actions.disqualify_entrant(alice, league, "alice/b04")
     assert moves(latest(league)) == {"b03": "relegated", "b05": "promoted"}
@@ -75,7 +75,7 @@ def test_a_disqualification_passes_a_promotion_on(alice):
 
 
 def test_leaving_and_coming_back_is_no_way_around_relegation(alice):
-    league = found(alice, 4, divisions=2)
+    league = make_league(alice, 4, divisions=2)
     actions.withdraw_entrant(alice, league, "alice/b02")
     play_out()
     for name in ("b02", "m", "n", "o"):
@@ -85,7 +85,7 @@ def test_leaving_and_coming_back_is_no_way_around_relegation(alice):
 
 
 def test_a_bot_that_stayed_up_is_not_sent_down_to_fill_a_division(alice):
-    league = found(alice, 7, divisions=2)
+    league = make_league(alice, 7, divisions=2)
     play_out()
     for name in ("b05", "b06", "b07"):
         actions.withdraw_entrant(alice, league, f"alice/{name}")

@@ -4,25 +4,25 @@ import pytest
 
 from botfray.errors import BotfrayError
 from botfray_arena.leagues.actions import withdraw_entrant
-from botfray_arena.leagues.exports import standing_rows
+from botfray_arena.leagues.results import standing_rows
 from tests.rigs.leagues import (
-    beat,
     field_of,
-    found,
     latest,
+    make_league,
     names,
     order,
     play_out,
     play_round,
     points,
     queued,
+    tick_leagues,
 )
 
 FOUR_SIDES = {"game": "tactical-tech", "variant": "four"}
 
 
 def heats(organiser, count, **values):
-    return found(
+    return make_league(
         organiser,
         field_of(organiser, count, **FOUR_SIDES),
         **FOUR_SIDES | {"format": "heats"} | values,
@@ -51,7 +51,7 @@ def test_a_short_table_is_filled_by_the_house_whose_place_does_not_count(alice):
 def test_a_table_plays_on_without_one_who_withdraws(alice, rounds):
     league = heats(alice, 4, rounds=rounds)
     withdraw_entrant(alice, league, "alice/b01")
-    beat()
+    tick_leagues()
     assert [names(match) for match in play_out()] == [["b02", "b03", "b04", "random"]]
     assert order(league) == ["b02", "b03", "b04", "b01"]
     assert points(league) == pytest.approx(
@@ -70,7 +70,7 @@ def test_a_format_that_does_not_fit_the_variant_is_refused(alice, values, reason
 
 def test_an_entrant_takes_both_seats_of_its_team(alice):
     teams = {"game": "tech", "variant": "teams"}
-    league = found(alice, field_of(alice, 2, **teams), **teams)
+    league = make_league(alice, field_of(alice, 2, **teams), **teams)
     (match,) = play_out()
     assert [seat.bot.name for seat in match.seats.all()] == ["b01", "b02", "b01", "b02"]
     assert points(league) == {"b01": 1, "b02": 0}

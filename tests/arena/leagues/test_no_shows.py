@@ -3,10 +3,10 @@
 import pytest
 
 from botfray_arena.bots import remote
-from botfray_arena.matches.waking import report_worker
 from botfray_arena.models import Tie
+from botfray_arena.workers import report_worker
 from tests.rigs.arena import claim, enter, record, upload
-from tests.rigs.leagues import accepted, beat, found, latest, queued
+from tests.rigs.leagues import accepted, latest, make_league, queued, tick_leagues
 
 ONLINE = remote.Streams(1, 1)
 
@@ -16,11 +16,11 @@ def start_gateway():
 
 
 def keep_running(gateway, clock, seconds, online=()):
-    """The gateway reports as often as it must, and then there is one tick."""
+    """Lets time pass while the gateway keeps reporting, and then runs one tick."""
     for _ in range(seconds // 10):
         clock.wait(seconds=10)
         remote.report_presences(gateway, {version.pk: ONLINE for version in online}, [])
-    beat()
+    tick_leagues()
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def gateway(arena, clock):
 
 
 def cup(alice, rival="house/greedy", minutes=2):
-    return found(alice, ["alice/far", rival], allow_remote=True, no_show_minutes=minutes)
+    return make_league(alice, ["alice/far", rival], allow_remote=True, no_show_minutes=minutes)
 
 
 def test_a_remote_bot_forfeits_by_staying_away_from_a_running_gateway(alice, far, gateway, clock):
@@ -57,7 +57,7 @@ def test_the_wait_begins_again_when_the_gateway_is_back(
     if how == "stopped":
         remote.close_gateway(gateway)
     clock.wait(hours=1)
-    beat()
+    tick_leagues()
     gateway = start_gateway()
     keep_running(gateway, clock, 140)
     assert not Tie.objects.get().is_decided
@@ -99,24 +99,24 @@ def test_a_bot_that_drops_out_at_its_rivals_deadline_is_no_no_show(alice, far, g
 
 @pytest.fixture
 def trial(alice, clock):
-    """Of an entrant's second version, which was uploaded in time for a season that is due."""
+    """The trial of an entrant's second version, uploaded in time for a season that is due."""
     enter(alice)
     trial = upload(alice).entries.get().trial
-    found(alice, ["alice/mybot", "house/greedy"])
+    make_league(alice, ["alice/mybot", "house/greedy"])
     clock.wait(hours=1)
     return trial
 
 
 def test_an_upload_plays_however_long_the_site_takes_over_its_trial(trial):
-    beat()
+    tick_leagues()
     running = claim(trial)
-    beat()
+    tick_leagues()
     assert record(running)
-    beat()
+    tick_leagues()
     assert queued()[0].sides[0].version.number == 2
 
 
 def test_an_upload_whose_runtime_no_worker_has_does_not_hold_a_season_up(trial):
     report_worker("worker", 1, "", missing_runtimes={"python": "Install it."})
-    beat()
+    tick_leagues()
     assert queued()[0].sides[0].version.number == 1

@@ -1,0 +1,138 @@
+"""Queues the ladder matches that improve the ratings most, and few once those are settled."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from random import Random
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q
+from django.utils import timezone
+
+from botfray import games
+from botfray_arena.bots.availability import pairing_filter, takes_a_pairing, without_absent_bots
+from botfray_arena.bots.libraries import INDEX_IS_DOWN, versions_awaiting_index
+from botfray_arena.bots.remote import lock_presences
+from botfray_arena.errors import logging_failure
+from botfray_arena.ladders.fitting import recent_fit
+from botfray_arena.ladders.standings import standings
+from botfray_arena.matches.queueing import MatchSpec, queue_rotation
+from botfray_arena.models import Entry, Ladder, Match, Rating
+from botfray_arena.ratings.confidence import Progress, unsettled_versions
+from botfray_arena.ratings.pairing import Candidate, Pairer
+from botfray_arena.site_games import offered_ids
+from botfray_arena.workers import playable, upload_problem, worker_slots
+
+
+@dataclass(frozen=True)
+class _Pool:
+    """A ladder, with the ratings of the versions that can be paired on it now."""
+
+    ladder: Ladder
+    ratings: list[Rating]
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        unsettled = unsettled_versions(
+            {
+                r.version_id: Progress(r.estimate, r.matches, r.version.bot.is_house)
+                for r in self.ratings
+            }
+        )
+        return [
+            Candidate(r.version_id, r.version.bot.entrant_id, r.version_id not in unsettled)
+            for r in self.ratings
+        ]
+
+    @property
+    def urgency(self) -> int:
+        """Returns 2 if an entrant's rating is unsettled, 1 if only a house bot's is, and else 0."""
+        unsettled = [each for each in self.candidates if not each.is_settled]
+        return max((1 if each.owner is None else 2 for each in unsettled), default=0)
+
+    @property
+    def wants_matches(self) -> bool:
+        entrants = any(not rating.version.bot.is_house for rating in self.ratings)
+        if len(self.ratings) < 2 or not (entrants or settings.BOTFRAY_DEMO):
+            return False
+        pause = timedelta(seconds=settings.BOTFRAY_SETTLED_PAUSE_SECONDS)
+        fed_at = self.ladder.fed_at
+        return self.urgency > 0 or fed_at is None or timezone.now() - fed_at >= pause
+
+
+def queue_ladder_matches(rng: Random | None = None) -> None:
+    """Fills the queue up to the backlog that the workers' slots call for, urgent ladders first."""
+    rng = rng or Random()
+    runs_uploads = not upload_problem()
+    # Matches that no worker can play must not fill the backlog, or they would stop every ladder.
+    played = playable(offered_ids())
+    queued = Match.objects.filter(kind=Match.Kind.LADDER, status=Match.Status.QUEUED)
+    queued = queued.filter(game__in=played)
+    if not runs_uploads:
+        queued = queued.filter(has_uploads=False)
+    # A match that waits for a remote bot keeps no worker busy.
+    queued = without_absent_bots(queued)
+    # Nor does one that waits for the package index.
+    queued = queued.exclude(error=INDEX_IS_DOWN)
+    room = settings.BOTFRAY_LADDER_BACKLOG * worker_slots() - queued.count()
+    if room <= 0:
+        return
+    ladders = Ladder.objects.filter(is_current=True, game__in=played)
+    can_pair, waiting = pairing_filter(), versions_awaiting_index()
+    if not settings.BOTFRAY_DEMO:
+        # Most ticks of a quiet site would otherwise read the standings of every ladder.
+        entered = Entry.objects.filter(status=Entry.Status.ACTIVE, bot__is_house=False)
+        own = entered.filter(bot__game=OuterRef("game"), variant=OuterRef("variant"))
+        ladders = ladders.filter(Exists(own))
+    pools = []
+    for ladder in ladders.order_by(F("fed_at").asc(nulls_first=True), "pk"):
+        with logging_failure(f"read the ladder {ladder}"):
+            ratings = [row.rating for row in standings(ladder) if can_pair(row.rating.version)]
+            ratings = [rating for rating in ratings if rating.version_id not in waiting]
+            if (pool := _Pool(ladder, ratings)).wants_matches:
+                pools.append(pool)
+    pools.sort(key=lambda each: -each.urgency)
+    while pools and room > 0:
+        pool, made = pools.pop(0), 0
+        with logging_failure(f"queue matches on the ladder {pool.ladder}"):
+            made = _queue_pairing(pool, rng)
+        room -= made
+        if made and pool.urgency > 0:
+            pools = sorted([*pools, pool], key=lambda each: -each.urgency)
+
+
+def _queue_pairing(pool: _Pool, rng: Random) -> int:
+    """Queues the most informative pairing in each rotation of seats.
+
+    Returns the number of matches.
+    """
+    ladder = pool.ladder
+    versions = {rating.version.pk: rating.version for rating in pool.ratings}
+    fit, covered = recent_fit(ladder, list(versions))
+    if not all(version in fit.index for version in versions):
+        return 0  # A version was retired just now.
+    pairer = Pairer(fit, pool.candidates, rng)
+    unfitted = ladder.ledger.filter(sequence__gt=covered).values_list("match", flat=True)
+    under_way = Match.objects.unfinished().filter(kind=Match.Kind.LADDER, ladder=ladder)
+    known = Q(pk__in=[*unfitted[:200], *under_way.values_list("pk", flat=True)])
+    for match in Match.objects.filter(known).prefetch_related("seats"):
+        pairer.expect([seat.version_id for seat in match.sides])
+    variant = games.get(ladder.game).variant(ladder.variant)
+    table = [versions[version] for version in pairer.pick(variant.side_counts)]
+    remote = [version for version in table if version.is_remote]
+    spec = MatchSpec(
+        Match.Kind.LADDER, ladder.game, variant.id, variant.ladder_options, ladder=ladder
+    )
+    now = timezone.now()
+    with transaction.atomic():
+        if remote:
+            lock_presences()
+        if not all(takes_a_pairing(version) for version in remote):
+            return 0
+        # Conditional, so that two ticks at once do not both queue a pairing.
+        unchanged = Ladder.objects.filter(pk=ladder.pk, is_current=True, fed_at=ladder.fed_at)
+        if not table or not unchanged.update(fed_at=now):
+            return 0
+        ladder.fed_at = now
+        return len(queue_rotation(spec, table))

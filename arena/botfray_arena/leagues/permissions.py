@@ -1,0 +1,186 @@
+"""Checks what a user may do with a league: who runs it, who may enter, and the operator's caps.
+
+Each `require_` function raises an error that tells the user why not. The caps do not bind staff,
+apart from that on memory.
+"""
+
+from bisect import bisect_left
+from itertools import pairwise
+from math import ceil
+
+from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Q
+from django.utils import timezone
+
+from botfray import games
+from botfray.errors import BotfrayError
+from botfray.referee.clock import longest_match
+from botfray.rules.setup import Pack
+from botfray_arena.errors import NotAllowedError, QuotaError
+from botfray_arena.formats.config import MOST_ENTRANTS, LeagueConfig
+from botfray_arena.formats.stages import most_season_matches
+from botfray_arena.models import Bot, Entrant, League, Season, User
+
+# Enough starts to find the closest two of any schedule that a person would write.
+_STARTS_CHECKED = 100
+
+
+def may_organise(user: User | AnonymousUser, league: League) -> bool:
+    """Returns whether `lock_as_organiser` would let the user act, for a page to offer that."""
+    return league.is_run_by(user) and not league.is_cancelled
+
+
+def may_withdraw(user: User | AnonymousUser, entrant: Entrant) -> bool:
+    """Returns whether the user owns the entrant's bot, or runs its league."""
+    return entrant.league.is_run_by(user) or entrant.bot.is_open_to(user)
+
+
+def may_make_rated(user: User) -> bool:
+    """Returns whether the user may have a league's results count on the ladder."""
+    return user.is_staff
+
+
+def lock_as_organiser(user: User, league: League) -> None:
+    """Locks a league for a change, if the user runs it and it has not been cancelled."""
+    require_organiser(user, league)
+    league.lock()
+    require_not_cancelled(league)
+
+
+def require_organiser(user: User, league: League) -> None:
+    """Refuses anyone but the league's organiser and staff."""
+    if not league.is_run_by(user):
+        raise NotAllowedError(f"Only its organiser, {league.organiser}, can do that in {league}.")
+
+
+def require_not_cancelled(league: League) -> None:
+    if league.is_cancelled:
+        raise BotfrayError(f"{league} was cancelled.")
+
+
+def require_may_enter(user: User, league: League, bot: Bot, status: str | None) -> None:
+    """Refuses unless the user runs the league, or owns the bot and the league is open to it.
+
+    `status` is the bot's present status in the league, if it has one.
+    """
+    if league.is_run_by(user):
+        return
+    if bot.owner_id != user.pk:
+        raise NotAllowedError(f"{bot} is not your bot.")
+    if status == Entrant.Status.DISQUALIFIED:
+        raise NotAllowedError(f"{bot} was disqualified. Only the organiser can let it back.")
+    if league.config.entry != "open" and status not in Entrant.LISTED:
+        raise NotAllowedError(f"{league} is by invitation. Ask {league.organiser} for one.")
+
+
+def require_config_within_caps(user: User, config: LeagueConfig) -> None:
+    """Refuses a clock that is too long, or a schedule whose starts are too close together."""
+    if user.is_staff:
+        return
+    for name, seconds, most in (
+        ("bank", config.clock.bank, settings.BOTFRAY_LEAGUE_BANK_SECONDS),
+        ("increment", config.clock.increment, settings.BOTFRAY_LEAGUE_INCREMENT_SECONDS),
+    ):
+        if seconds is not None and seconds > most:
+            raise NotAllowedError(
+                f"This site limits a league's {name} to {most:g} s.", key=("clock", name)
+            )
+    starts = config.schedule.starts(timezone.now(), _STARTS_CHECKED)
+    gap = settings.BOTFRAY_LEAGUE_GAP_MINUTES
+    if any((later - start).total_seconds() < 60 * gap for start, later in pairwise(starts)):
+        raise NotAllowedError(
+            f"This site wants at least {gap:g} minutes between a league's starts.",
+            key=("schedule", "cron"),
+        )
+
+
+def require_memory_within_cap(config: LeagueConfig) -> None:
+    """Refuses a memory limit above the operator's cap.
+
+    This binds staff too, since a worker that runs out of memory loses other people's matches.
+    """
+    most = settings.BOTFRAY_LEAGUE_MEMORY_MB
+    if config.memory_mb is not None and config.memory_mb > most:
+        raise NotAllowedError(
+            f"This site limits a league's memory to {most:,} MB for each bot.", key=("memory_mb",)
+        )
+
+
+def require_matches_within_caps(user: User, config: LeagueConfig, pack: Pack | None) -> None:
+    """Refuses settings under which one match could hold a worker's slot for too long."""
+    if user.is_staff:
+        return
+    game, most = games.get(config.game), settings.BOTFRAY_LEAGUE_MATCH_MINUTES
+    variant, sides = game.variant(config.variant), max(stage.sides for stage in config.stages)
+    setup = game.setup(
+        variant.id, seats=variant.seats_for(sides), options=config.options, pack=pack
+    )
+    if (minutes := longest_match(setup, config.limits) / 60) > most:
+        raise NotAllowedError(
+            f"With this clock and these options a match could take {ceil(minutes):,} minutes, and "
+            f"this site's limit is {most:g}. Shorten the clock, or the game.",
+            key=("clock", "increment"),
+        )
+
+
+def require_room_for_league(league: League) -> None:
+    """Refuses to schedule or start a league if its organiser has too many others under way."""
+    organiser, most = league.organiser, settings.BOTFRAY_LEAGUES_AN_ORGANISER
+    organiser.lock()
+    is_live = Q(next_start__isnull=False) | Q(seasons__status__in=Season.LIVE)
+    others = organiser.leagues.filter(is_live).exclude(pk=league.pk).distinct()
+    if not organiser.is_staff and others.count() >= most:
+        raise QuotaError(
+            f"You have {most} leagues scheduled or running, which is the limit. Cancel one first."
+        )
+
+
+def most_entrants(league: League) -> int:
+    """Returns the largest field that `require_field_within_caps` accepts."""
+    sizes = range(1, _entrant_limit(league) + 1)
+    return bisect_left(sizes, True, key=lambda size: bool(_why_too_many(league, size)))
+
+
+def require_room_for_max_entrants(league: League) -> None:
+    """Refuses a `max_entrants` that the caps would not let the league reach.
+
+    Otherwise a later entrant would be turned away from a league that seemed to have room.
+    """
+    wanted = league.config.max_entrants
+    if wanted and (why := _why_too_many(league, wanted)):
+        fitting = f"At most {most_entrants(league)} would fit."
+        raise NotAllowedError(f"{why} {fitting}", key=("max_entrants",))
+
+
+def require_field_within_caps(league: League, entrants: int) -> None:
+    """Refuses a number of entrants that is too many, or that would play too many matches."""
+    if why := _why_too_many(league, entrants):
+        raise NotAllowedError(why)
+
+
+def require_room_for_replay(user: User, season: Season) -> None:
+    """Refuses a correction once the season has had as many matches voided as the cap allows."""
+    most = settings.BOTFRAY_LEAGUE_MATCHES
+    if not user.is_staff and season.fixtures.filter(match__is_void=True).count() >= most:
+        raise QuotaError(f"This season has had {most:,} matches voided, which is the limit.")
+
+
+def _entrant_limit(league: League) -> int:
+    most: int = MOST_ENTRANTS if league.organiser.is_staff else settings.BOTFRAY_LEAGUE_ENTRANTS
+    return min(most, league.config.max_entrants or most)
+
+
+def _why_too_many(league: League, entrants: int) -> str:
+    """Returns why the league cannot have this many entrants, or "" if it can."""
+    if entrants > (most := _entrant_limit(league)):
+        return f"{league} has room for {most} entrants, not {entrants}."
+    if league.organiser.is_staff:
+        return ""
+    matches = most_season_matches(league.config.stages, entrants, league.config.divisions)
+    if matches > settings.BOTFRAY_LEAGUE_MATCHES:
+        return (
+            f"With {entrants} entrants a season could take {matches:,} matches, and this site's "
+            f"limit is {settings.BOTFRAY_LEAGUE_MATCHES:,}."
+        )
+    return ""
