@@ -6,19 +6,19 @@ import sys
 import pytest
 
 from botfray import games
+from botfray.errors import MatchAbortedError
 from botfray.referee.clock import longest_match
-from botfray.referee.faults import MatchAbortedError
 from botfray.referee.limits import Limits
 from botfray.referee.match import play_match
 from botfray.referee.players import LocalPlayer
 from botfray.replays.reader import Replay
+from botfray.sandbox import player
+from botfray_arena.attempts.claims import claim_match
 from botfray_arena.bots.house import house_version
 from botfray_arena.files import read_replay
-from botfray_arena.matches.claims import claim_match
 from botfray_arena.models import Match
 from botfray_workers import attempts
-from botfray_workers.sandbox import player
-from botfray_workers.station import this_station
+from botfray_workers.context import worker_context
 from tests.rigs.arena import claim, enter, queue_rated
 from tests.rigs.bots import RANDOM, bot_source, fault_kinds, local_player, play, write_bot
 
@@ -33,7 +33,7 @@ def attempt(arena, settings, monkeypatch):
     queue_rated(*(house_version("tactigonium", name) for name in ("greedy", "random")))
 
     def once_more():
-        attempts.play_attempt(claim_match("test"), this_station())
+        attempts.play_attempt(claim_match("test"), worker_context())
         return Match.objects.get()
 
     return once_more
@@ -43,7 +43,7 @@ def test_match_whose_engine_always_raises_fails_where_staff_see_it(
     attempt, monkeypatch, client, staff, settings
 ):
     settings.BOTFRAY_MAX_ATTEMPTS = 2
-    monkeypatch.setattr("botfray.referee.table.Table.advance", lambda *_: 1 / 0)
+    monkeypatch.setattr("botfray.referee.driver.MatchDriver.advance", lambda *_: 1 / 0)
     assert [attempt().status for _ in range(2)] == ["queued", "failed"]
     client.force_login(staff)
     assert b"ZeroDivisionError" in client.get(Match.objects.get().get_absolute_url()).content
@@ -64,14 +64,14 @@ def test_only_an_abort_in_play_counts_towards_benching(arena, alice, monkeypatch
 
     def aborts_counted():
         match = queue_rated(version, house_version("tactigonium", "random"))
-        attempts.play_attempt(claim(match), this_station())
+        attempts.play_attempt(claim(match), worker_context())
         assert Match.objects.get(pk=match.pk).aborts == 1
         return version.entries.get().aborted_attempts
 
     monkeypatch.setattr(attempts, "_player", lambda *_: 1 / 0)
     assert aborts_counted() == 0
     monkeypatch.setattr(attempts, "_player", seat)
-    monkeypatch.setattr("botfray.referee.table.Table.advance", lambda *_: 1 / 0)
+    monkeypatch.setattr("botfray.referee.driver.MatchDriver.advance", lambda *_: 1 / 0)
     assert aborts_counted() == 1
 
 
@@ -85,7 +85,7 @@ def test_house_bot_that_crashes_gives_nobody_a_win(attempt, monkeypatch):
 
 def test_bot_that_dies_as_its_worker_gets_sigterm_is_not_blamed(attempt, monkeypatch):
     def killed_with_its_worker(*_):
-        this_station().note_sigterm()
+        worker_context().note_sigterm()
         return LocalPlayer("killed", ["sh", "-c", "kill $$"])
 
     monkeypatch.setattr(attempts, "house_player", killed_with_its_worker)
@@ -127,3 +127,18 @@ def test_spectators_see_nothing_while_a_remote_bot_could_still_withdraw(tmp_path
 
     play_match(game.setup(), [late, RANDOM], 1, Limits.default_for(game), on_step=watch)
     assert set(seen) == {True}
+
+
+def test_rules_that_loop_for_ever_abort_the_match_and_free_the_slot(attempt, monkeypatch):
+    def loop(*_):
+        while True:
+            pass
+
+    monkeypatch.setattr(attempts, "STUCK_CPU_SECONDS", 1)
+    with monkeypatch.context() as broken:
+        broken.setattr("botfray.referee.driver.MatchDriver.advance", loop)
+        match = attempt()
+    assert (match.status, match.error) == ("queued", "The rules ran for 1 s without an answer.")
+    assert signal.getitimer(signal.ITIMER_VIRTUAL) == (0, 0)
+    monkeypatch.setattr(attempts, "STUCK_CPU_SECONDS", 30)
+    assert attempt().status == "finished"

@@ -151,9 +151,9 @@ def test_renewed_certificate_is_served_once_it_is_whole_and_no_bot_is_dropped(si
     def served():
         with (
             socket.create_connection(("127.0.0.2", site.gateway_port), 60) as plain,
-            trust.wrap_socket(plain, server_hostname="127.0.0.2") as line,
+            trust.wrap_socket(plain, server_hostname="127.0.0.2") as connection,
         ):
-            return line.getpeercert(binary_form=True)
+            return connection.getpeercert(binary_form=True)
 
     greeting = hello(site.alice, register(site, site.alice, "steady"))
     streams = [dial(greeting) for _ in range(2)]
@@ -188,13 +188,13 @@ def test_unreadable_certificate_is_refused_in_one_line(tmp_path):
 
 def test_stream_that_has_dropped_in_a_match_invites_no_pairing_but_keeps_its_place():
     lobby, greeting = Lobby(most_streams=1, grace=30), bot_pb2.Hello(remote={"version_id": 1})
-    session = lobby.join(greeting, "first line")
+    session = lobby.join(greeting, "first connection")
     lobby.attach(1)
     lobby.changed.clear()
-    lobby.drop(session, "first line")
+    lobby.drop(session, "first connection")
     assert (lobby.streams_of(1), lobby.changed) == (Streams(total=0, idle=0), {1})
     with pytest.raises(RefusalError):
-        lobby.join(greeting, "another line")
+        lobby.join(greeting, "another connection")
     greeting.remote.resume_key = session.key
-    lobby.join(greeting, "second line")
+    lobby.join(greeting, "second connection")
     assert lobby.streams_of(1) == Streams(total=1, idle=0)

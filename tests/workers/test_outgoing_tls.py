@@ -13,7 +13,7 @@ from aiosmtpd.smtp import AuthResult
 from celery import Celery
 from kombu.exceptions import OperationalError
 
-from botfray_webui.database_tls import verifying_options
+from botfray_webui.storage.database import verifying_options
 from botfray_workers.app import _configuration
 from tests.rigs.certificates import Authority
 from tests.rigs.commands import run

@@ -20,12 +20,14 @@ from pathlib import Path
 import psutil
 import pytest
 
-from botfray.referee.faults import MatchAbortedError
+from botfray.builds.building import make_world_readable
+from botfray.errors import MatchAbortedError
 from botfray.replays.reader import Replay
-from botfray_workers.sandbox import probe
-from botfray_workers.sandbox.bubblewrap import LIBRARY_FOLDER, MAX_PROCESSES, SCRATCH_MB
-from botfray_workers.sandbox.player import SandboxedPlayer
-from botfray_workers.sandbox.probe import NoSandboxError, find_sandbox
+from botfray.sandbox import probe, working_folder
+from botfray.sandbox.bubblewrap import LIBRARY_FOLDER, MAX_PROCESSES, SCRATCH_MB
+from botfray.sandbox.player import SandboxedPlayer
+from botfray.sandbox.probe import NoSandboxError, find_sandbox
+from botfray.sandbox.working_folder import MAX_COPIED_FILE_MB, WRITABLE_MB, lay_out
 from tests.rigs.bots import (
     RANDOM,
     bot_source,
@@ -144,7 +146,8 @@ def test_data_folder_inside_a_visible_one_is_hidden(confine, sandbox):
 
 def test_writing_is_kept_to_the_scratch_space_and_its_size(confine, tmp_path):
     attempts = {
-        "own folder": "open('left-behind', 'w')",
+        "the upload": "open('/run/botfray/upload/left-behind', 'w')",
+        "fill own folder": f"open('left-behind', 'wb').write(bytes({WRITABLE_MB + 8} << 20))",
         "outside": f"open('{tmp_path}/left-behind', 'w')",
         "root": "os.access('/', os.W_OK) or [][0]",
         "devices": "os.access('/dev', os.W_OK) or [][0]",
@@ -154,6 +157,71 @@ def test_writing_is_kept_to_the_scratch_space_and_its_size(confine, tmp_path):
     }
     assert outcomes(confine, attempts) == dict.fromkeys(attempts, "refused")
     assert list(tmp_path.rglob("left-behind")) == []
+
+
+def add_files(player, files):
+    for name, content in files.items():
+        (path := player.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    make_world_readable(player.folder)
+    return player
+
+
+def test_bot_writes_beside_itself_and_no_other_seat_or_match_sees_it(confine):
+    before = """
+        import pathlib, shutil, sqlite3
+        here = pathlib.Path(__file__).resolve().parent
+        print(sorted(os.listdir()), open("bot.log").read(), os.path.getsize("logs/long.log"))
+        open("new.txt", "x").write("new")
+        open(here / "bot.log", "a").write(" and more")
+        open("logs/long.log", "w").write("short")
+        open("models/v1/notes.txt", "x").write("beside the weights")
+        os.makedirs("deep/er")
+        os.replace("new.txt", "data/table.pickle")
+        sqlite3.connect("data/book.db").execute("create table moves (move)")
+        shutil.rmtree("data")
+        print(open("bot.log").read(), open("logs/long.log").read())
+    """
+    large = bytes((MAX_COPIED_FILE_MB << 20) + 1)
+    files = {"bot.log": b"old", "logs/long.log": large, "data/table.pickle": b"old"}
+    files["models/v1/weights"] = large
+    player = add_files(confine(bot_source(RESIGNS_SOON, before)), files)
+    listing = ["bot.log", "bot.py", "data", "logs", "models"]
+    for _ in range(2):
+        logs = [journal.text for journal in play(player, player).journals]
+        assert logs == [f"{listing} old {len(large)}\nold and more short\n"] * 2
+    assert sorted(path.name for path in player.folder.iterdir()) == listing
+    assert {name: (player.folder / name).read_bytes() for name in files} == files
+
+
+def test_large_files_are_not_copied_and_take_none_of_the_room(confine, monkeypatch):
+    monkeypatch.setattr(working_folder, "MAX_MOUNTED_FILES", 1)
+    megabytes = {"small.onnx": 5, "large.onnx": 100}
+    files = {name: bytes(size << 20) for name, size in megabytes.items()}
+    attempts = {
+        "read": f"[len(open(name, 'rb').read()) >> 20 for name in {list(megabytes)}] == [5, 100]"
+        " or [][0]",
+        "use all the room": f"open('cache', 'wb').write(bytes({WRITABLE_MB} << 20))",
+        "change the mounted": "open('large.onnx', 'r+b')",
+        "change the linked": "open('small.onnx', 'r+b')",
+    }
+    found = outcomes(lambda source: add_files(confine(source), files), attempts)
+    assert list(found.values()) == ["worked", "worked", "refused", "refused"]
+
+
+def test_copies_stop_at_their_limit_and_source_comes_first(tmp_path):
+    for number in range(20):
+        with (tmp_path / f"shard{number}").open("wb") as file:
+            file.truncate(3 << 20)
+    layout = lay_out(write_bot(tmp_path, "pass"))
+    assert (layout.copied[0], len(layout.copied), len(layout.mounted)) == ("bot.py", 11, 10)
+
+
+def test_working_folder_that_cannot_be_filled_is_the_platforms_fault(confine):
+    player = confine(bot_source())
+    (player.folder / "bot.py").chmod(0)
+    with pytest.raises(MatchAbortedError, match="failed to start"):
+        play(player, RANDOM)
 
 
 def test_unmetered_memory_and_new_namespaces_are_refused(confine, tmp_path):
@@ -346,6 +414,7 @@ HOARDERS = {
                 maps[-1][page] = 1
     """,
     "in empty files": "for name in range(50_000): os.mknod(f'/tmp/{name}')",
+    "in empty files beside itself": "for name in range(50_000): os.mknod(str(name))",
     "all at once": "hoard = bytearray(900_000_000)",
 }
 
@@ -444,7 +513,7 @@ def test_sandbox_that_cannot_be_traced_runs_nothing_and_names_the_fix(confine, m
     def refuse(*_):
         raise PermissionError(errno.EPERM, "Operation not permitted")
 
-    monkeypatch.setattr("botfray_workers.sandbox.tracer._ptrace", refuse)
+    monkeypatch.setattr("botfray.sandbox.tracer._ptrace", refuse)
     with pytest.raises(MatchAbortedError, match="ptrace: Operation not permitted"):
         play(confine(bot_source(act="return RESIGN")), RANDOM)
     with pytest.raises(NoSandboxError, match=r"ptrace: Operation not permitted.*ptrace_scope"):
@@ -466,6 +535,27 @@ def test_bubblewrap_that_cannot_start_names_the_fix(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(NoSandboxError, match=r"uid map.*user namespaces"):
         find_sandbox()
+
+
+@pytest.mark.parametrize(
+    ("machine", "advice"),
+    [
+        ("sys.platform = 'darwin'", "It needs Linux"),
+        ("ctypes.util.find_library = lambda name: None", "apt install libseccomp2"),
+    ],
+)
+def test_machine_without_libseccomp_imports_the_sandbox_and_is_told_what_it_needs(machine, advice):
+    script = f"""
+import ctypes.util, sys
+from botfray.sandbox import host, probe
+assert "pyseccomp" not in sys.modules
+{machine}
+try:
+    probe.find_sandbox()
+except probe.NoSandboxError as error:
+    print(error)
+"""
+    assert advice in subprocess.check_output([sys.executable, "-c", script], text=True)
 
 
 @pytest.mark.parametrize("is_restricted", [True, False])

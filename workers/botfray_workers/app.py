@@ -19,20 +19,21 @@ def _configuration() -> dict[str, Any]:
         # Messages are acknowledged early, since leases recover lost work. A worker that holds an
         # unacknowledged message can exit when Redis restarts.
         "worker_prefetch_multiplier": 1,
-        # It concerns only late acknowledgement, but Celery warns unless it is set.
+        # The next setting concerns only late acknowledgement, but Celery warns unless it is set.
         "worker_cancel_long_running_tasks_on_connection_loss": True,
         "worker_enable_remote_control": False,
         "worker_max_tasks_per_child": 200,
         "worker_proc_alive_timeout": 60,
         "broker_connection_retry_on_startup": True,
         "broker_connection_max_retries": None,
-        "beat_scheduler": "botfray_workers.beat:InlineScheduler",
+        "beat_scheduler": "botfray_workers.tasks:InlineScheduler",
         "beat_schedule": {"tick": {"task": TICK_TASK, "schedule": settings.BOTFRAY_TICK_SECONDS}},
         **(_redis(settings.REDIS_URL) if settings.REDIS_URL else _folder(settings.BOTFRAY_DATA)),
     }
 
 
 def _redis(url: str) -> dict[str, Any]:
+    """Returns Celery's settings for a Redis broker."""
     # kombu would accept any certificate. A URL's own `ssl_` options replace these, and redis-py
     # then makes both checks unless they say otherwise.
     checks = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
@@ -50,13 +51,15 @@ def _redis(url: str) -> dict[str, Any]:
 
 
 def _folder(data: Path) -> dict[str, Any]:
+    """Returns Celery's settings for a broker of files in the data folder, which needs no server."""
     messages, control = data / "broker" / "messages", data / "broker" / "control"
     for folder in (messages, control):
         folder.mkdir(parents=True, exist_ok=True)
     return {
         "broker_url": "filesystem://localhost",
         "broker_transport": "botfray_workers.folder_broker:Transport",
-        # Its consumer sleeps for up to two seconds whenever it has no room to prefetch.
+        # Prefetching is unlimited, since this transport sleeps for up to two seconds when it has no
+        # room.
         "worker_prefetch_multiplier": 0,
         "broker_transport_options": {
             "data_folder_in": str(messages),

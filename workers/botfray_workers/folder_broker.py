@@ -1,4 +1,4 @@
-"""kombu's filesystem transport, which outlives a message that was never written whole."""
+"""kombu's filesystem transport, changed to skip any message that was never written whole."""
 
 from contextlib import suppress
 from typing import Any
@@ -8,7 +8,11 @@ from kombu.transport import filesystem
 
 class Channel(filesystem.Channel):
     def _get(self, queue: str, timeout: float | None = None) -> Any:
-        """A full disk leaves empty files, and each would end the worker. The tick sends more."""
+        """Returns the next message that can be read.
+
+        A full disk leaves empty files, each of which would end the worker. Skipping them loses
+        nothing, since the tick sends more.
+        """
         while True:
             with suppress(ValueError):
                 return super()._get(queue)

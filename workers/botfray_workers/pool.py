@@ -1,4 +1,7 @@
-"""Celery's prefork pool, whose processes belong to their worker whether forked or spawned."""
+"""Celery's prefork pool, changed so that its processes share the worker's context.
+
+That holds whether they are forked or spawned.
+"""
 
 import signal
 from typing import Any
@@ -8,24 +11,25 @@ import django
 from celery.concurrency import asynpool, prefork
 
 from botfray_workers.app import app
-from botfray_workers.station import Station, share_station, this_station
+from botfray_workers.context import WorkerContext, set_worker_context, worker_context
 
 
-def _start_process(station: Station, hostname: str) -> None:
+def _start_process(context: WorkerContext, hostname: str) -> None:
     django.setup()
-    share_station(station)
+    set_worker_context(context)
     # The copy of the app that Celery gives a spawned process has lost its broker and its queue.
     prefork.process_initializer(app, hostname)
 
 
 class _Process(billiard.pool.Worker):
     def workloop(self, *args: Any, **options: Any) -> Any:
-        """Outlives a SIGTERM that is sent to the whole worker, and lets the main process stop it.
+        """Runs tasks and survives SIGTERM, so that only the main process decides when to stop.
 
-        A process that died of it would abandon its match, and could leave the pool's locks held.
+        A process that died of a SIGTERM sent to the whole worker would abandon its match, and could
+        leave the pool's locks held.
         """
-        # A handler, since bots would inherit SIG_IGN.
-        usual = signal.signal(signal.SIGTERM, lambda *_: this_station().note_sigterm())
+        # The signal is handled and not ignored, since bots would inherit SIG_IGN.
+        usual = signal.signal(signal.SIGTERM, lambda *_: worker_context().note_sigterm())
         try:
             return super().workloop(*args, **options)
         finally:
@@ -40,19 +44,19 @@ class _BlockingPool(billiard.pool.Pool):
     Worker = _Process
 
     def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **_with_station(options))
+        super().__init__(*args, **_with_context(options))
 
 
 class _AsyncPool(asynpool.AsynPool):
     Worker = _AsyncProcess
 
     def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **_with_station(options))
+        super().__init__(*args, **_with_context(options))
 
 
-def _with_station(options: dict[str, Any]) -> dict[str, Any]:
+def _with_context(options: dict[str, Any]) -> dict[str, Any]:
     _app, hostname = options["initargs"]
-    return options | {"initializer": _start_process, "initargs": (this_station(), hostname)}
+    return options | {"initializer": _start_process, "initargs": (worker_context(), hostname)}
 
 
 class MatchPool(prefork.TaskPool):

@@ -1,18 +1,20 @@
-"""The two Celery tasks."""
+"""The two Celery tasks, one to play matches and one to tick, and the beat that runs the tick."""
 
 import logging
+from typing import Any
 
+from celery.beat import Scheduler
 from django.conf import settings
 from django.db import close_old_connections
 
 from botfray_arena import tick as arena_tick
-from botfray_arena.matches.claims import claim_match
+from botfray_arena.attempts.claims import claim_match
 from botfray_arena.matches.waking import PLAY_TASK, wake_workers
 from botfray_workers.app import TICK_TASK, app
 from botfray_workers.attempts import OUTAGES, play_attempt
+from botfray_workers.context import WorkerContext, worker_context
+from botfray_workers.heartbeat import touch_heartbeat
 from botfray_workers.logs import logging_for_match
-from botfray_workers.pulse import show_pulse
-from botfray_workers.station import Station, this_station
 
 # A task ends now and then, so that Celery can replace a pool process that has grown old.
 MATCHES_A_TASK = 25
@@ -22,31 +24,51 @@ logger = logging.getLogger(__name__)
 
 @app.task(name=PLAY_TASK)
 def play_matches() -> None:
+    """Plays queued matches until none is left, or until it is time to pass on to a new task."""
     try:
-        if all(_play_next(this_station()) for _ in range(MATCHES_A_TASK)):
+        if all(_play_next(worker_context()) for _ in range(MATCHES_A_TASK)):
             wake_workers()
     except OUTAGES as error:
         # A match that could not be handed back is requeued when its lease ends.
         logger.warning("Could not use the database: %s", error)
 
 
-def _play_next(station: Station) -> bool:
-    if station.is_stopping:
+def _play_next(context: WorkerContext) -> bool:
+    """Claims a match and plays it. Returns False if there is none, or the worker is stopping."""
+    if context.is_stopping:
         return False
     close_old_connections()
     match = claim_match(
-        station.name,
-        runs_uploads=not station.upload_problem,
-        missing_runtimes=station.missing_runtimes,
+        context.name,
+        runs_uploads=not context.upload_problem,
+        missing_runtimes=context.missing_runtimes,
+        games=context.games,
     )
     if match is not None:
         with logging_for_match(match.pk):
-            play_attempt(match, station)
+            play_attempt(match, context)
     return match is not None
 
 
 @app.task(name=TICK_TASK)
 def tick() -> None:
-    show_pulse(settings.BOTFRAY_DATA, "beat")
+    touch_heartbeat(settings.BOTFRAY_DATA, "beat")
     close_old_connections()
     arena_tick.tick()
+
+
+class InlineScheduler(Scheduler):
+    """Runs the tick in beat's own process.
+
+    Sent to a worker, it would wait behind matches, and could not run at all with the broker down,
+    which is just when leases and lost messages need it.
+    """
+
+    producer: Any = None
+
+    def apply_entry(self, entry: Any, producer: Any = None) -> None:
+        self.app.tasks[entry.task].run()
+
+
+def run_beat() -> None:
+    app.Beat(quiet=True, max_interval=1, redirect_stdouts=False).run()

@@ -16,16 +16,16 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connections
 
-from botfray_arena.accounts.erasure import erased_accounts
+from botfray_arena.account_deletion import erased_accounts
+from botfray_arena.attempts.claims import hand_back
 from botfray_arena.errors import logging_failure
-from botfray_arena.matches.claims import hand_back
-from botfray_arena.matches.waking import forget_worker, report_worker
 from botfray_arena.models import Match
+from botfray_arena.workers import forget_worker, report_worker
 from botfray_workers.app import app
 from botfray_workers.bundle_cache import drop_unused_bundles
+from botfray_workers.context import WorkerContext, worker_context
+from botfray_workers.heartbeat import touch_heartbeat
 from botfray_workers.pool import MatchPool
-from botfray_workers.pulse import show_pulse
-from botfray_workers.station import Station, this_station
 
 # After its grace, a stopping worker waits this long for its pool, and then kills it.
 STOP_SECONDS = 10
@@ -36,29 +36,31 @@ logger = logging.getLogger(__name__)
 
 
 def run_worker(slots: int) -> int:
+    """Plays up to `slots` matches at a time until it is stopped, and returns an exit status."""
     # Shared memory needs a file for a moment. By default that is in a folder that is made once in
     # /tmp, and so may have been cleaned away when it is next needed.
     multiprocessing.current_process()._config["tempdir"] = tempfile.gettempdir()  # type: ignore[attr-defined]
-    station = this_station()
-    if station.upload_problem:
-        logger.warning("%s", station.upload_problem)
-    elif station.sandbox is None:
+    context = worker_context()
+    if context.upload_problem:
+        logger.warning("%s", context.upload_problem)
+    elif context.sandbox is None:
         logger.warning("Uploaded bots run with no sandbox, and can do all that this user can.")
-    for absence in station.missing_runtimes.values():
+    for absence in context.missing_runtimes.values():
         logger.warning("%s", absence)
 
     erased = 0
 
     def report() -> None:
         nonlocal erased
-        show_pulse(settings.BOTFRAY_DATA, "worker")
+        touch_heartbeat(settings.BOTFRAY_DATA, "worker")
         try:
             report_worker(
-                station.name,
+                context.name,
                 slots,
-                station.upload_problem,
-                runtimes=station.runtimes,
-                missing_runtimes=station.missing_runtimes,
+                context.upload_problem,
+                games=context.games,
+                runtimes=context.runtimes,
+                missing_runtimes=context.missing_runtimes,
             )
             if (count := erased_accounts()) != erased:
                 with logging_failure("clear the cache"):
@@ -80,13 +82,13 @@ def run_worker(slots: int) -> int:
         def close(self, parent: Any) -> None:
             shutdown.begin()  # whatever the cause, which need not be a signal
 
-    shutdown = _Shutdown(station)
+    shutdown = _Shutdown(context)
     signals.worker_shutting_down.connect(lambda how, **_: shutdown.begin(how == "Cold"), weak=False)
     app.steps["worker"].add(Heartbeat)
     # Root is a supported way to run: the sandbox then gives each bot a user of its own.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     worker = app.Worker(
-        hostname=f"botfray@{station.name}",
+        hostname=f"botfray@{context.name}",
         pool_cls=MatchPool,
         concurrency=slots,
         quiet=True,
@@ -98,21 +100,21 @@ def run_worker(slots: int) -> int:
     try:
         worker.start()
     finally:
-        if os.getpid() == station.pid:
-            _sign_off(station)
+        if os.getpid() == context.pid:
+            _sign_off(context)
     return worker.exitcode or 0
 
 
 class _Shutdown:
     """Ends a stopping worker by a deadline, since Celery would wait for its pool for ever."""
 
-    def __init__(self, station: Station) -> None:
-        self._station = station
+    def __init__(self, context: WorkerContext) -> None:
+        self._context = context
         self._hurry = threading.Event()
 
     def begin(self, at_once: bool = False) -> None:
-        if not self._station.is_stopping:
-            self._station.begin_stopping()
+        if not self._context.is_stopping:
+            self._context.begin_stopping()
             threading.Thread(target=self._enforce, name="shutdown", daemon=True).start()
         if at_once:
             self._hurry.set()
@@ -124,15 +126,15 @@ class _Shutdown:
         for process in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
                 process.kill()
-        signing_off = threading.Thread(target=_sign_off, args=[self._station], daemon=True)
+        signing_off = threading.Thread(target=_sign_off, args=[self._context], daemon=True)
         signing_off.start()
         signing_off.join(_SIGN_OFF_SECONDS)
         os._exit(0)
 
 
-def _sign_off(station: Station) -> None:
+def _sign_off(context: WorkerContext) -> None:
     """Hands back the matches of any process that was killed, and leaves the list of workers."""
     with suppress(DatabaseError):
-        for match in Match.objects.filter(status=Match.Status.RUNNING, worker=station.name):
+        for match in Match.objects.filter(status=Match.Status.RUNNING, worker=context.name):
             hand_back(match)
-        forget_worker(station.name)
+        forget_worker(context.name)

@@ -12,7 +12,10 @@ logger = logging.getLogger(__name__)
 
 
 def renewable_credentials(chain: Path, key: Path) -> grpc.ServerCredentials:
-    """Serves each new connection the latest sound pair in these files. Open ones go on."""
+    """Returns credentials that give each new connection the latest valid pair in these files.
+
+    Connections that are already open are not affected by a renewal.
+    """
     files = _CertificateFiles(chain, key)
     try:
         first = files.load()
@@ -31,9 +34,9 @@ class _CertificateFiles:
         self._has_warned = False
 
     def load(self) -> grpc.ServerCertificateConfiguration:
-        """Raises OSError unless the files hold a certificate and its key."""
+        """Reads the files, and raises `OSError` unless they hold a certificate and its key."""
         pair = self._read()
-        # gRPC does not say what is wrong with a pair.
+        # The ssl module checks the pair, since gRPC does not say what is wrong with one.
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(self._chain, self._key, password="")
         if self._read() != pair:
             raise OSError(0, "they are being written")
@@ -41,7 +44,10 @@ class _CertificateFiles:
         return grpc.ssl_server_certificate_configuration([pair])
 
     def renewal(self) -> grpc.ServerCertificateConfiguration | None:
-        """gRPC calls this before each handshake. None keeps the certificate that it has."""
+        """Returns a new pair if there is one, or else None.
+
+        gRPC calls this before each handshake.
+        """
         try:
             renewed = None if self._read() == self._served else self.load()
         except OSError as error:

@@ -9,25 +9,27 @@ Refunds and absences together never stop the clock for longer than the grace.
 import time
 from collections.abc import Callable
 
+from botfray.referee.clock import WallClock
 from botfray.referee.limits import Limits
 from botfray.referee.match import CHECK_SECONDS
-from botfray.referee.wall_clock import WallClock
 
 
 class AwakeTime:
-    """Leaves out the worker's own stalls, during which a bot's answer lies unread."""
+    """A time source that leaves out the worker's stalls, in which a bot's answer lies unread."""
 
     def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
         self._now, self._read_at, self._seconds = now, now(), 0.0
 
     def __call__(self) -> float:
-        """The seat reads it at each of the referee's checks, so a longer gap is a stall."""
+        """Returns the time. The seat reads it at every check, so a longer gap must be a stall."""
         before, self._read_at = self._read_at, self._now()
         self._seconds += min(self._read_at - before, 2 * CHECK_SECONDS)
         return self._seconds
 
 
 class RemoteClock(WallClock):
+    """A wall clock that refunds the time for which the connection may have been dead."""
+
     def __init__(self, limits: Limits, lag: float, grace: float, now: Callable[[], float]) -> None:
         super().__init__(limits, lag, now)
         self._grace = grace
@@ -40,7 +42,10 @@ class RemoteClock(WallClock):
         self._left_when_connected = super().time_left()
 
     def set_away(self, is_away: bool) -> None:
-        """Either news means that the last connection died, at some time that nobody knows."""
+        """Notes a drop or a reconnection.
+
+        Either means that the last connection died at some time.
+        """
         super().set_away(is_away)
         if self._left_when_connected is not None:
             self._doubtful += self._since_connected()
@@ -55,7 +60,7 @@ class RemoteClock(WallClock):
         return super().time_left() + self._refund(self._doubtful)
 
     def could_be_saved(self) -> bool:
-        """Whether the bot would have time left, if its connection turned out to have died."""
+        """Returns whether the bot would have time left, if its connection proved to be dead."""
         return super().time_left() + self._refund(self._doubtful + self._since_connected()) >= 0
 
     def longest_wait(self, decisions: int) -> float:

@@ -1,4 +1,4 @@
-"""`botfray-server gateway`: its two ports, and its dealings with the database."""
+"""`botfray-server gateway`: serves one port for bots and one for workers, and reports presence."""
 
 import asyncio
 import logging
@@ -31,7 +31,7 @@ from botfray_arena.models import Gateway
 from botfray_workers.gateway.certificate import renewable_credentials
 from botfray_workers.gateway.lobby import Lobby, RefusalError
 from botfray_workers.gateway.streams import serve_bot, serve_worker
-from botfray_workers.pulse import show_pulse
+from botfray_workers.heartbeat import touch_heartbeat
 
 REPORT_SECONDS = 0.1
 _OPTIONS = [*wire.KEEPALIVE, ("grpc.so_reuseport", 0), ("grpc.http2.max_ping_strikes", 0)]
@@ -112,6 +112,8 @@ def _server(
 
 
 async def _query(job: Callable[[], Result]) -> Result:
+    """Runs a job on the database's thread, and returns its result."""
+
     def run() -> Result:
         close_old_connections()
         return job()
@@ -120,6 +122,8 @@ async def _query(job: Callable[[], Result]) -> Result:
 
 
 async def _admit(hello: bot_pb2.Hello) -> None:
+    """Raises `RefusalError` unless the Hello's token belongs to the owner of its version."""
+
     def check() -> None:
         if (user := user_of_token(hello.token)) is None:
             raise RefusalError(grpc.StatusCode.UNAUTHENTICATED, _BAD_TOKEN)
@@ -134,14 +138,14 @@ async def _admit(hello: bot_pb2.Hello) -> None:
 
 
 async def _keep_reporting(gateway: Gateway, lobby: Lobby, stop: asyncio.Event) -> None:
-    """Changes are told at once, and everything at each heartbeat."""
+    """Writes to the database which bots are online: changes at once, and all at each heartbeat."""
     heartbeat = time.monotonic()
     while not stop.is_set():
         await asyncio.sleep(REPORT_SECONDS)
         versions, lobby.changed = lobby.changed, set()
         if is_heartbeat := time.monotonic() >= heartbeat:
             heartbeat = time.monotonic() + HEARTBEAT_SECONDS
-            show_pulse(settings.BOTFRAY_DATA, "gateway")
+            touch_heartbeat(settings.BOTFRAY_DATA, "gateway")
             versions |= lobby.versions()
         elif not versions:
             continue

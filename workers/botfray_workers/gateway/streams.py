@@ -20,7 +20,7 @@ Status = grpc.StatusCode
 async def serve_bot(
     context: Context, lobby: Lobby, admit: Callable[[bot_pb2.Hello], Awaitable[None]]
 ) -> None:
-    """`admit` raises if the token or the version is not good."""
+    """Serves a remote bot's stream. `admit` must raise if its token or its version is refused."""
     request = _as_request(await _first_message(context))
     if not request.HasField("hello"):
         raise RefusalError(Status.INVALID_ARGUMENT, "The first message must be a Hello.")
@@ -32,13 +32,13 @@ async def serve_bot(
             f"{wire.PROTOCOL_VERSION}. Install the Botfray that the site runs.",
         )
     await admit(hello)
-    session = lobby.join(hello, line := object())
-    listener = asyncio.create_task(_listen_to_bot(context, lobby, session, line))
+    session = lobby.join(hello, connection := object())
+    listener = asyncio.create_task(_listen_to_bot(context, lobby, session, connection))
     try:
         welcome = bot_pb2.Welcome(resume_key=session.key, grace_ms=round(lobby.grace * 1000))
         await context.write(bot_pb2.PlayResponse(welcome=welcome).SerializeToString())
         received = hello.remote.received if hello.remote.resume_key else 0
-        while session.line is line:
+        while session.connection is connection:
             if session.refusal is not None:
                 raise session.refusal
             if received != session.sent:
@@ -51,10 +51,12 @@ async def serve_bot(
         raise RefusalError(Status.ABORTED, "The stream was closed, or resumed elsewhere.")
     finally:
         listener.cancel()
-        lobby.drop(session, line)
+        lobby.drop(session, connection)
 
 
-async def _listen_to_bot(context: Context, lobby: Lobby, session: Session, line: object) -> None:
+async def _listen_to_bot(
+    context: Context, lobby: Lobby, session: Session, connection: object
+) -> None:
     with suppress(grpc.aio.BaseError):
         while isinstance(data := await context.read(), bytes):
             request = _as_request(data)
@@ -69,11 +71,12 @@ async def _listen_to_bot(context: Context, lobby: Lobby, session: Session, line:
             session.tell_worker(relay_pb2.AttachResponse(play_request=data))
             while session.is_backed_up:
                 await asyncio.sleep(0.05)
-    lobby.drop(session, line)
+    lobby.drop(session, connection)
     session.notify()
 
 
 async def serve_worker(context: Context, lobby: Lobby, key: str) -> None:
+    """Relays messages between a worker that knows `key` and an idle session of the bot it names."""
     summons = relay_pb2.Summons()
     with suppress(DecodeError):
         summons = relay_pb2.AttachRequest.FromString(await _first_message(context)).summons
@@ -82,16 +85,17 @@ async def serve_worker(context: Context, lobby: Lobby, key: str) -> None:
     session = lobby.attach(summons.version_id)
     hello = bot_pb2.Hello(described_actions=session.described_actions)
     session.tell_worker(relay_pb2.AttachResponse(hello=hello))
-    teller = asyncio.create_task(_tell_worker(context, session))
+    sender = asyncio.create_task(_tell_worker(context, session))
     try:
         while isinstance(data := await context.read(), bytes):
-            # Only now, so that a match that never begins leaves the stream free for another.
+            # The Pairing goes out only with the first message, so that a match that never begins
+            # leaves the stream free for another.
             if not session.sent:
                 pairing = bot_pb2.Pairing(match_id=summons.match_id)
                 session.send(bot_pb2.PlayResponse(pairing=pairing).SerializeToString())
             session.send(relay_pb2.AttachRequest.FromString(data).play_response)
     finally:
-        teller.cancel()
+        sender.cancel()
         lobby.release(session)
 
 

@@ -1,4 +1,4 @@
-"""A file that each role touches as it works, for probes that must not depend on the broker."""
+"""Heartbeat files, which each role touches as it works, so that health probes need no broker."""
 
 import time
 from contextlib import suppress
@@ -11,12 +11,13 @@ def _file(data: Path, role: str) -> Path:
     return data / f"{role}.alive"
 
 
-def show_pulse(data: Path, role: str) -> None:
+def touch_heartbeat(data: Path, role: str) -> None:
     with suppress(OSError):  # a full disk must not stop the role
         _file(data, role).touch()
 
 
-def has_pulse(data: Path, role: str) -> bool:
+def has_recent_heartbeat(data: Path, role: str) -> bool:
+    """Returns whether the role has touched its file in the last `SILENT_SECONDS`."""
     try:
         return time.time() - _file(data, role).stat().st_mtime < SILENT_SECONDS
     except FileNotFoundError:

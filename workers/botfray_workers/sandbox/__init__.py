@@ -1,1 +1,0 @@
-"""Runs strangers' code in bubblewrap: no network, no secrets, and bounded resources."""
