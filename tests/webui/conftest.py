@@ -11,8 +11,8 @@ from django.test import Client
 from botfray_arena.accounts.tokens import issue_token
 from botfray_arena.bots import submission
 from botfray_arena.bots.house import house_version
-from botfray_arena.folder_storage import FolderStorage
-from botfray_arena.leagues import founding
+from botfray_arena.files import FolderStorage
+from botfray_arena.leagues import editing
 from tests.rigs.arena import enter, finish, queue_rated
 from tests.rigs.waiting import free_port
 
@@ -33,7 +33,7 @@ def visitor(arena):
 
 @pytest.fixture
 def match(alice, bob):
-    """alice/mybot beat bob/rival."""
+    """Returns a rated match in which alice/mybot beat bob/rival."""
     return finish(queue_rated(enter(alice), enter(bob, "rival")), log="<script>private words")
 
 
@@ -93,7 +93,7 @@ def slow_work(monkeypatch):
     work = SlowWork()
     for kind, owner, name in [
         ("toml", tomllib, "loads"),
-        ("league", founding, "read_draft"),
+        ("league", editing, "parse_league"),
         ("archive", submission, "open_bundle"),
         ("hash", MD5PasswordHasher, "encode"),
         ("mail", smtplib.SMTP, "connect"),

@@ -12,22 +12,21 @@ from django.core.exceptions import PermissionDenied
 
 from botfray.errors import BotfrayError
 from botfray.replays.reader import Replay
-from botfray_arena.accounts.deletion import delete_account
-from botfray_arena.accounts.erasure import erase_deleted_accounts
+from botfray_arena.account_deletion import delete_account, erase_deleted_accounts
 from botfray_arena.accounts.expiry import delete_expired_sessions
 from botfray_arena.accounts.tokens import issue_token, user_of_token
+from botfray_arena.attempts import results
+from botfray_arena.bots.comparisons import start_comparison
 from botfray_arena.bots.entries import activate_entry
 from botfray_arena.errors import NotAllowedError
 from botfray_arena.files import open_stored_bundle, read_journals, read_replay
 from botfray_arena.ladders.epochs import current_ladder
 from botfray_arena.leagues.actions import cancel_season, pause_league
 from botfray_arena.leagues.corrections import void_match
-from botfray_arena.matches import results
-from botfray_arena.matches.comparisons import start_comparison
 from botfray_arena.models import Match, Season, User
 from tests.rigs.accounts import PASSWORD, logs_in, signs_up, with_password
 from tests.rigs.arena import at_once, claim, enter, finish, queue_rated, record, upload
-from tests.rigs.leagues import beat, found, latest, play_out, queued
+from tests.rigs.leagues import latest, make_league, play_out, queued, tick_leagues
 
 pytestmark = pytest.mark.usefixtures("no_duty_fails")
 
@@ -49,10 +48,10 @@ def test_deletion_leaves_the_results_and_no_trace_of_the_person(
     finish(own.entries.get().trial)
     rival = enter(bob, "rival")
     match = finish(queue_rated(own, rival), log="private words")
-    won = found(staff, [str(own.bot), "bob/rival"])
+    won = make_league(staff, [str(own.bot), "bob/rival"])
     play_out()
-    cancel_season(alice, found(alice, ["house/greedy", "house/random"], name="Called off"))
-    weekly = found(alice, ["bob/rival", "house/greedy"], schedule={"cron": "0 9 * * MON"})
+    cancel_season(alice, make_league(alice, ["house/greedy", "house/random"], name="Called off"))
+    weekly = make_league(alice, ["bob/rival", "house/greedy"], schedule={"cron": "0 9 * * MON"})
     start_comparison(alice, own, greedy)
     upload(alice, "on-trial")
     visitor(staff).post(f"/admin/arena/user/{alice.pk}/password/", PASSWORD)
@@ -108,7 +107,7 @@ def test_deleting_is_no_way_out_of_a_rated_match(alice, greedy):
 
 
 def test_paused_league_keeps_the_files_for_a_week_at_most(clock, alice, staff):
-    league = found(staff, [str(enter(alice).bot), "house/greedy"], rated=True)
+    league = make_league(staff, [str(enter(alice).bot), "house/greedy"], rated=True)
     pause_league(staff, league)
     delete_account(alice)
     clock.wait(days=6)
@@ -128,7 +127,7 @@ def test_files_that_somebody_else_uploaded_too_are_kept(alice, bob):
 
 def test_erased_bot_is_never_seated_again(clock, alice, staff):
     version = enter(alice)
-    league = found(staff, [str(version.bot), "house/greedy"], rated=True)
+    league = make_league(staff, [str(version.bot), "house/greedy"], rated=True)
     [match] = play_out()
     delete_account(alice)
     assert erase()
@@ -137,9 +136,9 @@ def test_erased_bot_is_never_seated_again(clock, alice, staff):
     with pytest.raises(NotAllowedError, match="deleted"):
         upload(alice, "late")
     void_match(staff, league, match.pk)
-    beat()
+    tick_leagues()
     clock.wait(hours=1)
-    beat()
+    tick_leagues()
     assert (queued(), latest(league).status) == ([], Season.Status.FINISHED)
     assert not Match.objects.unfinished().exists()
 

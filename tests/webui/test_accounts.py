@@ -9,7 +9,7 @@ from django.utils import timezone
 from botfray_arena.accounts.tokens import issue_token, user_of_token
 from botfray_arena.models import Invitation, Match, User
 from botfray_webui import settings as real_settings
-from botfray_webui.access import AccountAdapter
+from botfray_webui.accounts.adapter import AccountAdapter
 from tests.rigs.accounts import PASSWORD, logs_in, resets_password, signs_up, with_password
 from tests.rigs.arena import enter, queue_rated
 

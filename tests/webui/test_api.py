@@ -1,9 +1,11 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from botfray import games
 from botfray.replays.reader import Replay
-from botfray_arena.matches.claims import claim_match
+from botfray_arena.attempts.claims import claim_match
 from tests.rigs.arena import enter, finish, queue_rated
 from tests.rigs.bots import bot_source
 
@@ -100,6 +102,36 @@ def test_filters_find_the_right_matches(visitor, match, alice, greedy):
     for query, expected in cases.items():
         found = visitor().get(f"{API}matches?kind=ladder&{query}").json()["items"]
         assert [each["id"] for each in found] == [each.pk for each in expected], query
+        page = visitor().get(f"/matches/?kind=ladder&{query}")
+        assert page.context["page"].items == expected, query
+
+
+def test_match_list_has_an_input_for_each_filter_of_the_api(visitor, match):
+    route = visitor().get(f"{API}openapi.json").json()["paths"][f"{API}matches"]["get"]
+    filters = [
+        each["name"] for each in route["parameters"] if each["name"] not in ("cursor", "limit")
+    ]
+    page = visitor().get("/matches/", dict.fromkeys(filters, "") | {"result": "win"})
+    assert re.findall(r'<(?:input|select)[^>]* name="(\w+)"', page.text) == filters
+    assert '<option value="win" selected>' in page.text
+    assert match in page.context["page"].items
+
+
+@pytest.mark.parametrize(
+    ("query", "on_the_page", "in_the_api"),
+    [
+        ("game=chess", "Unknown game 'chess'. Choose", "Unknown game 'chess'. Choose"),
+        ("version=x", "Its version: It must be a whole", "version: Input should be a valid int"),
+        ("since=soon", "From: It must be a date", "since: Input should be a valid date"),
+        (f"league={10**30}", "League id: It must be less", "league: Input should be less"),
+    ],
+)
+def test_bad_filter_is_refused_by_its_label_or_parameter(visitor, query, on_the_page, in_the_api):
+    page, answer = visitor().get(f"/matches/?{query}"), visitor().get(f"{API}matches?{query}")
+    assert (page.status_code, answer.status_code) == (400, 400)
+    assert page.context["problem"].startswith(on_the_page)
+    assert answer.json()["detail"].startswith(in_the_api)
+    assert query.partition("=")[0] in answer.json()["detail"]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.storage import storages
 from moto.server import ThreadedMotoServer
 
-from botfray_webui.bucket import ensure_bucket
+from botfray_webui.storage.bucket import ensure_bucket
 
 
 @pytest.fixture(scope="module")

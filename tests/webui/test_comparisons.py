@@ -1,6 +1,6 @@
 from django.urls import reverse
 
-from botfray_arena.matches.comparisons import advance_comparisons
+from botfray_arena.bots.comparisons import advance_comparisons
 from botfray_arena.models import Comparison
 from tests.rigs.arena import enter, finish
 
@@ -17,7 +17,7 @@ def test_bots_page_leads_to_a_comparison_with_the_version_before(visitor, alice,
     assert form in client.get(new.bot.get_absolute_url()).text
     assert f'value="{old.pk}" selected' in client.get(form).text
     assert visitor(bob).get(form).status_code == 403
-    assert "must be below" in client.post(form, {"old": old.pk, "elo0": 5, "elo1": 5}).text
+    assert "must be above" in client.post(form, {"old": old.pk, "elo0": 5, "elo1": 5}).text
     address = client.post(form, {"old": old.pk, "elo0": 0, "elo1": 20}).url
     pair = Comparison.objects.get().pairs.first()
     finish(pair.first, (1, 2), faulty=[1])

@@ -10,9 +10,9 @@ from django.urls import reverse
 
 from botfray import games
 from botfray.replays.reader import Replay
-from botfray_arena.matches.waking import report_worker
 from botfray_arena.models import LedgerEntry, Match
-from botfray_webui.paging import PAGE_SIZE
+from botfray_arena.paging import PAGE_SIZE
+from botfray_arena.workers import report_worker
 from tests.rigs.arena import enter, finish, queue_rated, upload
 
 

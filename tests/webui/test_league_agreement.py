@@ -16,16 +16,17 @@ import pytest
 from django.utils.html import strip_tags
 
 from botfray.errors import BotfrayError
+from botfray_arena.attempts.claims import claim_match, hand_back
 from botfray_arena.formats.brackets import fill
-from botfray_arena.formats.rules import BRACKETS
+from botfray_arena.formats.config import BRACKETS
 from botfray_arena.leagues import actions, corrections
+from botfray_arena.leagues.actions import start_season
+from botfray_arena.leagues.editing import amend_league
 from botfray_arena.leagues.entrants import enter_bot, entry_note
-from botfray_arena.leagues.founding import amend_league, start_season
-from botfray_arena.leagues.tables import Tables
-from botfray_arena.matches.claims import claim_match, hand_back
+from botfray_arena.leagues.standings import Standings
 from botfray_arena.models import Match
 from tests.rigs.arena import record
-from tests.rigs.leagues import beat, field_of, found, latest
+from tests.rigs.leagues import field_of, latest, make_league, tick_leagues
 
 STEPS = 20
 TWO_SIDES = ["round_robin", "swiss", "single_elimination", "double_elimination"]
@@ -52,7 +53,7 @@ class Organiser:
         game = {"game": "tactical-tech", "variant": "four"} if self.has_heats else {}
         self.bots, self.running = field_of(user, 9, **game), []
         divisions = 2 if seed % 3 == 1 else 1
-        self.league = found(
+        self.league = make_league(
             user,
             self.bots[: self.rng.randint(4, 8) if divisions == 1 else 8],
             stages=random_stages(self.rng, self.has_heats),
@@ -79,10 +80,10 @@ class Organiser:
             self.cancel_season: 0.2,
         }
         self.league.refresh_from_db()
-        self.league.__dict__.pop("charter", None)
+        self.league.__dict__.pop("config", None)
         with suppress(BotfrayError):
             self.rng.choices(list(weights), list(weights.values()))[0]()
-        beat()
+        tick_leagues()
 
     def claim(self):
         if match := claim_match("test", rng=self.rng):
@@ -111,8 +112,10 @@ class Organiser:
         actions.disqualify_entrant(self.user, self.league, self.rng.choice(self.bots))
 
     def reinstate(self):
-        struck = [str(each.bot) for each in self.league.entrants.filter(status="disqualified")]
-        self._correct(corrections.reinstate_entrant, self.rng.choice(struck or self.bots))
+        disqualified = [
+            str(each.bot) for each in self.league.entrants.filter(status="disqualified")
+        ]
+        self._correct(corrections.reinstate_entrant, self.rng.choice(disqualified or self.bots))
 
     def void(self):
         fixtures = list(latest(self.league).fixtures.all())
@@ -161,13 +164,13 @@ def text_of(html):
     return " ".join(unescape(strip_tags(html)).split())
 
 
-def cards_in(html):
-    """By tie: each line's bot, tone and score."""
+def tie_boxes_in(html):
+    """Maps each tie on a page to the bot, tone and score of each line of its box."""
     line = r'class="line (\w*)">.*?class="name" title="(.*?)">.*?class="score">(.*?)</span>'
-    cards = re.findall(r'<a class="tie [^"]*" href="/leagues/ties/(\d+)/"(.*?)</a>', html, re.S)
+    boxes = re.findall(r'<a class="tie [^"]*" href="/leagues/ties/(\d+)/"(.*?)</a>', html, re.S)
     return {
-        int(tie): {bot: (tone, score) for tone, bot, score in re.findall(line, card)}
-        for tie, card in cards
+        int(tie): {bot: (tone, score) for tone, bot, score in re.findall(line, box)}
+        for tie, box in boxes
     }
 
 
@@ -190,7 +193,7 @@ class Reader:
         assert page["next"] is None
         return page["items"]
 
-    def sheet(self, route, **query):
+    def csv_rows(self, route, **query):
         return list(csv.DictReader(self.api(route, **query).text.splitlines()))
 
     def check(self):
@@ -198,10 +201,10 @@ class Reader:
         self.season, self.ties = self.summary["season"], self.items("/ties")
         self.overall, self.log = self.items("/standings"), self.items("/audit")[::-1]
         count = len(self.season["rules"]["stages"])
-        self.stages = [self.sheet("/standings.csv", stage=n) for n in range(1, count + 1)]
+        self.stages = [self.csv_rows("/standings.csv", stage=n) for n in range(1, count + 1)]
         self.page = self.client.get(self.league.get_absolute_url()).text
         self.ties_agree_with_their_matches()
-        self.cards_agree_with_the_ties()
+        self.boxes_agree_with_the_ties()
         self.tables_agree_with_the_ties()
         self.page_agrees_with_the_tables()
         self.log_agrees_with_the_rest()
@@ -223,27 +226,27 @@ class Reader:
                     for bot, rank in ranks.items():
                         scores[bot] += share(rank, list(ranks.values()))
                 assert tie["scores"] == [round(scores[bot], 6) for bot in tie["entrants"]]
-        for table in Tables(latest(self.league)).groups:
+        for table in Standings(latest(self.league)).groups:
             if table.stage.format in BRACKETS:
                 nodes = [n for n in fill(table.stage, table.group.field, table.ties) if n.tie]
                 assert {n.key: n.entrants for n in nodes} == {t.key: t.entrants for t in table.ties}
 
-    def cards_agree_with_the_ties(self):
-        rounds = cards_in(self.client.get(f"{self.season['url']}rounds/").text)
+    def boxes_agree_with_the_ties(self):
+        rounds = tie_boxes_in(self.client.get(f"{self.season['url']}rounds/").text)
         assert rounds.keys() == {tie["id"] for tie in self.ties}
-        assert cards_in(self.page).items() <= rounds.items()
+        assert tie_boxes_in(self.page).items() <= rounds.items()
         for shown in self.rng.sample(sorted(rounds), min(2, len(rounds))):
             page = self.client.get(f"/leagues/ties/{shown}/").text
-            assert cards_in(page) == {shown: rounds[shown]}
-        struck = {row["bot"] for row in self.overall if row["status"] == "disqualified"}
+            assert tie_boxes_in(page) == {shown: rounds[shown]}
+        disqualified = {row["bot"] for row in self.overall if row["status"] == "disqualified"}
         for tie in self.ties:
-            card = rounds[tie["id"]]
-            assert list(card) == tie["entrants"]
-            assert set(tie["disqualified"]) == struck & card.keys()
-            for seat, (bot, (tone, score)) in enumerate(card.items()):
-                assert (bot in struck) == (tone == "struck") == (score == "disqualified")
+            box = rounds[tie["id"]]
+            assert list(box) == tie["entrants"]
+            assert set(tie["disqualified"]) == disqualified & box.keys()
+            for seat, (bot, (tone, score)) in enumerate(box.items()):
+                assert (bot in disqualified) == (tone == "struck") == (score == "disqualified")
                 if tone == "won":
-                    assert tie["ranks"][seat] <= max(1, len(card) - 1)
+                    assert tie["ranks"][seat] <= max(1, len(box) - 1)
                 if tone == "lost":
                     assert tie["ranks"][seat] > 1 or bot in tie["absent"]
                 if tie["ranks"] and re.fullmatch(r"[\d.\u00bd]+", score):
@@ -256,7 +259,7 @@ class Reader:
                 by_ties[tie["stage"], bot] += (
                     0 if bot in tie["absent"] else share(rank, tie["ranks"])
                 )
-        for row in self.sheet("/results.csv"):
+        for row in self.csv_rows("/results.csv"):
             by_results[int(row["stage"]), row["bot"]] += float(row["points"])
         assert by_results == pytest.approx(by_ties, abs=1e-4)
         for stage, rows in enumerate(self.stages, 1):
@@ -330,7 +333,7 @@ class Reader:
 
 
 def share(rank, ranks):
-    """Of the rivals that this rank beats, with half for a draw. A bye is 1."""
+    """Returns the share of rivals that this rank beats, with half for a draw. A bye is 1."""
     if len(ranks) == 1:
         return 1
     return (sum((rank < other) + (rank == other) / 2 for other in ranks) - 0.5) / (len(ranks) - 1)
@@ -350,6 +353,6 @@ def test_pages_exports_and_log_agree_after_every_action(visitor, alice, clock, n
             break
         organiser.next_season()
         organiser.play()
-        beat()
+        tick_leagues()
     assert not latest(league).is_live
     reader.check()

@@ -10,11 +10,20 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 
 from botfray_arena.leagues import actions
-from botfray_arena.leagues.founding import amend_league, start_season
+from botfray_arena.leagues.actions import start_season
+from botfray_arena.leagues.editing import amend_league
 from botfray_arena.leagues.seasons import open_season
 from botfray_arena.models import Tie
 from tests.rigs.arena import finish
-from tests.rigs.leagues import accepted, beat, field_of, found, play_out, play_round, queued
+from tests.rigs.leagues import (
+    accepted,
+    field_of,
+    make_league,
+    play_out,
+    play_round,
+    queued,
+    tick_leagues,
+)
 
 WEEKLY = {"cron": "0 19 * * FRI"}
 SWISS_AND_FINAL = [
@@ -32,7 +41,7 @@ def link(page, text):
 
 
 def test_the_home_page_leads_to_the_last_match_of_the_final(visitor, alice):
-    found(alice, 4, name="<b>Cup", format="single_elimination", best_of=3, third_place=True)
+    make_league(alice, 4, name="<b>Cup", format="single_elimination", best_of=3, third_place=True)
     play_out()
     home = visitor().get("/")
     assert "alice/b01 beat alice/b02 2\u20130 in the final." in words(home)
@@ -51,7 +60,7 @@ def test_the_home_page_leads_to_the_last_match_of_the_final(visitor, alice):
     ],
 )
 def test_a_final_is_named_only_if_the_champion_won_it(visitor, alice, format, leave, told):
-    league = found(alice, 3, format=format)
+    league = make_league(alice, 3, format=format)
     play_out()
     if leave:
         leave(alice, league, "alice/b01", "")
@@ -59,23 +68,23 @@ def test_a_final_is_named_only_if_the_champion_won_it(visitor, alice, format, le
 
 
 def test_a_final_that_was_not_played_is_a_walkover(visitor, alice):
-    league = found(alice, 2, format="single_elimination")
+    league = make_league(alice, 2, format="single_elimination")
     actions.withdraw_entrant(alice, league, "alice/b01", "")
-    beat()
+    tick_leagues()
     home = words(visitor().get("/"))
     assert "alice/b02 beat alice/b01 by a walkover in the final." in home
     assert "Watch its last match" not in home
 
 
 def test_a_level_final_says_that_the_seed_decided_it(visitor, alice):
-    found(alice, 2, format="single_elimination", extra_matches=0)
+    make_league(alice, 2, format="single_elimination", extra_matches=0)
     play_out(lambda match: [1, 1])
     assert "\u00bd\u2013\u00bd, as the higher seed, in the final." in words(visitor().get("/"))
 
 
 def test_a_swiss_is_shown_by_round_and_a_round_robin_as_a_cross_table(visitor, alice):
-    swiss = found(alice, 3, format="swiss", rounds=2)
-    everyone = found(alice, ["house/greedy", "house/random"])
+    swiss = make_league(alice, 3, format="swiss", rounds=2)
+    everyone = make_league(alice, ["house/greedy", "house/random"])
     play_round()
     page = words(visitor().get(swiss.get_absolute_url()))
     assert ("R1R2" in page, "bye" in page, "Cross table" in page) == (True, True, False)
@@ -84,7 +93,7 @@ def test_a_swiss_is_shown_by_round_and_a_round_robin_as_a_cross_table(visitor, a
 
 
 def test_a_crash_shows_on_the_page_and_in_the_results_of_every_stage(visitor, alice):
-    league, client = found(alice, 3, stages=SWISS_AND_FINAL), visitor()
+    league, client = make_league(alice, 3, stages=SWISS_AND_FINAL), visitor()
     crashed = finish(queued()[0], [1, 2], faulty=[1])
     culprit, rival = (str(seat.bot) for seat in reversed(crashed.sides))
     play_out()
@@ -100,15 +109,15 @@ def test_a_crash_shows_on_the_page_and_in_the_results_of_every_stage(visitor, al
 
 
 def test_a_weekly_league_is_scheduled_again_once_its_season_is_over(visitor, alice):
-    league = found(alice, 2, schedule=WEEKLY)
-    actions.ON_A_LEAGUE["start"](alice, league, "")
+    league = make_league(alice, 2, schedule=WEEKLY)
+    actions.LEAGUE_ACTIONS["start"](alice, league, "")
     play_out()
     assert "Cup scheduled" in words(visitor().get(league.get_absolute_url()))
     assert visitor().get(f"/api/v1/leagues/{league.pk}").json()["status"] == "finished"
 
 
 def test_only_those_with_no_bot_in_an_open_league_are_told_to_upload_one(visitor, alice, bob):
-    league = found(alice, 2, schedule=WEEKLY, entry="open")
+    league = make_league(alice, 2, schedule=WEEKLY, entry="open")
     client, here = visitor(bob), league.get_absolute_url()
     assert 'variants = ["classic"]' in client.get(f"{here}entrants/").text
     bot = accepted(bob, "late").bot
@@ -125,7 +134,7 @@ def advanced(page):
 
 @pytest.mark.parametrize("leave", [actions.withdraw_entrant, actions.disqualify_entrant])
 def test_only_those_who_were_drawn_into_the_next_stage_are_marked(visitor, alice, leave):
-    league, client = found(alice, 4, stages=GROUP_AND_KNOCKOUT), visitor()
+    league, client = make_league(alice, 4, stages=GROUP_AND_KNOCKOUT), visitor()
     assert "The best 2 will go on" in words(client.get(league.get_absolute_url()))
     play_round()
     leave(alice, league, "alice/b01")
@@ -141,9 +150,9 @@ def test_only_those_who_were_drawn_into_the_next_stage_are_marked(visitor, alice
 
 
 def test_nobody_advances_from_a_cancelled_season(visitor, alice):
-    league = found(alice, 4, stages=GROUP_AND_KNOCKOUT)
+    league = make_league(alice, 4, stages=GROUP_AND_KNOCKOUT)
     finish(queued()[0])
-    beat()
+    tick_leagues()
     actions.cancel_season(alice, league)
     page = visitor().get(league.get_absolute_url())
     assert (advanced(page), "go on" in words(page)) == ([], False)
@@ -157,7 +166,7 @@ def test_nobody_advances_from_a_cancelled_season(visitor, alice):
     ],
 )
 def test_a_disqualified_winner_is_marked_everywhere(visitor, alice, format, ranks, told):
-    league, client = found(alice, 2, format=format), visitor()
+    league, client = make_league(alice, 2, format=format), visitor()
     play_out()
     actions.disqualify_entrant(alice, league, "alice/b01")
     (tie,) = client.get(f"/api/v1/leagues/{league.pk}/ties").json()["items"]
@@ -177,7 +186,7 @@ def test_a_disqualified_winner_is_marked_everywhere(visitor, alice, format, rank
     ],
 )
 def test_a_tie_says_how_many_extra_matches_it_had(visitor, alice, extra, told):
-    found(alice, 2, format="single_elimination", extra_matches=extra)
+    make_league(alice, 2, format="single_elimination", extra_matches=extra)
     play_out(lambda match: [1, 1])
     assert told in words(visitor().get(Tie.objects.get().get_absolute_url()))
 
@@ -199,7 +208,7 @@ def test_a_tie_says_how_many_extra_matches_it_had(visitor, alice, extra, told):
     ],
 )
 def test_rounds_have_their_usual_names(visitor, alice, values, headings):
-    league = found(
+    league = make_league(
         alice, field_of(alice, 5, game=values["game"], variant=values["variant"]), **values
     )
     play_out()
@@ -210,7 +219,7 @@ def test_rounds_have_their_usual_names(visitor, alice, values, headings):
 
 
 def test_a_season_is_described_by_the_rules_that_it_was_played_under(visitor, alice):
-    league, client = found(alice, 2, schedule=WEEKLY, clock={"bank": 7}), visitor()
+    league, client = make_league(alice, 2, schedule=WEEKLY, clock={"bank": 7}), visitor()
     here = league.get_absolute_url()
     start_season(alice, league)
     amend_league(alice, league, {"format": "swiss", "variant": "classic", "clock": {"bank": 9}})
@@ -229,7 +238,7 @@ def test_a_season_is_described_by_the_rules_that_it_was_played_under(visitor, al
 
 
 def test_the_next_start_is_that_of_a_season_whose_entry_has_closed(visitor, alice):
-    league = found(alice, 2, schedule=WEEKLY)
+    league = make_league(alice, 2, schedule=WEEKLY)
     soon = timezone.now() + timedelta(minutes=30, seconds=30)
     open_season(league, None, soon)
     assert "Next start: 30 minutes from now" in words(visitor().get("/leagues/"))
@@ -238,9 +247,9 @@ def test_the_next_start_is_that_of_a_season_whose_entry_has_closed(visitor, alic
 
 
 def test_a_void_is_shown_first_and_is_not_made_if_it_would_now_undo_more(visitor, alice):
-    league, client = found(alice, 4, format="single_elimination"), visitor(alice)
+    league, client = make_league(alice, 4, format="single_elimination"), visitor(alice)
     opener = finish(queued()[0])
-    beat()
+    tick_leagues()
 
     def void(seen):
         sent = {"action": "void", "match": opener.pk, "seen": seen}

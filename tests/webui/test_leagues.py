@@ -11,10 +11,11 @@ from icalendar import Calendar
 
 from botfray import games
 from botfray.rules.packs import pack_from_toml
-from botfray_arena.leagues.demo import found_demo_leagues
+from botfray_arena.formats.config import Clock, LeagueConfig, Stage
+from botfray_arena.leagues.demo import create_demo_leagues
 from botfray_arena.models import League, Tie
 from botfray_webui.pages.leagues.forms import LeagueForm
-from tests.rigs.leagues import field_of, found, latest, play_out, play_round, queued
+from tests.rigs.leagues import field_of, latest, make_league, play_out, play_round, queued
 
 API = "/api/v1/leagues"
 HOUSE = ["house/greedy", "house/random"]
@@ -30,7 +31,7 @@ def send(client, route="", body=None, method="post"):
 
 
 def as_opened(league):
-    form = LeagueForm(league=league, is_staff=False)
+    form = LeagueForm(league=league, offers_rated=False)
     return {f.name: f.value() for f in form if f.value() is not None and f.value() is not False}
 
 
@@ -40,7 +41,7 @@ def test_the_short_form_starts_at_once_and_ends_with_standings(visitor, alice):
     league = created.json()
     assert (created.status_code, league["status"]) == (201, "running")
     assert [(s["format"], s["best_of"]) for s in league["stages"]] == [("round_robin", 2)]
-    found(alice, 2)
+    make_league(alice, 2)
     play_out()
     client, route = visitor(), f"{API}/{league['id']}"
     over = client.get(route).json()
@@ -49,8 +50,11 @@ def test_the_short_form_starts_at_once_and_ends_with_standings(visitor, alice):
     rows = client.get(f"{route}/standings").json()["items"]
     assert [(r["rank"], r["bot"], r["score"]) for r in rows] == [(1, HOUSE[0], 2), (2, HOUSE[1], 0)]
     assert client.get(f"{route}/standings.json").json()["items"] == rows
-    sheet = list(csv.DictReader(client.get(f"{route}/standings.csv").text.splitlines()))
-    assert [(row["bot"], float(row["points"])) for row in sheet] == [(HOUSE[0], 1), (HOUSE[1], 0)]
+    exported = list(csv.DictReader(client.get(f"{route}/standings.csv").text.splitlines()))
+    assert [(row["bot"], float(row["points"])) for row in exported] == [
+        (HOUSE[0], 1),
+        (HOUSE[1], 0),
+    ]
     matches = client.get(f"/api/v1/matches?league={league['id']}").json()["items"]
     (tie,) = client.get(f"{route}/ties").json()["items"]
     assert sorted(match["id"] for match in matches) == tie["matches"]
@@ -90,7 +94,7 @@ def test_every_action_is_in_the_api_and_in_the_log(visitor, alice, bob):
 @pytest.mark.parametrize("odd", [None, -1, 10**30, "", "\0", "\ud800", "x" * 3000, [[]], {"\0": 1}])
 def test_no_odd_value_is_a_server_error(visitor, alice, settings, odd):
     settings.BOTFRAY_LEAGUES_AN_ORGANISER = 100
-    client, route = visitor(alice), f"/{found(alice, HOUSE, schedule=WEEKLY).pk}"
+    client, route = visitor(alice), f"/{make_league(alice, HOUSE, schedule=WEEKLY).pk}"
     keys = ["name", "description", "game", "variant", "options", "pack", "format", "stages"]
     bodies = [{key: odd} for key in [*keys, "entrants", "schedule", "clock", "tie_breaks"]]
     bodies += [{"schedule": {key: odd}} for key in ("at", "cron", "timezone")]
@@ -105,18 +109,18 @@ def test_no_odd_value_is_a_server_error(visitor, alice, settings, odd):
 
 def test_the_calendar_has_past_and_coming_starts_and_keeps_a_name_as_text(visitor, alice):
     name = "Cup; a, b END:VEVENT"
-    league = found(alice, 2, name=name, description="one\r\nBEGIN:VEVENT", schedule=WEEKLY)
+    league = make_league(alice, 2, name=name, description="one\r\nBEGIN:VEVENT", schedule=WEEKLY)
     send(visitor(alice), f"/{league.pk}/start")
     calendar = Calendar.from_ical(visitor().get(f"{API}/{league.pk}/schedule.ics").content)
     past, *coming = calendar.walk("VEVENT")
     assert (past["summary"], len({event["uid"] for event in coming})) == (f"{name}, season 1", 52)
     assert past.start < datetime.now(UTC) < coming[0].start
-    zone = league.charter.schedule.zone
+    zone = league.config.schedule.zone
     assert {f"{event.start.astimezone(zone):%a %H:%M}" for event in coming} == {"Fri 19:00"}
 
 
 def test_a_calendar_with_no_event_has_the_one_component_that_it_must(visitor, alice):
-    league = found(alice, 2, schedule=WEEKLY)
+    league = make_league(alice, 2, schedule=WEEKLY)
     send(visitor(alice), f"/{league.pk}/cancel")
     calendar = Calendar.from_ical(visitor().get(f"{API}/{league.pk}/schedule.ics").content)
     assert [(each.name, sorted(each)) for each in calendar.walk()[1:]] == [
@@ -135,7 +139,7 @@ def test_the_api_document_has_every_schema_that_it_refers_to(visitor):
 def test_every_page_opens_at_every_point_and_keeps_names_as_text(visitor, alice):
     groups = {"format": "swiss", "groups": 2, "advance": 2}
     stages = [groups, {"format": "double_elimination"}]
-    league = found(alice, 5, name="<b>Cup", description="<b>", stages=stages, schedule=WEEKLY)
+    league = make_league(alice, 5, name="<b>Cup", description="<b>", stages=stages, schedule=WEEKLY)
     here, clients = league.get_absolute_url(), [visitor(), visitor(alice)]
 
     def look(*paths):
@@ -159,7 +163,7 @@ def test_every_page_opens_at_every_point_and_keeps_names_as_text(visitor, alice)
 
 
 def test_a_bracket_names_its_open_places_and_links_the_ties_that_exist(visitor, alice):
-    league = found(alice, 3, format="single_elimination")
+    league = make_league(alice, 3, format="single_elimination")
     before = visitor().get(league.get_absolute_url()).text
     play_round()
     after = visitor().get(league.get_absolute_url()).text
@@ -173,7 +177,14 @@ def test_the_form_shows_five_starts_before_it_saves(visitor, alice):
     assert len(re.findall(r"Sun \d+ \w+ \d+, 02:30 JST", page.text)) == 5
     assert not League.objects.exists()
     visitor(alice).post("/leagues/new/", weekly)
-    assert League.objects.get().charter.schedule.cron == "30 2 * * SUN"
+    assert League.objects.get().config.schedule.cron == "30 2 * * SUN"
+
+
+def test_the_form_has_a_field_for_every_setting(arena):
+    fields = LeagueForm(league=None, offers_rated=True).fields
+    compound = {"game", "options", "clock", "stages", "schedule"}
+    assert LeagueConfig.model_fields.keys() - fields.keys() == compound
+    assert {f"s0-{key}" for key in Stage.model_fields} | Clock.model_fields.keys() <= fields.keys()
 
 
 @pytest.mark.parametrize(
@@ -183,7 +194,9 @@ def test_the_form_shows_five_starts_before_it_saves(visitor, alice):
 def test_saving_the_form_as_it_came_changes_nothing(visitor, alice, bob, schedule):
     first = {"format": "round_robin", "groups": 2, "advance": 1, "tie_breaks": ["wins"]}
     stages = [first, {"format": "single_elimination", "best_of": 3}]
-    league = found(alice, 4, stages=stages, schedule=schedule, options={"random_opening": False})
+    league = make_league(
+        alice, 4, stages=stages, schedule=schedule, options={"random_opening": False}
+    )
     shown, edit = as_opened(league), f"/leagues/{league.pk}/edit/"
     assert visitor(bob).post(edit, shown).status_code == 403
     assert visitor(alice).post(edit, shown).status_code == 302
@@ -191,7 +204,10 @@ def test_saving_the_form_as_it_came_changes_nothing(visitor, alice, bob, schedul
 
 
 def test_a_form_that_was_opened_earlier_brings_back_no_bot_and_no_old_rule(visitor, alice, bob):
-    league, client = found(alice, [*HOUSE, *field_of(bob, 1)], schedule=WEEKLY), visitor(alice)
+    league, client = (
+        make_league(alice, [*HOUSE, *field_of(bob, 1)], schedule=WEEKLY),
+        visitor(alice),
+    )
     stale, edit = as_opened(league) | {"name": "Shield"}, f"/leagues/{league.pk}/edit/"
     send(visitor(bob), f"/{league.pk}/withdraw", {"bot": "bob/b01"})
     send(client, f"/{league.pk}", {"best_of": 4}, "patch")
@@ -203,12 +219,12 @@ def test_a_form_that_was_opened_earlier_brings_back_no_bot_and_no_old_rule(visit
     stale["revision"] = re.search(r'name="revision" value="(\w+)"', refused.text)[1]
     for _ in range(2):
         assert "bob/b01 stays withdrawn" in client.post(edit, stale, follow=True).text
-    assert (League.objects.get().name, bob.notices.count()) == ("Shield", 1)
+    assert (League.objects.get().name, bob.notices.count()) == ("Shield", 0)
     assert league.entrants.get(bot__owner=bob).status == "withdrawn"
 
 
 def test_an_old_form_does_not_silently_put_the_seeds_back(visitor, alice):
-    league, client = found(alice, HOUSE, schedule=WEEKLY), visitor(alice)
+    league, client = make_league(alice, HOUSE, schedule=WEEKLY), visitor(alice)
     stale = as_opened(league)
     send(client, f"/{league.pk}", {"entrants": HOUSE[::-1]}, "patch")
     assert "in: order of entrants" in client.post(f"/leagues/{league.pk}/edit/", stale).text
@@ -216,7 +232,7 @@ def test_an_old_form_does_not_silently_put_the_seeds_back(visitor, alice):
 
 
 def test_an_old_page_cannot_cancel_a_later_season(visitor, alice):
-    league, client = found(alice, HOUSE), visitor(alice)
+    league, client = make_league(alice, HOUSE), visitor(alice)
     here = league.get_absolute_url()
     seen = re.search(r'name="latest" value="(\d+)"', client.get(here).text)[1]
     play_out()
@@ -229,11 +245,21 @@ def test_an_old_page_cannot_cancel_a_later_season(visitor, alice):
 @pytest.mark.parametrize(
     ("typed", "field", "said"),
     [
-        ({"s0-best_of": "0"}, "s0-best_of", "It must be greater than or equal to 1."),
+        ({"s0-best_of": "0"}, "s0-best_of", "It must be at least 1."),
         ({"s1-format": "swiss", "s0-advance": "1"}, "s0-advance", "the next needs 2"),
         ({"s1-format": "swiss", "s0-advance": "2", "s1-rounds": "0"}, "s1-rounds", "It must be"),
         ({"s0-tie_breaks": "wins, luck"}, "s0-tie_breaks", "Choose from: head to head, Buchholz"),
         ({"s0-format": "heats"}, "s0-format", "heats are for three or more"),
+        ({"s1-format": "swiss"}, "s0-advance", "needs to say how many advance"),
+        ({"variant": "tactical-tech:four", "s0-format": "round_robin"}, "s0-format", "round robin"),
+        ({"description": "x" * 2001}, "description", "It must have at most 2000 characters."),
+        ({"memory_mb": "1025"}, "memory_mb", "limits a league's memory to 1,024 MB"),
+        ({"memory_mb": "1"}, "memory_mb", "It must be at least"),
+        (
+            {"variant": "tactical-tech:duel", "tactical-tech:duel:round_limit": "0"},
+            "tactical-tech:duel:round_limit",
+            "It must be a whole number from 1 to 500",
+        ),
         ({"bank": "61"}, "bank", "to 60 s"),
         ({"increment": "-1"}, "increment", "It must be"),
         ({"entrants": "house/nobody"}, "entrants", "There is no bot"),
@@ -249,6 +275,7 @@ def test_a_refusal_stands_beside_its_field(visitor, alice, typed, field, said):
     page = visitor(alice).post("/leagues/new/", FORM | typed)
     assert list(page.context["form"].errors) == [field]
     assert said in page.context["form"].errors[field][0]
+    assert not re.search(r"\w_\w|`|Input|String", page.context["form"].errors[field][0])
     assert (f'href="#id_{field}"' in page.text, "stages." in page.text) == (True, False)
 
 
@@ -257,7 +284,7 @@ def test_a_refusal_stands_beside_its_field(visitor, alice, typed, field, said):
 )
 def test_tie_breaks_are_taken_as_the_pages_spell_them(visitor, alice, typed):
     visitor(alice).post("/leagues/new/", FORM | {"s0-tie_breaks": typed})
-    chosen = League.objects.get().charter.stages[0].tie_breaks
+    chosen = League.objects.get().config.stages[0].tie_breaks
     assert chosen == ("head_to_head", "buchholz_cut_1", "wins")
 
 
@@ -275,7 +302,7 @@ def test_an_own_data_pack_outlives_a_refused_form_and_reaches_the_matches(visito
 
 
 def test_staff_pause_a_league_from_the_admin(visitor, alice, staff):
-    league, client = found(alice, 2), visitor(staff)
+    league, client = make_league(alice, 2), visitor(staff)
     for model in ("league", "season", "entrant", "auditentry"):
         assert "Cup" in client.get(f"/admin/arena/{model}/").text
     client.post("/admin/arena/league/", {"action": "pause", "_selected_action": league.pk})
@@ -284,7 +311,7 @@ def test_staff_pause_a_league_from_the_admin(visitor, alice, staff):
 
 def test_the_demo_has_a_finished_bracket_and_a_running_league(visitor):
     for _ in range(2):
-        found_demo_leagues()
+        create_demo_leagues()
     assert len(play_out()) == 9
     leagues = visitor().get(API).json()["items"]
     assert [(each["stages"][0]["format"], each["status"]) for each in leagues] == [
@@ -303,3 +330,15 @@ def test_pack_is_parsed_with_no_transaction_open(visitor, alice, slow_work):
         for where, method in [("/preview", "post"), (route, "put"), (route, "patch")]:
             assert send(client, where, league, method).status_code == 200
     assert ("toml" in slow_work.done, slow_work.in_transactions) == (True, [])
+
+
+def test_the_form_and_the_api_set_a_memory_limit_that_the_rules_show(visitor, alice):
+    client = visitor(alice)
+    assert "Empty for 512. At most 1,024." in client.get("/leagues/new/").text
+    client.post("/leagues/new/", FORM | {"memory_mb": "256"})
+    league = League.objects.get()
+    assert as_opened(league)["memory_mb"] == 256
+    changed = send(client, f"/{league.pk}", {"memory_mb": 1024}, "patch").json()
+    assert (changed["season"]["rules"]["memory_mb"], changed["memory_mb"]) == (256, 1024)
+    rules = client.get(f"{league.get_absolute_url()}rules/").text
+    assert re.findall(r"([\d,]+) MB for each bot", rules) == ["256", "1,024"]

@@ -15,8 +15,8 @@ from django.urls import get_resolver
 from botfray_arena import files
 from botfray_arena.accounts.tokens import issue_token
 from botfray_arena.models import Version
-from botfray_webui import concurrency, rate_limits
-from botfray_webui.streaming import BLOCK_BYTES
+from botfray_webui.middleware import concurrency, rate_limits
+from botfray_webui.middleware.streaming import BLOCK_BYTES
 from tests.rigs.accounts import logs_in, signs_up, with_password
 from tests.rigs.arena import at_once
 from tests.rigs.waiting import wait_for
@@ -111,7 +111,7 @@ def test_requests_wait_in_line_but_not_behind_slow_ones(slow_seconds, admitted, 
 
 
 def blocks_sent(path, token):
-    """Through Django's own ASGI handler, which warns when it has to read a whole response."""
+    """Requests through Django's ASGI handler, which warns if it must read a whole response."""
     path, _, query = path.partition("?")
     headers = [(b"host", b"localhost"), (b"authorization", f"Bearer {token}".encode())]
     scope = {"type": "http", "method": "GET", "path": path, "headers": headers}

@@ -8,9 +8,9 @@ from django.test import Client
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from botfray_arena.matches import claims
+from botfray_arena.attempts import claims
+from botfray_arena.matches.metrics import add_up_measurements
 from botfray_arena.matches.retention import delete_old_files
-from botfray_arena.matches.tallies import add_up_measurements
 from botfray_arena.models import Match
 from tests.rigs.arena import claim, finish, queue_rated
 

@@ -14,7 +14,7 @@ from django.urls import reverse
 from botfray_arena.accounts.tokens import user_of_token
 from botfray_arena.ladders.fitting import refit
 from botfray_arena.models import Match, User
-from botfray_webui import body_limit
+from botfray_webui.middleware import guards
 from tests.rigs.arena import enter, finish, queue_rated
 
 
@@ -124,5 +124,5 @@ def test_body_of_undeclared_length_is_cut_off_at_the_limit():
         while (await receive()).get("more_body"):
             pass
 
-    asyncio.run(body_limit.limit_bodies(reads_it_all)({"path": "/tokens/"}, receive, send))
+    asyncio.run(guards.limit_bodies(reads_it_all)({"path": "/tokens/"}, receive, send))
     assert (len(fed), sent[0]["status"]) == (3, 413)

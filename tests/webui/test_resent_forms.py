@@ -1,4 +1,4 @@
-"""What test_routes.py cannot show of forms that are sent twice or late."""
+"""Forms that are sent twice or late, in the cases that test_routes.py does not cover."""
 
 import asyncio
 import base64
@@ -12,8 +12,8 @@ from django.db import connection
 from django.test import Client
 
 from botfray_arena.models import Match, Notice, User, Version
-from botfray_webui import resent_forms
 from botfray_webui.asgi import application
+from botfray_webui.middleware import resent_forms
 from botfray_webui.pages import accounts
 from tests.rigs.accounts import PASSWORD
 from tests.rigs.arena import at_once, enter, upload

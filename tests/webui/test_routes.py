@@ -3,6 +3,8 @@
 import re
 
 import pytest
+import requests
+import schemathesis
 from django.apps import apps
 from django.contrib.sessions.models import Session
 from django.core.cache import caches
@@ -10,20 +12,26 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
 from django.urls import resolve
+from schemathesis.specs.openapi import checks
 
+from botfray import games
 from botfray_arena.accounts.invitations import invite
 from botfray_arena.accounts.tokens import issue_token
 from botfray_arena.accounts.users import ensure_user
+from botfray_arena.bots.challenges import challenge
+from botfray_arena.bots.comparisons import cancel_comparison, start_comparison
+from botfray_arena.bots.drafts import start_draft
+from botfray_arena.bots.practice import start_practice
 from botfray_arena.bots.remote import open_gateway, register_remote
 from botfray_arena.leagues.actions import disqualify_entrant
-from botfray_arena.matches.comparisons import cancel_comparison, start_comparison
 from botfray_arena.models import Match, Notice
 from botfray_webui import urls
 from botfray_webui.api.root import api
+from botfray_webui.client.wheels import client_packages
 from tests.rigs.accounts import log_in
 from tests.rigs.arena import enter, finish, queue_rated
 from tests.rigs.forms import csrf_field
-from tests.rigs.leagues import beat, found, latest, queued
+from tests.rigs.leagues import latest, make_league, queued, tick_leagues
 
 ROLES = ("stranger", "user", "owner", "organiser", "staff")
 ALL = set(ROLES)
@@ -45,6 +53,7 @@ PAGES = [
     ("GET", "/ladders/", ALL),
     ("GET", "/ladders/tactigonium/classic/", ALL),
     ("GET", "/games/tactigonium/", ALL),
+    ("GET", "/games/tactigonium/board.js", ALL),
     ("GET", "/docs/", ALL),
     ("GET", "/docs/bots.md", ALL),
     ("GET", "/queue/", ALL),
@@ -56,10 +65,21 @@ PAGES = [
     ("GET", "/bots/", USERS),
     ("GET", "/bots/alice/mybot/", ALL),
     ("GET", "/bots/house/greedy/tactigonium/", ALL),
+    ("GET", "/start/", ALL),
+    ("POST", "/start/", USERS, {"game": "tech", "language": "python"}),
+    ("GET", "/client/{wheel}", ALL),
+    ("GET", "/drafts/{draft}/", {"owner"}),
+    ("GET", "/drafts/{draft}/download", {"owner"}),
+    ("POST", "/drafts/{draft}/submit", {"owner"}, {"revision": "{revision}"}),
+    ("POST", "/versions/{version}/edit", {"owner"}),
+    ("POST", "/drafts/{draft}/delete", {"owner"}),
+    ("GET", "/matches/{practice}/", OWNER),
+    ("GET", "/matches/{practice}/chunks/0", OWNER),
     ("POST", "/upload/", USERS, "a bot"),
     ("POST", "/entries/{entry}/", OWNER, {"action": "retire"}),
     ("GET", "/entries/{entry}/challenge", USERS),
     ("POST", "/entries/{entry}/challenge", {"owner"}, {"own": "{entry}"}),
+    ("GET", "/challenges/{challenge}/", ALL),
     ("GET", "/entries/{entry}/compare", OWNER),
     ("GET", "/comparisons/{comparison}/", ALL),
     ("POST", "/comparisons/{comparison}/stop", OWNER),
@@ -106,6 +126,11 @@ API = [
     ("POST", "invitations", STAFF, {}),
     ("DELETE", "invitations/{invitation}", STAFF),
     ("POST", "users/alice/reset-link", STAFF),
+    ("GET", "client", ALL),
+    ("GET", "starters/tech/python", ALL),
+    ("GET", "matches/{practice}", OWNER),
+    ("GET", "matches/{practice}/replay", OWNER),
+    ("GET", "matches/{practice}/logs", OWNER),
     ("GET", "games", ALL),
     ("GET", "ladders/overall", ALL),
     ("GET", "ladders/tactigonium/classic", ALL),
@@ -115,6 +140,7 @@ API = [
     ("POST", "versions/{remote}/leaving", {"owner"}),
     ("GET", "gateway", ALL),
     ("GET", "runtimes", ALL),
+    ("GET", "libraries", ALL),
     ("GET", "bots/{bot}", ALL),
     ("GET", "bots/{bot}/record", ALL),
     ("GET", "bots/{bot}/versions", ALL),
@@ -156,25 +182,43 @@ API = [
     ("POST", "leagues/{league}/reinstate/preview", ORGANISER, STRUCK),
     ("POST", "leagues/{league}/pause", ORGANISER, {}),
 ]
-ROUTES = PAGES + [(method, f"/api/v1/{path}", *rest) for method, path, *rest in API]
+# The editor's script sends these as JSON.
+SCRIPTED = [
+    ("POST", "/drafts/{draft}/restore", USERS, {"game": "tech", "name": "again", "files": {}}),
+    ("POST", "/drafts/{draft}/save", {"owner"}, {"files": {}, "revision": "1", "follows": ["0"]}),
+    ("POST", "/drafts/{draft}/try", {"owner"}, {"revision": "{revision}", "opponent": "random"}),
+]
+ROUTES = PAGES + SCRIPTED + [(method, f"/api/v1/{path}", *rest) for method, path, *rest in API]
+CONFORMANCE = [
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
 
 
 @pytest.fixture
 def ids(alice, staff, greedy):
     version, _ = enter(alice), enter(alice, "other")
-    league = found(staff, ["alice/mybot", "house/greedy", "house/random", "house/search"])
+    league = make_league(staff, ["alice/mybot", "house/greedy", "house/random", "house/search"])
     disqualify_entrant(staff, league, "house/search")
     league.organiser = ensure_user("olga")
     league.save()
-    beat()
+    tick_leagues()
     issue_token(alice, "old")
     open_gateway("127.0.0.1:0", "private words", 1, has_tls=False)
     comparison = start_comparison(alice, version, greedy)
     cancel_comparison(alice, comparison.pk)
     failed = queue_rated(version, greedy)
     Match.objects.filter(pk=failed.pk).update(status="failed")
+    draft = start_draft(alice, "tactigonium", "python")
+    alice.drafts.update(revision="0")
     return {
+        "draft": draft.pk,
+        "revision": "0",
+        "practice": finish(start_practice(alice, draft.pk, "0", "random"), log="private words").pk,
+        "wheel": client_packages(tuple(games.IDS))[0].file_name,
         "failed": failed.pk,
+        "challenge": challenge(alice, version, greedy)[0].challenge_id,
         "comparison": comparison.pk,
         "bot": version.bot_id,
         "version": version.pk,
@@ -195,7 +239,8 @@ def send(client, ids, method, path, body=None, **fields):
         body = {"file": SimpleUploadedFile("new.py", b"pass"), "game": "tactigonium"}
         return client.post(path, body | fields)
     filled = {k: v.format(**ids) if isinstance(v, str) else v for k, v in (body or {}).items()}
-    as_json = {"content_type": "application/json"} if "/api/" in path and method != "GET" else {}
+    is_json = "/api/" in path or any(path == route[1] for route in SCRIPTED)
+    as_json = {"content_type": "application/json"} if is_json and method != "GET" else {}
     return getattr(client, method.lower())(path.format(**ids), filled | fields, **as_json)
 
 
@@ -222,6 +267,26 @@ def test_each_route_admits_exactly_those_it_should(role, ids, visitor, alice, bo
         if role not in OWNER and not response.streaming:
             assert b"private words" not in response.content, path
     assert wrong == []
+
+
+@pytest.mark.parametrize("role", ["stranger", "owner", "staff"])
+def test_each_api_route_answers_as_the_openapi_document_says(role, ids, visitor, alice, staff):
+    """Generated requests seldom name a thing that exists, so these cover the successes."""
+    client = visitor({"stranger": None, "owner": alice, "staff": staff}[role])
+    schema = schemathesis.openapi.from_dict(client.get("/api/v1/openapi.json").json())
+    for method, path, _, *body in API:
+        with transaction.atomic():
+            answer = send(client, ids, method, f"/api/v1/{path}", *body)
+            headers = {name: [value] for name, value in answer.headers.items()}
+            request = requests.Request(method, answer.wsgi_request.build_absolute_uri()).prepare()
+            response = schemathesis.Response(
+                answer.status_code, headers, answer.getvalue(), request, elapsed=0, verify=False
+            )
+            transaction.set_rollback(True)
+        template = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", answer.resolver_match.route)
+        operation = schema[f"/{template}"][method]
+        case = operation.Case(path_parameters=answer.resolver_match.kwargs)
+        case.validate_response(response, checks=CONFORMANCE)
 
 
 def forms_with_senders(alice, staff):

@@ -1,5 +1,8 @@
 import pytest
+from django.db import connection, transaction
 
+from botfray.errors import BotfrayError
+from botfray_webui.storage.database import using_the_database
 from tests.rigs.commands import PROGRAMS, output_of, refusal_of, run
 from tests.rigs.waiting import free_port
 
@@ -60,3 +63,30 @@ def test_data_folder_that_is_a_file_gets_one_line(tmp_path):
     assert "Cannot keep data" in refusal_of(
         run("botfray-server", "up", "--data", tmp_path / "file")
     )
+
+
+@pytest.mark.parametrize(
+    ("statement", "blames_the_settings"),
+    [
+        ("SELECT 1 FROM no_such_table", True),
+        ("UPDATE arena_user SET username = 'twins'", False),
+        ("SELECT no_such_function()", False),
+    ],
+)
+def test_only_a_missing_table_among_failed_queries_blames_the_settings(
+    alice, statement, blames_the_settings
+):
+    with (
+        pytest.raises(BotfrayError) as raised,
+        using_the_database(),
+        transaction.atomic(),
+        connection.cursor() as cursor,
+    ):
+        cursor.execute(statement)
+    assert ("Check DATABASE_URL" in str(raised.value)) == blames_the_settings
+
+
+def test_file_that_is_no_database_blames_the_settings(tmp_path):
+    (tmp_path / "botfray.sqlite3").write_text("This is not a database. " * 100)
+    done = run("botfray-server", "manage", "rebuild_ratings", "--data", tmp_path)
+    assert "Check DATABASE_URL and --data" in refusal_of(done)

@@ -8,9 +8,11 @@ import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from botfray.libraries import MAX_LIBRARIES_MB
+from botfray.rules.game import as_id
 from botfray.viewer import STATIC as VIEWER_STATIC
-from botfray_webui.data_folder import data_folder, stored_secret_key
-from botfray_webui.database_tls import verifying_options
+from botfray_webui.storage.data_folder import data_folder, stored_secret_key
+from botfray_webui.storage.database import verifying_options
 
 # Lets Django's classes take type arguments at run time.
 django_stubs_ext.monkeypatch()
@@ -44,6 +46,7 @@ BOTFRAY_UPLOADS_A_DAY: int = env.int("BOTFRAY_UPLOADS_A_DAY", 100)
 BOTFRAY_BOTS_AN_OWNER: int = env.int("BOTFRAY_BOTS_AN_OWNER", 40)
 BOTFRAY_ACTIVE_BOTS: int = env.int("BOTFRAY_ACTIVE_BOTS", 5)
 BOTFRAY_CHALLENGES_A_DAY: int = env.int("BOTFRAY_CHALLENGES_A_DAY", 100)
+BOTFRAY_PRACTICE_A_DAY: int = env.int("BOTFRAY_PRACTICE_A_DAY", 200)
 BOTFRAY_COMPARISONS_A_DAY: int = env.int("BOTFRAY_COMPARISONS_A_DAY", 5)
 BOTFRAY_COMPARISON_PAIRS: int = env.int("BOTFRAY_COMPARISON_PAIRS", 500)
 BOTFRAY_FAULTS_TO_BENCH: int = env.int("BOTFRAY_FAULTS_TO_BENCH", 5)
@@ -56,6 +59,7 @@ BOTFRAY_LEAGUE_ENTRANTS: int = env.int("BOTFRAY_LEAGUE_ENTRANTS", 128)
 BOTFRAY_LEAGUE_MATCHES: int = env.int("BOTFRAY_LEAGUE_MATCHES", 2000)
 BOTFRAY_LEAGUE_BANK_SECONDS: float = env.float("BOTFRAY_LEAGUE_BANK_SECONDS", 60)
 BOTFRAY_LEAGUE_INCREMENT_SECONDS: float = env.float("BOTFRAY_LEAGUE_INCREMENT_SECONDS", 2)
+BOTFRAY_LEAGUE_MEMORY_MB: int = env.int("BOTFRAY_LEAGUE_MEMORY_MB", 1024)
 BOTFRAY_LEAGUE_MATCH_MINUTES: float = env.float("BOTFRAY_LEAGUE_MATCH_MINUTES", 240)
 BOTFRAY_LEAGUE_GAP_MINUTES: float = env.float("BOTFRAY_LEAGUE_GAP_MINUTES", 10)
 
@@ -65,6 +69,11 @@ BOTFRAY_MAX_ATTEMPTS: int = env.int("BOTFRAY_MAX_ATTEMPTS", 5)
 BOTFRAY_RETRY_SECONDS: float = env.float("BOTFRAY_RETRY_SECONDS", 2)
 BOTFRAY_STOP_GRACE_SECONDS: float = env.float("BOTFRAY_STOP_GRACE_SECONDS", 0)
 BOTFRAY_CACHE_MB: int = env.int("BOTFRAY_CACHE_MB", 2048)
+
+BOTFRAY_LIBRARIES: bool = env.bool("BOTFRAY_LIBRARIES", True)
+BOTFRAY_PACKAGE_INDEX: str = env.str("BOTFRAY_PACKAGE_INDEX", "").strip()
+BOTFRAY_LIBRARIES_MB: int = env.int("BOTFRAY_LIBRARIES_MB", MAX_LIBRARIES_MB)
+BOTFRAY_LIBRARY_CACHE_MB: int = env.int("BOTFRAY_LIBRARY_CACHE_MB", 4096)
 
 BOTFRAY_GATEWAY_URL: str = env.str("BOTFRAY_GATEWAY_URL", "")
 BOTFRAY_GATEWAY_CERTIFICATE: str = env.str("BOTFRAY_GATEWAY_CERTIFICATE", "")
@@ -119,7 +128,7 @@ CACHES = {
     },
 }
 MEDIA_ROOT = BOTFRAY_DATA / "files"
-_files: dict[str, object] = {"BACKEND": "botfray_arena.folder_storage.FolderStorage"}
+_files: dict[str, object] = {"BACKEND": "botfray_arena.files.FolderStorage"}
 if BOTFRAY_S3_BUCKET:
     if find_spec("storages") is None or find_spec("boto3") is None:
         raise ImproperlyConfigured("BOTFRAY_S3_BUCKET needs Botfray's `s3` extra. Install that")
@@ -175,30 +184,31 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
-    "django_filters",
+    "django_ace",
     "django_htmx",
     "ninja",
 ]
 MIDDLEWARE = [
-    "botfray_webui.health.answer_probes",
-    "botfray_webui.middleware.guard_request",
-    "botfray_webui.streaming.stream_files",
-    "botfray_webui.refusals.OutageMiddleware",
-    "botfray_webui.rate_limits.limit_rates",
+    "botfray_webui.middleware.monitoring.answer_probes",
+    "botfray_webui.middleware.guards.guard_request",
+    "botfray_webui.client.serving.offer_updates",
+    "botfray_webui.middleware.streaming.stream_files",
+    "botfray_webui.middleware.outages.OutageMiddleware",
+    "botfray_webui.middleware.rate_limits.limit_rates",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "botfray_webui.concurrency.limit_concurrency",
-    "botfray_webui.resent_forms.take_forms_once",
+    "botfray_webui.middleware.concurrency.limit_concurrency",
+    "botfray_webui.middleware.resent_forms.take_forms_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "botfray_webui.late_forms.explain_late_forms",
+    "botfray_webui.middleware.late_forms.explain_late_forms",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]
-CSRF_FAILURE_VIEW = "botfray_webui.late_forms.csrf_failure"
+CSRF_FAILURE_VIEW = "botfray_webui.middleware.late_forms.csrf_failure"
 ROOT_URLCONF = "botfray_webui.urls"
 TEMPLATES = [
     {
@@ -233,12 +243,15 @@ AUTH_USER_MODEL = "arena.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 # A stored PBKDF2 hash is replaced at its owner's next login.
 PASSWORD_HASHERS = [
-    "botfray_webui.passwords.PasswordHasher",
+    "botfray_webui.accounts.passwords.PasswordHasher",
     "django.contrib.auth.hashers.PBKDF2PasswordHasher",
 ]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword")
+]
+BOTFRAY_GAMES: list[str] = [
+    *dict.fromkeys(filter(None, map(as_id, env.list("BOTFRAY_GAMES", default=[]))))
 ]
 BOTFRAY_SIGNUP: str = env.str("BOTFRAY_SIGNUP", "open").strip().lower()
 if BOTFRAY_SIGNUP not in ("open", "invitation", "closed"):
@@ -254,12 +267,18 @@ DEFAULT_FROM_EMAIL: str = env.str(
     "BOTFRAY_EMAIL_FROM", f"botfray@{_public.hostname or 'localhost'}"
 )
 EMAIL_TIMEOUT = 10
-ACCOUNT_ADAPTER = "botfray_webui.access.AccountAdapter"
+ACCOUNT_ADAPTER = "botfray_webui.accounts.adapter.AccountAdapter"
 LOGIN_REDIRECT_URL = "my-bots"
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
 ACCOUNT_FORMS = {
-    "reset_password": "botfray_webui.account_forms.ResetPasswordForm",
-    "reset_password_from_key": "botfray_webui.account_forms.ResetPasswordKeyForm",
+    "login": "botfray_webui.accounts.forms.LoginForm",
+    "signup": "botfray_webui.accounts.forms.SignupForm",
+    "reauthenticate": "botfray_webui.accounts.forms.ReauthenticateForm",
+    "add_email": "botfray_webui.accounts.forms.AddEmailForm",
+    "change_password": "botfray_webui.accounts.forms.ChangePasswordForm",
+    "set_password": "botfray_webui.accounts.forms.SetPasswordForm",
+    "reset_password": "botfray_webui.accounts.passwords.ResetPasswordForm",
+    "reset_password_from_key": "botfray_webui.accounts.passwords.ResetPasswordKeyForm",
 }
 ACCOUNT_EMAIL_VERIFICATION = "optional"
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Botfray] "
@@ -269,7 +288,7 @@ ACCOUNT_MAX_EMAIL_ADDRESSES = 5
 ACCOUNT_PREVENT_ENUMERATION = "strict"
 ACCOUNT_USERNAME_VALIDATORS = "botfray_arena.models.accounts.NAME_VALIDATORS"
 ACCOUNT_USERNAME_BLACKLIST = ["house", "admin"]
-# These go by account or by mailbox. rate_limits.py has the limits that go by address, since
+# These go by account or by mailbox. Limits by address are in middleware/rate_limits.py, since
 # django-allauth refuses requests that want the same counter at the same moment.
 ACCOUNT_RATE_LIMITS = {
     "signup": None,

@@ -1,18 +1,17 @@
 from datetime import datetime
 
 from django.http import Http404, HttpRequest
-from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 
-from botfray_arena.accounts import invitations
+from botfray_arena.accounts import invitations, users
 from botfray_arena.accounts.tokens import issue_token, revoke_token
-from botfray_arena.errors import NotAllowedError
 from botfray_arena.models import Invitation
-from botfray_webui.access import invitation_link, password_reset_link
+from botfray_arena.paging import page_of
+from botfray_webui.accounts.adapter import invitation_link
+from botfray_webui.accounts.passwords import password_reset_link
 from botfray_webui.api.callers import TOKEN
 from botfray_webui.api.lists import Listing, Paging
-from botfray_webui.pages.requests import signed_in
-from botfray_webui.paging import page_of
+from botfray_webui.requests import signed_in
 
 router = Router(tags=["accounts"], auth=TOKEN)
 
@@ -62,7 +61,7 @@ class Link(Schema):
 
 @router.get("me", response=Me)
 def me(request: HttpRequest) -> Me:
-    """Whose token this is."""
+    """Says whose token this is."""
     user = signed_in(request)
     return Me(name=user.username, is_staff=user.is_staff)
 
@@ -91,7 +90,8 @@ def list_notices(request: HttpRequest, paging: Query[Paging]) -> object:
 
 @router.delete("notices/{int:notice_id}", response={204: None})
 def dismiss_notice(request: HttpRequest, notice_id: int) -> object:
-    get_object_or_404(signed_in(request).notices, pk=notice_id).delete()
+    if not users.dismiss_notice(signed_in(request), notice_id):
+        raise Http404("You have no such notice.")
     return Status(204, None)
 
 
@@ -102,28 +102,26 @@ def _invitation(request: HttpRequest, made: Invitation) -> InvitationOut:
 
 @router.get("invitations", response=Listing[InvitationOut])
 def list_invitations(request: HttpRequest, paging: Query[Paging]) -> object:
-    """For staff."""
-    if not signed_in(request).is_staff:
-        raise NotAllowedError("Only staff can see invitations.")
-    page = page_of(invitations.open_invitations(), paging.cursor, paging.limit)
+    """Lists the invitations that can still be used. For staff only."""
+    page = page_of(invitations.list_invitations(signed_in(request)), paging.cursor, paging.limit)
     return {"items": [_invitation(request, each) for each in page.items], "next": page.next}
 
 
 @router.post("invitations", response={201: InvitationOut})
 def make_invitation(request: HttpRequest, payload: InvitationIn) -> object:
-    """For staff."""
+    """Makes a link with which people can sign up. For staff only."""
     made = invitations.invite(signed_in(request), uses=payload.uses, days=payload.days)
     return Status(201, _invitation(request, made))
 
 
 @router.delete("invitations/{int:invitation_id}", response={204: None})
 def withdraw_invitation(request: HttpRequest, invitation_id: int) -> object:
-    """For staff."""
+    """Ends an invitation, so that nobody else can use it. For staff only."""
     invitations.withdraw_invitation(signed_in(request), invitation_id)
     return Status(204, None)
 
 
 @router.post("users/{name}/reset-link", response=Link)
 def make_reset_link(request: HttpRequest, name: str) -> Link:
-    """For staff: a link with which that user can set a new password."""
+    """Makes a link with which that user can set a new password. For staff only."""
     return Link(url=password_reset_link(request, name))

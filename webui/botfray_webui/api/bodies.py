@@ -20,6 +20,8 @@ _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 class StorableJson(Parser):
+    """Parses a JSON body within limits, and refuses any value that a database could not store."""
+
     def parse_body(self, request: HttpRequest) -> Any:
         try:
             text = request.body.decode(json.detect_encoding(request.body))

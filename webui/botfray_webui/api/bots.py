@@ -4,19 +4,16 @@ from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
-from botfray_arena.bots.availability import is_online
 from botfray_arena.bots.entries import activate_entry, retire_entry
-from botfray_arena.bots.record import recent_record
-from botfray_arena.bots.trials import waiting_for
-from botfray_arena.errors import NotAllowedError
-from botfray_arena.files import open_stored_bundle
-from botfray_arena.matches.privacy import build_log_for, trial_log_for
+from botfray_arena.bots.statistics import recent_statistics
+from botfray_arena.bots.versions import open_source, version_details, versions_of
 from botfray_arena.models import Bot, Build, Entry, Version
+from botfray_arena.paging import page_of
+from botfray_arena.workers import describe_runtimes
 from botfray_webui.api.callers import ANYONE, TOKEN
 from botfray_webui.api.lists import Listing, Paging
-from botfray_webui.pages.requests import signed_in, site_address
-from botfray_webui.paging import page_of
-from botfray_webui.uploads import submit_upload
+from botfray_webui.api.openapi import Inline, sends_file
+from botfray_webui.requests import signed_in, site_address, submit_upload
 
 router = Router(tags=["bots"])
 
@@ -29,12 +26,15 @@ class BotOut(Schema):
     url: str
 
 
-class EntryOut(Schema):
+class VersionEntryOut(Schema):
     variant: str
-    status: Entry.Status
+    status: Inline[Entry.Status]
     summary: str
     trial: int | None = Field(description="The id of the trial match.")
-    log: str = Field(description="For the owner: the end of what a rejected bot printed.")
+    failing_match: int | None = Field(
+        description="The id of a rejected version's trial, or of a benched one's last failure."
+    )
+    log: str = Field(description="For the owner: the end of what the bot printed in that match.")
 
 
 class VersionOut(Schema):
@@ -49,14 +49,16 @@ class VersionOut(Schema):
     runtime: str
     remote: bool
     online: bool | None = Field(description="Whether a remote bot is connected. Null for others.")
-    build: Build.Status | None = Field(description="Null until it begins, or if there is none.")
+    build: Inline[Build.Status] | None = Field(
+        description="Null until it begins, or if there is none."
+    )
     build_log: str = Field(description="For the owner.")
-    entries: list[EntryOut]
+    entries: list[VersionEntryOut]
     mended: list[str] = Field(description="For the owner: what was repaired in the upload.")
     waiting_for: str = Field(description="What holds the trials up, if more than the queue.")
 
 
-class TallyOut(Schema):
+class ResultsOut(Schema):
     won: int
     drawn: int
     lost: int
@@ -72,10 +74,23 @@ class RecordOut(Schema):
     matches: int
     milliseconds_a_decision: float
     seconds_a_match: float
-    opponents: dict[str, TallyOut]
-    seats: dict[int, TallyOut]
+    opponents: dict[str, ResultsOut]
+    seats: dict[int, ResultsOut]
     faults: dict[str, int]
     ratings: dict[str, list[RatingPointOut]] = Field(description="By variant, oldest first.")
+
+
+class RuntimeOut(Schema):
+    id: str = Field(description="For `runtime` in bot.toml.")
+    title: str
+    version: str = Field(description="As a worker reports it.")
+    libraries: str
+    suffixes: list[str]
+    entries: list[str]
+    build: str
+    run: str
+    bridge: bool = Field(description="The bot speaks JSON lines, and not gRPC.")
+    problem: str = Field(description="Why no worker can run it now.")
 
 
 class Activity(Schema):
@@ -88,6 +103,7 @@ def _bot(request: HttpRequest, bot: Bot) -> BotOut:
 
 
 def version_out(request: HttpRequest, version: Version) -> VersionOut:
+    details = version_details(request.user, version)
     return VersionOut(
         id=version.pk,
         name=str(version),
@@ -99,21 +115,22 @@ def version_out(request: HttpRequest, version: Version) -> VersionOut:
         created_at=version.created_at,
         runtime=version.runtime,
         remote=version.is_remote,
-        online=is_online(version) if version.is_remote else None,
-        build=Build.Status(version.build.status) if hasattr(version, "build") else None,
-        build_log=build_log_for(request.user, version),
+        online=details.is_online,
+        build=details.build_status,
+        build_log=details.build_log,
         entries=[
-            EntryOut(
-                variant=entry.variant,
-                status=Entry.Status(entry.status),
-                summary=entry.summary,
-                trial=entry.trial_id,
-                log=trial_log_for(request.user, entry),
+            VersionEntryOut(
+                variant=each.entry.variant,
+                status=Entry.Status(each.entry.status),
+                summary=each.entry.summary,
+                trial=each.entry.trial_id,
+                failing_match=each.failing_match.pk if each.failing_match else None,
+                log=each.log,
             )
-            for entry in version.entries.all()
+            for each in details.entries
         ],
-        mended=version.mended if version.bot.is_open_to(request.user) else [],
-        waiting_for=waiting_for(version),
+        mended=details.mended,
+        waiting_for=details.waiting_for,
     )
 
 
@@ -143,37 +160,46 @@ def get_bot(request: HttpRequest, bot_id: int) -> BotOut:
 
 @router.get("bots/{int:bot_id}/record", response=RecordOut)
 def get_record(request: HttpRequest, bot_id: int) -> object:
-    """Figures from the bot's last 500 matches."""
-    return recent_record(get_object_or_404(Bot, pk=bot_id))
+    """Sums up the bot's last 500 matches."""
+    return recent_statistics(get_object_or_404(Bot, pk=bot_id))
 
 
-@router.get("versions/{int:version_id}/source", auth=ANYONE, url_name="source")
+@router.get(
+    "versions/{int:version_id}/source",
+    auth=ANYONE,
+    url_name="source",
+    openapi_extra=sends_file("application/zip"),
+)
 def get_source(request: HttpRequest, version_id: int) -> FileResponse:
-    """The bot's files as a zip, for its owner and staff."""
-    version = get_object_or_404(Version.objects.exclude(bundle=""), pk=version_id)
-    if not version.bot.is_open_to(request.user):
-        raise NotAllowedError("A bot's source is private to its owner.")
+    """Sends the version's files as a zip, to its owner and staff."""
+    version = get_object_or_404(Version.objects.submitted().exclude(bundle=""), pk=version_id)
     name = f"{version.bot.name}-{version.number}.zip"
-    return FileResponse(open_stored_bundle(version.bundle), as_attachment=True, filename=name)
+    return FileResponse(open_source(request.user, version), as_attachment=True, filename=name)
 
 
 @router.get("bots/{int:bot_id}/versions", response=Listing[VersionOut], auth=ANYONE)
 def list_versions(request: HttpRequest, bot_id: int, paging: Query[Paging]) -> object:
-    versions = get_object_or_404(Bot, pk=bot_id).versions.prefetch_related(
-        "entries__trial", "build"
-    )
+    versions = versions_of(get_object_or_404(Bot, pk=bot_id))
     page = page_of(versions, paging.cursor, paging.limit)
     return {"items": [version_out(request, version) for version in page.items], "next": page.next}
 
 
 @router.get("versions/{int:version_id}", response=VersionOut, auth=ANYONE)
 def get_version(request: HttpRequest, version_id: int) -> VersionOut:
-    return version_out(request, get_object_or_404(Version, pk=version_id))
+    return version_out(request, get_object_or_404(Version.objects.submitted(), pk=version_id))
 
 
 @router.put("versions/{int:version_id}/entries/{variant}", response=VersionOut, auth=TOKEN)
 def set_entry(request: HttpRequest, version_id: int, variant: str, payload: Activity) -> VersionOut:
     """Makes this the bot's version on that ladder, or takes it off."""
-    entry = get_object_or_404(get_object_or_404(Version, pk=version_id).entries, variant=variant)
+    entry = get_object_or_404(
+        get_object_or_404(Version.objects.submitted(), pk=version_id).entries, variant=variant
+    )
     (activate_entry if payload.active else retire_entry)(signed_in(request), entry)
     return version_out(request, entry.version)
+
+
+@router.get("runtimes", response=Listing[RuntimeOut])
+def list_runtimes(request: HttpRequest) -> object:
+    """Lists the languages that uploads may be in."""
+    return {"items": describe_runtimes()}

@@ -1,4 +1,4 @@
-"""Who is calling the API."""
+"""Authenticates callers of the API. A route takes `auth=TOKEN` or `auth=ANYONE`."""
 
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
@@ -13,7 +13,7 @@ class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User:
         user = user_of_token(token.strip())
         if user is None:
-            # Raised, so that a bad token is never quietly taken for a stranger.
+            # This raises, so that a bad token is never quietly taken for a stranger.
             raise AuthenticationError
         request.user = user
         return user
@@ -24,5 +24,5 @@ def _stranger_or_browser(request: HttpRequest) -> User | AnonymousUser:
 
 
 TOKEN = Bearer()
-# For reading only: a browser's session would need protection from forged requests to write.
+# Use this only for reading. Writing with a browser's session would need CSRF protection.
 ANYONE = [TOKEN, _stranger_or_browser]

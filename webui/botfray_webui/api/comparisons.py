@@ -4,15 +4,16 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from ninja import Field, Query, Router, Schema, Status
 
-from botfray import games
 from botfray.comparison.sprt import Sprt
-from botfray_arena.bots.names import version_named
-from botfray_arena.matches.comparisons import cancel_comparison, start_comparison
+from botfray_arena.bots.comparisons import cancel_comparison, start_comparison
+from botfray_arena.bots.versions import version_named
 from botfray_arena.models import Comparison
+from botfray_arena.paging import page_of
+from botfray_arena.site_games import offered_game
 from botfray_webui.api.callers import ANYONE, TOKEN
 from botfray_webui.api.lists import Listing, Paging
-from botfray_webui.pages.requests import signed_in
-from botfray_webui.paging import page_of
+from botfray_webui.api.openapi import Inline
+from botfray_webui.requests import signed_in
 
 router = Router(tags=["comparisons"])
 
@@ -33,7 +34,7 @@ class ComparisonOut(Schema):
     variant: str
     new: str
     old: str
-    status: Comparison.Status
+    status: Inline[Comparison.Status]
     elo0: float
     elo1: float
     max_pairs: int
@@ -68,17 +69,17 @@ def _comparison_out(comparison: Comparison) -> dict[str, object]:
 @router.post("comparisons", response={201: ComparisonOut}, auth=TOKEN)
 def make_comparison(request: HttpRequest, payload: ComparisonIn) -> object:
     """Plays unrated pairs of matches until it is clear whether `new` is stronger than `old`."""
-    game = games.get(payload.game)
+    game = offered_game(payload.game)
     variant = game.variant(payload.variant).id
     new, old = (version_named(name, game.id, variant) for name in (payload.new, payload.old))
-    terms = payload.dict(include={"elo0", "elo1", "max_pairs"})
-    comparison = start_comparison(signed_in(request), new, old, variant, **terms)
+    bounds = payload.dict(include={"elo0", "elo1", "max_pairs"})
+    comparison = start_comparison(signed_in(request), new, old, variant, **bounds)
     return Status(201, _comparison_out(comparison))
 
 
 @router.get("comparisons", response=Listing[ComparisonOut], auth=TOKEN)
 def list_comparisons(request: HttpRequest, paging: Query[Paging]) -> object:
-    """Those that you asked for, newest first."""
+    """Lists the comparisons that you asked for, newest first."""
     own = _comparisons().filter(requester=signed_in(request))
     page = page_of(own, paging.cursor, paging.limit)
     return {"items": [_comparison_out(each) for each in page.items], "next": page.next}

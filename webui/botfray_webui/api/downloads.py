@@ -1,4 +1,4 @@
-"""Many replays at once, for training."""
+"""Streams many replays as one tar file, for training."""
 
 import json
 import os
@@ -16,15 +16,17 @@ from botfray.errors import UsageError
 from botfray.replays.writer import SUFFIX
 from botfray_arena.errors import MissingFileError
 from botfray_arena.files import open_replay
+from botfray_arena.matches.search import MatchFilters, find_matches
 from botfray_arena.models import Match
-from botfray_webui.api.matches import MatchFilters, match_out
-from botfray_webui.match_filter import find_matches
-from botfray_webui.streaming import BLOCK_BYTES
+from botfray_webui.api.matches import match_out
+from botfray_webui.api.openapi import sends_file
+from botfray_webui.middleware.streaming import BLOCK_BYTES
 
 router = Router(tags=["matches"])
 
 
 def _member(name: str, file: IO[bytes], modified: datetime) -> Iterator[bytes]:
+    """Yields a file as a member of a tar: its header, its blocks and its padding."""
     info = tarfile.TarInfo(name)
     info.size, info.mtime = file.seek(0, os.SEEK_END), int(modified.timestamp())
     file.seek(0)
@@ -49,12 +51,12 @@ def _members(match: Match) -> Iterator[bytes]:
     yield from _member(f"{match.pk}.json", BytesIO(facts), match.finished_at)
 
 
-@router.get("replays.tar", url_name="replays")
+@router.get("replays.tar", url_name="replays", openapi_extra=sends_file("application/x-tar"))
 def download_replays(request: HttpRequest, query: Query[MatchFilters]) -> StreamingHttpResponse:
-    """A bot's or a league's finished matches, each as ID.botfray and ID.json."""
+    """Sends a bot's or a league's finished matches, each as ID.botfray and ID.json."""
     if not (query.bot or query.league):
         raise UsageError("Say whose replays to send, with `bot` or `league`.")
-    filters = query.model_dump() | {"status": "finished"}
+    filters = query.model_copy(update={"status": "finished"})
 
     def parts() -> Iterator[bytes]:
         cursor = None
@@ -67,7 +69,7 @@ def download_replays(request: HttpRequest, query: Query[MatchFilters]) -> Stream
         yield bytes(2 * tarfile.BLOCKSIZE)
 
     rest = parts()
-    # Before the response starts, so that a bad filter or an outage still gets an error.
+    # The first part is read now, so that a bad filter or an outage still gets an error status.
     content = chain([next(rest)], rest)
     headers = {"Content-Disposition": 'attachment; filename="replays.tar"'}
     return StreamingHttpResponse(content, content_type="application/x-tar", headers=headers)

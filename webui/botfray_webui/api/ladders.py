@@ -2,9 +2,9 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
-from botfray import games
 from botfray_arena.ladders.standings import Row, overall_standings, standings
 from botfray_arena.models import Ladder
+from botfray_arena.site_games import offered_games
 from botfray_webui.api.lists import Listing, Paging, slice_of
 
 router = Router(tags=["games and ladders"])
@@ -58,17 +58,19 @@ def _row(row: Row) -> LadderRow:
 
 @router.get("games", response=Listing[GameOut])
 def list_games(request: HttpRequest) -> object:
-    return {"items": [game.summary_json() for game in games.every()]}
+    return {"items": [game.summary_json() for game in offered_games()]}
 
 
 @router.get("ladders/overall", response=Listing[OverallRowOut])
 def overall(request: HttpRequest, paging: Query[Paging]) -> object:
-    """Owners, by their best bot in each game."""
+    """Ranks owners by their best bot in each game."""
+    offered = offered_games()
+    ids = [game.id for game in offered]
     rows = [
         OverallRowOut(
-            owner=row.owner, total=row.total, games=dict(zip(games.IDS, row.by_game, strict=True))
+            owner=row.owner, total=row.total, games=dict(zip(ids, row.by_game, strict=True))
         )
-        for row in overall_standings()
+        for row in overall_standings(offered)
     ]
     return slice_of(rows, paging)
 
@@ -77,7 +79,7 @@ def overall(request: HttpRequest, paging: Query[Paging]) -> object:
 def ladder(
     request: HttpRequest, game: str, variant: str, paging: Query[Paging], epoch: int | None = None
 ) -> object:
-    """Strongest first. Without `epoch`, the current one."""
-    which = {"is_current": True} if epoch is None else {"epoch": epoch}
-    found = get_object_or_404(Ladder, game=game, variant=variant, **which)
+    """Lists a ladder's bots, strongest first. Without `epoch`, it is the latest epoch."""
+    epochs = Ladder.objects.filter(game=game, variant=variant).order_by("-epoch")
+    found = get_object_or_404((epochs if epoch is None else epochs.filter(epoch=epoch))[:1])
     return slice_of([_row(row) for row in standings(found)], paging)

@@ -1,3 +1,7 @@
+"""The API of leagues: the shapes of its answers, and then its routes."""
+
+from collections.abc import Collection
+from datetime import datetime
 from functools import partial
 from typing import Any, Literal
 
@@ -6,28 +10,189 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from ninja import Body, Field, Query, Router, Schema, Status
 
-from botfray_arena.leagues import actions, corrections, exports, founding
-from botfray_arena.leagues.drafts import Proposal
+from botfray_arena.formats.config import LeagueConfig
+from botfray_arena.leagues import actions, corrections, editing, results
+from botfray_arena.leagues.audit import log_entries
+from botfray_arena.leagues.editing import LeagueRequest
 from botfray_arena.leagues.entrants import enter_bot, entry_note
-from botfray_arena.leagues.listing import leagues_with_seasons
-from botfray_arena.leagues.tables import Tables
-from botfray_arena.models import League, Season, Tie
-from botfray_webui.api import league_shapes as shapes
+from botfray_arena.leagues.scheduling import upcoming_starts
+from botfray_arena.leagues.standings import Standings
+from botfray_arena.models import Entrant, League, Participant, Season, Tie
+from botfray_arena.paging import page_of
 from botfray_webui.api.callers import TOKEN
-from botfray_webui.api.league_shapes import ChangedLeagueOut, LeagueOut, league_out
 from botfray_webui.api.lists import Listing, Paging, slice_of
-from botfray_webui.pages.leagues.viewing import shown_season
-from botfray_webui.pages.requests import signed_in, site_address
-from botfray_webui.paging import page_of
+from botfray_webui.api.openapi import Inline, sends_file
+from botfray_webui.requests import signed_in, site_address
 
 router = Router(tags=["leagues"])
 
 Values = Body[dict[str, Any]]
 
 
-def _takes_a_proposal() -> dict[str, Any]:
-    """Arena checks the body, so that every way in gives the same refusals. This describes it."""
-    schema = Proposal.model_json_schema(ref_template="#/components/schemas/{model}")
+class EntrantOut(Schema):
+    bot: str
+    status: Inline[Entrant.Status]
+
+
+class EntryOut(EntrantOut):
+    note: str = Field(description="Which season it plays first, or why it plays none.")
+
+
+class SeasonOut(Schema):
+    number: int
+    status: Inline[Season.Status]
+    url: str
+    closed_at: datetime = Field(description="When entry closed, and versions froze.")
+    starts_at: datetime
+    finished_at: datetime | None
+    champion: str | None = Field(description="owner/name")
+    note: str
+    rules: LeagueConfig = Field(description="The settings as they were when entry closed.")
+    pack_digest: str | None
+
+
+class LeagueOut(LeagueConfig):
+    id: int
+    status: str = Field(description="scheduled, starting, running, paused, finished or cancelled")
+    url: str
+    organiser: str
+    entrants: list[EntrantOut]
+    pack_digest: str | None = Field(description="The hash of the organiser's own data pack.")
+    next_starts: list[datetime]
+    season: SeasonOut | None = Field(description="The latest season.")
+    champion: str | None = Field(description="The champion of the latest season.")
+
+
+class ChangedLeagueOut(LeagueOut):
+    notes: list[str] = Field(description="What the change came to, in words.")
+
+
+class CorrectionOut(Schema):
+    notes: list[str] = Field(description="What it would come to, in words.")
+    undone: list[int] = Field(description="The other matches that would no longer count.")
+
+
+class PreviewOut(Schema):
+    charter: LeagueConfig = Field(description="The settings, with every default written out.")
+    starts: list[datetime] = Field(description="The next five. Empty if it starts at once.")
+    entrants: int
+    most_entrants: int = Field(description="With open entry, how many have room.")
+    most_matches: int = Field(description="The most in a season of `most_entrants`.")
+    notes: list[str]
+
+
+class StandingOut(Schema):
+    division: int
+    rank: int | None = Field(description="Null if it has left, or is still alive in a knockout.")
+    bot: str
+    version: int | None
+    status: Inline[Participant.Status]
+    seed: int
+    stage: int = Field(description="The stage of these figures: by default its last.")
+    group: int
+    played: int = Field(description="This counts ties, as do wins, draws and losses.")
+    wins: int
+    draws: int
+    losses: int
+    points: float
+    score: float = Field(description="The points of its single matches.")
+    tie_breaks: dict[str, float]
+    move: str = Field(description="advanced, promoted, relegated, reprieved or empty.")
+
+
+class TieOut(Schema):
+    id: int
+    division: int
+    stage: int
+    group: int
+    round: int
+    key: str = Field(description="In a bracket: W, L, T or F, then the column and the row.")
+    due_at: datetime
+    entrants: list[str] = Field(description="A single entrant has a bye.")
+    scores: list[float] | None = Field(description="Null until decided, as `ranks` is.")
+    ranks: list[int] | None
+    absent: list[str]
+    disqualified: list[str] = Field(description="In a knockout, `ranks` are still as played.")
+    decided_by: str = Field(description="play, seed, forfeit, bye, disqualification or empty.")
+    matches: list[int]
+
+
+class AuditOut(Schema):
+    created_at: datetime
+    user: str | None = Field(description="Null for what the league did by itself.")
+    action: str
+    text: str
+    reason: str
+
+
+def _season_out(request: HttpRequest, season: Season) -> SeasonOut:
+    return SeasonOut(
+        number=season.number,
+        status=Season.Status(season.status),
+        url=site_address(request) + season.get_absolute_url(),
+        closed_at=season.closed_at,
+        starts_at=season.starts_at,
+        finished_at=season.finished_at,
+        champion=str(season.champion.bot) if season.champion else None,
+        note=season.note,
+        rules=season.config,
+        pack_digest=season.pack_id,
+    )
+
+
+def _entrant_out(entrant: Entrant) -> EntrantOut:
+    return EntrantOut(bot=str(entrant.bot), status=Entrant.Status(entrant.status))
+
+
+def _league_out(request: HttpRequest, league: League) -> LeagueOut:
+    latest = league.latest_season()
+    season = _season_out(request, latest) if latest else None
+    return LeagueOut(
+        **dict(league.config),
+        id=league.pk,
+        status=league.status,
+        url=site_address(request) + league.get_absolute_url(),
+        organiser=league.organiser.username,
+        entrants=[_entrant_out(each) for each in league.entrants.select_related("bot__owner")],
+        pack_digest=league.pack_id,
+        next_starts=upcoming_starts(league),
+        season=season,
+        champion=season.champion if season else None,
+    )
+
+
+def _tie_out(standings: Standings, tie: Tie) -> TieOut:
+    table = standings.table_of(tie)
+    result = table.counted(tie).result
+
+    def names(among: Collection[int]) -> list[str]:
+        return [str(standings.participants[each].bot) for each in tie.entrants if each in among]
+
+    return TieOut(
+        id=tie.pk,
+        division=tie.group.division,
+        stage=tie.group.stage,
+        group=tie.group.number,
+        round=tie.round,
+        key=tie.key,
+        due_at=tie.due_at,
+        entrants=names(tie.entrants),
+        scores=list(result.scores) if result else None,
+        ranks=list(result.ranks) if result else None,
+        absent=names(result.absent if result else tie.absent),
+        disqualified=names(table.disqualified),
+        decided_by=table.decided_by(tie),
+        matches=[fixture.match_id for fixture in tie.fixtures.all()],
+    )
+
+
+def _describe_league_body() -> dict[str, Any]:
+    """Returns the OpenAPI description of a league in a request.
+
+    The routes take any JSON object and leave the checks to arena, so that the API and the form
+    refuse the same things.
+    """
+    schema = LeagueRequest.model_json_schema(ref_template="#/components/schemas/{model}")
     del schema["$defs"]
     schema["required"].remove("stages")
     example = {
@@ -42,7 +207,7 @@ def _takes_a_proposal() -> dict[str, Any]:
     }
 
 
-_PROPOSAL = _takes_a_proposal()
+_LEAGUE_BODY = _describe_league_body()
 
 
 class Reason(Schema):
@@ -62,7 +227,10 @@ def _league(league_id: int) -> League:
 
 
 def _season(league_id: int, number: int | None) -> Season | None:
-    return shown_season(_league(league_id), number)
+    league = _league(league_id)
+    if number is None:
+        return league.latest_season()
+    return get_object_or_404(league.seasons, number=number)
 
 
 def _changed(request: HttpRequest, league_id: int, notes: list[str]) -> ChangedLeagueOut:
@@ -78,48 +246,51 @@ def _download(response: HttpResponse, name: str) -> HttpResponse:
 def list_leagues(
     request: HttpRequest, paging: Query[Paging], game: str = "", organiser: str = ""
 ) -> object:
-    """Newest first."""
-    wanted = {"game": game, "organiser__username__iexact": organiser}
-    leagues = leagues_with_seasons().filter(**{k: value for k, value in wanted.items() if value})
+    """Lists leagues, newest first."""
+    leagues = League.objects.with_latest_season().matching(game=game, organiser=organiser)
     page = page_of(leagues, paging.cursor, paging.limit)
-    return {"items": [league_out(request, league) for league in page.items], "next": page.next}
+    return {"items": [_league_out(request, league) for league in page.items], "next": page.next}
 
 
-@router.post("leagues", response={201: LeagueOut}, auth=TOKEN, openapi_extra=_PROPOSAL)
+@router.post("leagues", response={201: LeagueOut}, auth=TOKEN, openapi_extra=_LEAGUE_BODY)
 def create_league(request: HttpRequest, payload: Values) -> object:
-    """With no schedule it starts at once. The keys of a lone stage may stand at the top level."""
-    return Status(201, league_out(request, founding.create_league(signed_in(request), payload)))
+    """Creates a league, which starts at once if it has no schedule.
+
+    The keys of a single stage may stand at the top level.
+    """
+    return Status(201, _league_out(request, editing.create_league(signed_in(request), payload)))
 
 
-@router.post("leagues/preview", response=shapes.PreviewOut, auth=TOKEN, openapi_extra=_PROPOSAL)
+@router.post("leagues/preview", response=PreviewOut, auth=TOKEN, openapi_extra=_LEAGUE_BODY)
 def preview_league(request: HttpRequest, payload: Values, league: int | None = None) -> object:
-    """What making this league, or changing `league` to it, would do. Nothing is saved."""
+    """Shows what creating this league, or changing `league` to it, would do. Nothing is saved."""
     edited = None if league is None else _league(league)
-    return founding.preview_league(signed_in(request), payload, edited)
+    preview = editing.preview_league(signed_in(request), payload, edited)
+    return vars(preview) | {"charter": preview.config}
 
 
 @router.get("leagues/{int:league_id}", response=LeagueOut)
 def get_league(request: HttpRequest, league_id: int) -> LeagueOut:
-    return league_out(request, _league(league_id))
+    return _league_out(request, _league(league_id))
 
 
 @router.put(
-    "leagues/{int:league_id}", response=ChangedLeagueOut, auth=TOKEN, openapi_extra=_PROPOSAL
+    "leagues/{int:league_id}", response=ChangedLeagueOut, auth=TOKEN, openapi_extra=_LEAGUE_BODY
 )
 def edit_league(request: HttpRequest, league_id: int, payload: Values) -> LeagueOut:
-    """For the seasons to come. New entrants that are listed are added, and none is removed."""
-    notes = founding.edit_league(signed_in(request), _league(league_id), payload)
+    """Replaces the settings of the seasons to come. New entrants are added, and none is removed."""
+    notes = editing.edit_league(signed_in(request), _league(league_id), payload)
     return _changed(request, league_id, notes)
 
 
 @router.patch("leagues/{int:league_id}", response=ChangedLeagueOut, auth=TOKEN)
 def amend_league(request: HttpRequest, league_id: int, payload: Values) -> LeagueOut:
-    """As PUT, with only the top-level keys that change."""
-    notes = founding.amend_league(signed_in(request), _league(league_id), payload)
+    """Changes only the top-level keys that are given. Otherwise it works as PUT does."""
+    notes = editing.amend_league(signed_in(request), _league(league_id), payload)
     return _changed(request, league_id, notes)
 
 
-@router.get("leagues/{int:league_id}/standings", response=Listing[shapes.StandingOut])
+@router.get("leagues/{int:league_id}/standings", response=Listing[StandingOut])
 def standings(
     request: HttpRequest,
     league_id: int,
@@ -127,11 +298,19 @@ def standings(
     season: int | None = None,
     stage: int | None = None,
 ) -> object:
-    """By division, best first. Without `season`, the latest. With `stage`, that stage's tables."""
-    return slice_of(exports.standing_rows(_season(league_id, season), stage), paging)
+    """Lists the standings by division, best first.
+
+    They are the latest season's unless `season` is given. With `stage`, they are that stage's
+    tables.
+    """
+    return slice_of(results.standing_rows(_season(league_id, season), stage), paging)
 
 
-@router.get("leagues/{int:league_id}/standings.{kind}", url_name="league-standings")
+@router.get(
+    "leagues/{int:league_id}/standings.{kind}",
+    url_name="league-standings",
+    openapi_extra=sends_file("text/csv", "application/json"),
+)
 def export_standings(
     request: HttpRequest,
     league_id: int,
@@ -139,78 +318,96 @@ def export_standings(
     season: int | None = None,
     stage: int | None = None,
 ) -> HttpResponse:
-    """The whole table, as a file."""
+    """Downloads all the standings as one file."""
     shown, part = _season(league_id, season), f"-stage-{stage}" if stage else ""
     name = f"league-{league_id}-season-{shown.number if shown else 1}{part}.{kind}"
     if kind == "json":
-        rows = exports.standing_rows(shown, stage)
+        rows = results.standing_rows(shown, stage)
         return _download(JsonResponse({"items": rows, "next": None}), name)
-    text = exports.standings_csv(shown, stage)
+    text = results.standings_csv(shown, stage)
     return _download(HttpResponse(text, "text/csv; charset=utf-8"), name)
 
 
-@router.get("leagues/{int:league_id}/results.csv", url_name="league-results")
+@router.get(
+    "leagues/{int:league_id}/results.csv",
+    url_name="league-results",
+    openapi_extra=sends_file("text/csv"),
+)
 def export_results(request: HttpRequest, league_id: int, season: int | None = None) -> HttpResponse:
-    """A row for each entrant of each decided tie, in every stage."""
+    """Downloads a row for each entrant of each decided tie, in every stage."""
     shown = _season(league_id, season)
     name = f"league-{league_id}-season-{shown.number if shown else 1}-results.csv"
-    return _download(HttpResponse(exports.results_csv(shown), "text/csv; charset=utf-8"), name)
+    return _download(HttpResponse(results.results_csv(shown), "text/csv; charset=utf-8"), name)
 
 
-@router.get("leagues/{int:league_id}/schedule.ics", url_name="league-calendar")
+@router.get(
+    "leagues/{int:league_id}/schedule.ics",
+    url_name="league-calendar",
+    openapi_extra=sends_file("text/calendar"),
+)
 def export_schedule(request: HttpRequest, league_id: int) -> HttpResponse:
-    """Past and coming starts. A calendar can subscribe to this address."""
-    calendar = exports.schedule_calendar(_league(league_id), site_address(request))
+    """Downloads the past and coming starts. A calendar can subscribe to this address."""
+    calendar = results.schedule_calendar(_league(league_id), site_address(request))
     response = HttpResponse(calendar, "text/calendar; charset=utf-8")
     return _download(response, f"league-{league_id}.ics")
 
 
-@router.get("leagues/{int:league_id}/pack", url_name="league-pack")
+@router.get(
+    "leagues/{int:league_id}/pack",
+    url_name="league-pack",
+    openapi_extra=sends_file("application/json"),
+)
 def get_pack(request: HttpRequest, league_id: int, season: int | None = None) -> HttpResponse:
-    """The organiser's own data pack, as the bots get it. Without `season`, for those to come."""
+    """Returns the organiser's own data pack, as the bots get it.
+
+    Without `season`, it is the pack of the seasons to come.
+    """
     shown = None if season is None else _season(league_id, season)
     if (pack := (shown or _league(league_id)).pack) is None:
         raise Http404("This league uses the game's own data.")
     return HttpResponse(pack.json, "application/json")
 
 
-@router.get("leagues/{int:league_id}/seasons", response=Listing[shapes.SeasonOut])
+@router.get("leagues/{int:league_id}/seasons", response=Listing[SeasonOut])
 def list_seasons(request: HttpRequest, league_id: int, paging: Query[Paging]) -> object:
-    seasons = _league(league_id).seasons.select_related("champion__bot__owner")
+    seasons = results.season_archive(_league(league_id))
     page = page_of(seasons, paging.cursor, paging.limit)
-    return {"items": [shapes.season_out(request, each) for each in page.items], "next": page.next}
+    return {"items": [_season_out(request, each) for each in page.items], "next": page.next}
 
 
-@router.get("leagues/{int:league_id}/ties", response=Listing[shapes.TieOut])
+@router.get("leagues/{int:league_id}/ties", response=Listing[TieOut])
 def list_ties(
     request: HttpRequest, league_id: int, paging: Query[Paging], season: int | None = None
 ) -> object:
-    """Newest first. Without `season`, the latest."""
+    """Lists the ties of the latest season, or of `season`, newest first."""
     if (shown := _season(league_id, season)) is None:
         return {"items": []}
     ties = Tie.objects.filter(group__season=shown).select_related("group")
     page = page_of(ties.prefetch_related("fixtures"), paging.cursor, paging.limit)
-    tables = Tables(shown)
-    return {"items": [shapes.tie_out(tables, tie) for tie in page.items], "next": page.next}
+    standings = Standings(shown)
+    return {"items": [_tie_out(standings, tie) for tie in page.items], "next": page.next}
 
 
-@router.get("leagues/{int:league_id}/audit", response=Listing[shapes.AuditOut])
+@router.get("leagues/{int:league_id}/audit", response=Listing[AuditOut])
 def audit_log(request: HttpRequest, league_id: int, paging: Query[Paging]) -> object:
-    page = page_of(_league(league_id).audit.select_related("user"), paging.cursor, paging.limit)
+    page = page_of(log_entries(_league(league_id)), paging.cursor, paging.limit)
     items = [vars(each) | {"user": each.user and each.user.username} for each in page.items]
     return {"items": items, "next": page.next}
 
 
-@router.post("leagues/{int:league_id}/enter", response=shapes.EntryOut, auth=TOKEN)
-def enter(request: HttpRequest, league_id: int, payload: BotAndReason) -> shapes.EntryOut:
+@router.post("leagues/{int:league_id}/enter", response=EntryOut, auth=TOKEN)
+def enter(request: HttpRequest, league_id: int, payload: BotAndReason) -> EntryOut:
     """Enters your bot, or accepts its invitation. From the organiser, invites another's bot."""
     entrant = enter_bot(signed_in(request), _league(league_id), payload.bot)
-    return shapes.EntryOut(**dict(shapes.entrant_out(entrant)), note=entry_note(entrant))
+    return EntryOut(**dict(_entrant_out(entrant)), note=entry_note(entrant))
 
 
 @router.post("leagues/{int:league_id}/withdraw", response=ChangedLeagueOut, auth=TOKEN)
 def withdraw(request: HttpRequest, league_id: int, payload: BotAndReason) -> LeagueOut:
-    """Its results stand, and it forfeits the rest. For its owner or the organiser."""
+    """Withdraws a bot, for its owner or the organiser.
+
+    Its results stand, and it forfeits the rest.
+    """
     user, league = signed_in(request), _league(league_id)
     notes = actions.withdraw_entrant(user, league, payload.bot, payload.reason)
     return _changed(request, league_id, notes)
@@ -231,9 +428,9 @@ def reinstate(request: HttpRequest, league_id: int, payload: BotAndReason) -> Le
     return _changed(request, league_id, done.notes)
 
 
-@router.post("leagues/{int:league_id}/reinstate/preview", response=shapes.CorrectionOut, auth=TOKEN)
+@router.post("leagues/{int:league_id}/reinstate/preview", response=CorrectionOut, auth=TOKEN)
 def preview_reinstate(request: HttpRequest, league_id: int, payload: BotAndReason) -> object:
-    """What reinstating would do. Nothing is changed."""
+    """Shows what reinstating a bot would do. Nothing is changed."""
     user, league = signed_in(request), _league(league_id)
     return corrections.preview(partial(corrections.reinstate_entrant, user, league, payload.bot))
 
@@ -246,9 +443,9 @@ def void(request: HttpRequest, league_id: int, payload: MatchAndReason) -> Leagu
     return _changed(request, league_id, done.notes)
 
 
-@router.post("leagues/{int:league_id}/void/preview", response=shapes.CorrectionOut, auth=TOKEN)
+@router.post("leagues/{int:league_id}/void/preview", response=CorrectionOut, auth=TOKEN)
 def preview_void(request: HttpRequest, league_id: int, payload: MatchAndReason) -> object:
-    """What voiding would do. Nothing is changed."""
+    """Shows what voiding a match would do. Nothing is changed."""
     user, league = signed_in(request), _league(league_id)
     return corrections.preview(partial(corrections.void_match, user, league, payload.match))
 
@@ -257,8 +454,8 @@ def preview_void(request: HttpRequest, league_id: int, payload: MatchAndReason) 
 def act(
     request: HttpRequest, league_id: int, action: str, payload: Body[Reason] = Reason()
 ) -> LeagueOut:
-    """`action` is start, pause, resume, cancel-season or cancel."""
-    if action not in actions.ON_A_LEAGUE:
-        raise Http404(f"The actions are: {', '.join(actions.ON_A_LEAGUE)}.")
-    actions.ON_A_LEAGUE[action](signed_in(request), _league(league_id), payload.reason)
+    """Acts on the whole league. `action` is start, pause, resume, cancel-season or cancel."""
+    if action not in actions.LEAGUE_ACTIONS:
+        raise Http404(f"The actions are: {', '.join(actions.LEAGUE_ACTIONS)}.")
+    actions.LEAGUE_ACTIONS[action](signed_in(request), _league(league_id), payload.reason)
     return get_league(request, league_id)

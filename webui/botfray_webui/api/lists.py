@@ -1,11 +1,11 @@
-"""The shape of every list."""
+"""The parameters and the JSON shape that every list in the API shares."""
 
 from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from ninja import Field, Schema
 
-from botfray_webui.paging import MAX_PAGE_SIZE, PAGE_SIZE, cursor_position
+from botfray_arena.paging import MAX_PAGE_SIZE, PAGE_SIZE, cursor_position
 
 Item = TypeVar("Item")
 
@@ -21,7 +21,7 @@ class Paging(Schema):
 
 
 def slice_of(rows: Sequence[object], paging: Paging) -> dict[str, object]:
-    """For a table that is worked out whole."""
+    """Returns one page of a table that is worked out whole. Its cursor is a row's index."""
     start = cursor_position(paging.cursor or "0")
     end = start + paging.limit
     return {"items": rows[start:end], "next": str(end) if end < len(rows) else None}

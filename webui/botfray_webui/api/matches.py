@@ -1,18 +1,18 @@
-from datetime import date, datetime
+from datetime import datetime
 from typing import Literal
 
 from django.http import FileResponse, Http404, HttpRequest
-from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
 from botfray.replays.writer import SUFFIX
-from botfray_arena.errors import NotAllowedError
 from botfray_arena.files import open_replay
-from botfray_arena.matches.privacy import journals_for
+from botfray_arena.matches.privacy import require_journals
+from botfray_arena.matches.search import MatchFilters, find_matches
 from botfray_arena.models import Match
 from botfray_webui.api.callers import ANYONE
 from botfray_webui.api.lists import Listing, Paging
-from botfray_webui.match_filter import find_matches
+from botfray_webui.api.openapi import Inline, sends_file
+from botfray_webui.requests import visible_match
 
 router = Router(tags=["matches"])
 
@@ -39,7 +39,7 @@ class MatchOut(Schema):
     game: str
     variant: str
     kind: Match.Kind
-    status: Match.Status
+    status: Inline[Match.Status]
     players: list[PlayerOut] = Field(description="By seat.")
     ranks: list[int] | None = Field(description="By seat; the best is 1. Null until finished.")
     reason: str
@@ -50,22 +50,6 @@ class MatchOut(Schema):
     seed: str | None = Field(description="Secret until the match is over.")
     created_at: datetime
     finished_at: datetime | None
-
-
-class MatchFilters(Schema):
-    game: str = ""
-    variant: str = ""
-    bot: str = Field("", description="owner/name, owner/name@number, or a bot's id.")
-    version: int | None = Field(None, description="The number of that bot's version.")
-    result: str = Field("", description="That bot's: win, draw or loss.")
-    opponent: str = ""
-    owner: str = ""
-    league: int | None = Field(None, description="A league's id.")
-    fault: str = Field("", description="A kind of fault, or `any`.")
-    kind: str = ""
-    status: str = ""
-    since: date | None = None
-    until: date | None = None
 
 
 class MatchQuery(MatchFilters, Paging):
@@ -115,8 +99,8 @@ def match_out(match: Match) -> MatchOut:
     )
 
 
-def _with_file(match_id: int, kind: Literal["replay", "log"]) -> Match:
-    match = get_object_or_404(Match.objects.with_players(), pk=match_id)
+def _with_file(request: HttpRequest, match_id: int, kind: Literal["replay", "log"]) -> Match:
+    match = visible_match(request, match_id)
     if not (match.has_replay if kind == "replay" else match.has_logs):
         why = "is no longer kept" if match.is_finished else f"does not exist: it is {match.status}"
         raise Http404(f"The {kind} of match {match_id} {why}.")
@@ -125,29 +109,32 @@ def _with_file(match_id: int, kind: Literal["replay", "log"]) -> Match:
 
 @router.get("matches", response=Listing[MatchOut])
 def list_matches(request: HttpRequest, query: Query[MatchQuery]) -> object:
-    """Newest first."""
-    page = find_matches(query.model_dump(), query.cursor, query.limit)
+    """Lists the matches that pass every filter, newest first."""
+    page = find_matches(query, query.cursor, query.limit)
     return {"items": [match_out(match) for match in page.items], "next": page.next}
 
 
-@router.get("matches/{int:match_id}", response=MatchOut)
+@router.get("matches/{int:match_id}", response=MatchOut, auth=ANYONE)
 def get_match(request: HttpRequest, match_id: int) -> MatchOut:
-    return match_out(get_object_or_404(Match.objects.with_players(), pk=match_id))
+    return match_out(visible_match(request, match_id))
 
 
-@router.get("matches/{int:match_id}/replay", url_name="replay")
+@router.get(
+    "matches/{int:match_id}/replay",
+    auth=ANYONE,
+    url_name="replay",
+    openapi_extra=sends_file("application/octet-stream"),
+)
 def get_replay(request: HttpRequest, match_id: int) -> FileResponse:
-    """The replay file, as replay.proto describes it."""
-    replay = open_replay(_with_file(match_id, "replay"))
+    """Sends the replay file, whose format replay.proto describes."""
+    replay = open_replay(_with_file(request, match_id, "replay"))
     return FileResponse(replay, as_attachment=True, filename=f"match-{match_id}{SUFFIX}")
 
 
 @router.get("matches/{int:match_id}/logs", response=Listing[JournalOut], auth=ANYONE)
 def get_logs(request: HttpRequest, match_id: int) -> object:
-    """What your own bots printed and noted."""
-    journals = journals_for(request.user, _with_file(match_id, "log"))
-    if not journals:
-        raise NotAllowedError("Logs are private, and no bot of yours played this match.")
+    """Lists what your own bots printed and noted in this match."""
+    journals = require_journals(request.user, _with_file(request, match_id, "log"))
     return {
         "items": [
             JournalOut(seat=seat, log=journal.text, notes=journal.notes)

@@ -1,16 +1,15 @@
 from django.http import HttpRequest
 from ninja import Field, Router, Schema, Status
 
-from botfray import games
-from botfray_arena.bots.names import version_named
-from botfray_arena.matches.challenges import challenge
-from botfray_arena.matches.overview import queue_overview
-from botfray_arena.matches.queueing import retry_matches
+from botfray_arena.bots.challenges import challenge
+from botfray_arena.bots.versions import version_named
+from botfray_arena.matches.queueing import queue_status, retry_matches
 from botfray_arena.models import Match
+from botfray_arena.site_games import offered_game
 from botfray_webui.api.callers import ANYONE, TOKEN
 from botfray_webui.api.lists import Listing
 from botfray_webui.api.matches import MatchOut, get_match, match_out
-from botfray_webui.pages.requests import signed_in
+from botfray_webui.requests import signed_in
 
 router = Router(tags=["the queue"])
 
@@ -33,7 +32,7 @@ class ChallengeIn(Schema):
 
 @router.get("queue", response=QueueOut, auth=ANYONE)
 def get_queue(request: HttpRequest) -> QueueOut:
-    queue = queue_overview(request.user)
+    queue = queue_status(request.user)
     return QueueOut(
         workers=len(queue.workers),
         slots=sum(worker.slots for worker in queue.workers),
@@ -46,8 +45,8 @@ def get_queue(request: HttpRequest) -> QueueOut:
 
 @router.post("challenges", response={201: Listing[MatchOut]}, auth=TOKEN)
 def make_challenge(request: HttpRequest, payload: ChallengeIn) -> object:
-    """Queues unrated matches, one for each way round the table."""
-    game = games.get(payload.game)
+    """Queues unrated matches, one for each rotation of the seats."""
+    game = offered_game(payload.game)
     variant = game.variant(payload.variant).id
     own, opponent = (
         version_named(name, game.id, variant) for name in (payload.bot, payload.opponent)
@@ -58,6 +57,6 @@ def make_challenge(request: HttpRequest, payload: ChallengeIn) -> object:
 
 @router.post("matches/{int:match_id}/retry", response=MatchOut, auth=TOKEN)
 def retry_match(request: HttpRequest, match_id: int) -> MatchOut:
-    """For staff: queues a failed match again."""
+    """Queues a failed match again. For staff only."""
     retry_matches(signed_in(request), Match.objects.filter(pk=match_id))
     return get_match(request, match_id)

@@ -10,7 +10,7 @@ from botfray_arena.bots.availability import online_gateway
 from botfray_arena.bots.remote import announce_leaving, register_remote
 from botfray_webui.api.bots import VersionOut, version_out
 from botfray_webui.api.callers import TOKEN
-from botfray_webui.pages.requests import signed_in, site_address
+from botfray_webui.requests import signed_in, site_address
 
 router = Router(tags=["remote bots"])
 
@@ -34,7 +34,7 @@ class LeavingOut(Schema):
 
 @router.get("gateway", response=GatewayOut)
 def get_gateway(request: HttpRequest) -> GatewayOut:
-    """Where remote bots dial."""
+    """Gives the address that remote bots connect to."""
     gateway = online_gateway()
     if gateway is None:
         raise Http404("This site's gateway is not running, so remote bots cannot connect now.")
@@ -49,7 +49,7 @@ def get_gateway(request: HttpRequest) -> GatewayOut:
 
 @router.post("bots/remote", response=VersionOut, auth=TOKEN)
 def register(request: HttpRequest, payload: RemoteBotIn) -> VersionOut:
-    """The version to give in the gateway's Hello. It is made if need be."""
+    """Gives the version to name in the gateway's Hello, and makes it if need be."""
     return version_out(request, register_remote(signed_in(request), **payload.model_dump()))
 
 

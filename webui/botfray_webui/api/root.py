@@ -1,11 +1,16 @@
 """The API's routes, and its one shape of error: {"detail": "what is wrong"}."""
 
 from django.http import Http404, HttpRequest, HttpResponse
-from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from botfray.errors import BotfrayError
-from botfray_arena.errors import MissingFileError, NotAllowedError, QuotaError, StorageDownError
+from botfray_arena.errors import (
+    MissingFileError,
+    NotAllowedError,
+    NotFoundError,
+    QuotaError,
+    StorageDownError,
+)
 from botfray_webui.api import (
     accounts,
     bots,
@@ -13,14 +18,16 @@ from botfray_webui.api import (
     downloads,
     ladders,
     leagues,
+    libraries,
     matches,
     queue,
     remote,
-    runtimes,
+    starting,
 )
 from botfray_webui.api.bodies import StorableJson
+from botfray_webui.api.openapi import DocumentedApi
 
-api = NinjaAPI(
+api = DocumentedApi(
     title="Botfray",
     version="1",
     urls_namespace="api",
@@ -28,11 +35,12 @@ api = NinjaAPI(
     description="Reading needs no login. For the rest, send `Authorization: Bearer TOKEN`.",
 )
 for module in (
+    starting,
     accounts,
     ladders,
     bots,
+    libraries,
     remote,
-    runtimes,
     matches,
     downloads,
     queue,
@@ -48,7 +56,13 @@ def _refuse(request: HttpRequest, status: int, detail: str) -> HttpResponse:
 
 @api.exception_handler(BotfrayError)
 def _refused(request: HttpRequest, error: BotfrayError) -> HttpResponse:
-    statuses = {NotAllowedError: 403, MissingFileError: 404, QuotaError: 429, StorageDownError: 503}
+    statuses = {
+        NotAllowedError: 403,
+        NotFoundError: 404,
+        MissingFileError: 404,
+        QuotaError: 429,
+        StorageDownError: 503,
+    }
     return _refuse(request, statuses.get(type(error), 400), str(error))
 
 

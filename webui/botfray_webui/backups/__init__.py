@@ -1,1 +1,1 @@
-"""A whole site in one file, whichever database and storage it has."""
+"""Backs up a whole site to one file, and restores it, whichever database and storage it has."""

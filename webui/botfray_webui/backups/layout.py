@@ -18,7 +18,7 @@ from botfray.errors import BotfrayError
 
 FORMAT_VERSION = 1
 MANIFEST, TABLES, FILES = "manifest.json", "tables/", "files/"
-# Of one line of a table. The longest that the site writes hold a data pack, of up to 1 MB.
+# These limit one line of a table. The site's longest lines hold a data pack, of up to 1 MB.
 MAX_ROW_BYTES = 32_000_000
 MAX_ROW_VALUES = 500_000
 
@@ -35,7 +35,7 @@ class Contents:
 
 
 def models_after(migrations: Collection[Migration]) -> dict[str, type[models.Model]]:
-    """By table."""
+    """Returns the models as these migrations leave them, by the names of their tables."""
     loader = MigrationLoader(None)
     if unknown := sorted(set(migrations) - set(loader.graph.nodes)):
         raise BotfrayError(

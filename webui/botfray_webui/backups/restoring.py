@@ -1,4 +1,4 @@
-"""`botfray-server restore`."""
+"""Loads a backup, for `botfray-server restore`."""
 
 import gzip
 import json
@@ -23,17 +23,17 @@ from botfray.documents import MAX_DOCUMENT_BYTES, parse_json
 from botfray.errors import BotfrayError
 from botfray_arena.files import reaching_storage
 from botfray_webui.backups import layout
-from botfray_webui.bucket import ensure_bucket
-from botfray_webui.database_errors import using_the_database
+from botfray_webui.storage.bucket import ensure_bucket
+from botfray_webui.storage.database import using_the_database
 
 _ROWS_AT_ONCE = 2_000
 _BYTES_AT_ONCE = 8_000_000
-# Of one member. This leaves room for the 10 KB that tarfile reads ahead.
+# The limit on one member's headers, with room for the 10 KB that tarfile reads ahead.
 _HEADER_BYTES = 32 * 1024
 
 
 def restore_backup(source: Path, *, replace: bool) -> layout.Contents:
-    """Nothing is erased until the whole backup has been read once, and found sound."""
+    """Loads a backup. Nothing is erased until all of it has been read once, and found sound."""
     migrations = _examine(source)
     tables = layout.models_after(migrations)
     ensure_bucket()
@@ -46,7 +46,10 @@ def restore_backup(source: Path, *, replace: bool) -> layout.Contents:
 
 
 class _Unpacked(gzip.GzipFile):
-    """tarfile reads a member's headers whole, however large they claim to be."""
+    """A gzip stream that refuses to be read past its `budget`.
+
+    tarfile reads a member's headers whole, however large they claim to be.
+    """
 
     budget: float = _HEADER_BYTES
 
@@ -59,6 +62,7 @@ class _Unpacked(gzip.GzipFile):
 
 
 def _members(source: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    """Yields the name and contents of each member, and raises at any that is not a plain file."""
     with _Unpacked(source) as unpacked, tarfile.open(fileobj=unpacked, mode="r|") as archive:
         while member := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]
@@ -71,13 +75,14 @@ def _members(source: Path) -> Iterator[tuple[str, IO[bytes]]]:
                 while file.read(2**16):
                     pass
             unpacked.budget = _HEADER_BYTES
-        # To the very end, which is where gzip checks its sum.
+        # Read to the very end, which is where gzip checks its sum.
         unpacked.budget = math.inf
         while unpacked.read(2**20):
             pass
 
 
 def _examine(source: Path) -> list[layout.Migration]:
+    """Reads and checks the whole backup, and returns the migrations that its rows follow."""
     try:
         members = _members(source)
         name, file = next(members, ("", None))
@@ -120,7 +125,7 @@ def _migrate_to(migrations: list[layout.Migration]) -> None:
 
 @transaction.atomic
 def _load(source: Path, tables: dict[str, type[models.Model]]) -> layout.Contents:
-    """Foreign keys are checked at the commit, so the order of the tables does not matter."""
+    """Loads the rows and files. Foreign keys are checked at the commit, so any order will do."""
     contents = layout.Contents()
     for name, file in _members(source):
         if name.startswith(layout.TABLES):
@@ -152,7 +157,7 @@ def _load_rows(model: type[models.Model], file: IO[bytes]) -> int:
 
 
 def _rows(model: type[models.Model], file: IO[bytes]) -> Iterator[tuple[dict[str, object], int]]:
-    """The values of each row, by field, with the length of its line."""
+    """Yields the values of each row, by field, with the length of its line."""
     by_name = {field.attname: field for field in model._meta.concrete_fields}
     fields, number = [], 0
     for number, line in enumerate(iter(partial(file.readline, layout.MAX_ROW_BYTES + 1), b""), 1):

@@ -1,4 +1,4 @@
-"""`botfray-server backup`."""
+"""Writes a backup, for `botfray-server backup`."""
 
 import base64
 import json
@@ -22,11 +22,11 @@ from botfray.errors import BotfrayError
 from botfray_arena.errors import MissingFileError
 from botfray_arena.files import open_stored, reaching_storage
 from botfray_webui.backups import layout
-from botfray_webui.database_errors import using_the_database
+from botfray_webui.storage.database import using_the_database
 
 
 def write_backup(target: Path) -> layout.Contents:
-    """`target` is replaced only once the new backup is whole. Only its owner may read it."""
+    """Writes a backup that only its owner may read. `target` is replaced only once it is whole."""
     if target.is_dir() or not target.parent.is_dir():
         raise BotfrayError(f"Cannot write {target}. Name a file in a folder that exists.")
     contents = layout.Contents()
@@ -59,7 +59,7 @@ def _add_rows(archive: tarfile.TarFile, scratch: Path, contents: layout.Contents
 
 @contextmanager
 def _snapshot(scratch: Path) -> Iterator[None]:
-    """Queries see one moment, and the site goes on writing."""
+    """Makes the queries in the block see one moment, while the site goes on writing."""
     if connection.vendor != "sqlite":
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
@@ -94,7 +94,10 @@ def _dump(model: type[models.Model], file: IO[bytes]) -> int:
 
 
 def _as_text(value: object) -> str:
-    """In the form that the field's `to_python` reads. Django's own encoder drops microseconds."""
+    """Returns a value as its field's `to_python` reads it.
+
+    Django's own encoder drops microseconds.
+    """
     if isinstance(value, bytes | memoryview):
         return base64.b64encode(value).decode()
     return value.isoformat() if isinstance(value, date) else str(value)
@@ -129,5 +132,5 @@ def _add(archive: tarfile.TarFile, name: str, file: IO[bytes]) -> None:
     member.size, member.mode = file.seek(0, os.SEEK_END), 0o600
     file.seek(0)
     archive.addfile(member, file)
-    # It would keep a record of each of millions of files.
+    # tarfile would keep a record of each of millions of files.
     archive.members.clear()  # type: ignore[attr-defined]

@@ -7,24 +7,24 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from botfray.errors import BotfrayError
-from botfray_arena.accounts.deletion import delete_account
+from botfray_arena.account_deletion import delete_account
 from botfray_arena.accounts.tokens import issue_token, revoke_token
-from botfray_arena.models import Notice
-from botfray_webui.mail import MailError
-from botfray_webui.pages.requests import (
+from botfray_arena.accounts.users import dismiss_notice
+from botfray_webui.accounts.adapter import MailError
+from botfray_webui.pages.shown_once import redirect_with_secret, render_with_secret
+from botfray_webui.requests import (
     previous_page,
     refusals_as_messages,
     signed_in,
     site_address,
 )
-from botfray_webui.pages.shown_once import redirect_with_secret, render_with_secret
 
 
 class TokenForm(forms.Form):
@@ -65,11 +65,8 @@ def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
 @login_required
 @require_POST
 def dismiss(request: HttpRequest, notice_id: int) -> HttpResponse:
-    # One that has gone was dismissed in another tab.
-    notice = Notice.objects.filter(pk=notice_id)
-    if notice.exclude(user=signed_in(request)).exists():
-        raise Http404
-    notice.delete()
+    # A notice that is gone already was dismissed in another tab, which is no error.
+    dismiss_notice(signed_in(request), notice_id)
     return redirect(previous_page(request) or "my-bots")
 
 

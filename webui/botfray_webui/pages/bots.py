@@ -1,34 +1,37 @@
-from urllib.parse import urlencode
+from urllib.parse import urldefrag, urlencode
 
 from allauth.account.models import EmailAddress
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Prefetch
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from botfray import games
+from botfray.builds.building import BUILD_CPU_SECONDS, BUILD_MEMORY_MB
 from botfray.bundles import limits
 from botfray.errors import BotfrayError
-from botfray_arena.bots.availability import is_online
-from botfray_arena.bots.entries import activate_entry, retire_entry
-from botfray_arena.bots.record import recent_record
-from botfray_arena.bots.trials import waiting_for
-from botfray_arena.matches.privacy import build_log_for, trial_log_for
-from botfray_arena.models import Bot, Comparison, Entry, Rating
-from botfray_webui.match_filter import find_matches
+from botfray.starters import LANGUAGES
+from botfray_arena.bots.availability import online_gateway
+from botfray_arena.bots.challenges import challenge_result, challenges_of
+from botfray_arena.bots.entries import activate_entry, current_entries, retire_entry
+from botfray_arena.bots.overview import current_ratings, overview_of_bots
+from botfray_arena.bots.statistics import recent_statistics
+from botfray_arena.bots.versions import version_details, versions_of
+from botfray_arena.matches.search import MatchFilters, find_matches
+from botfray_arena.models import Bot, Comparison, Entry, Version
+from botfray_arena.paging import Page, page_of
+from botfray_arena.site_games import offered_games
+from botfray_arena.workers import describe_runtimes
 from botfray_webui.pages.rating_graph import rating_graph
-from botfray_webui.pages.requests import refusals_as_messages, signed_in, site_address
-from botfray_webui.paging import page_of
-from botfray_webui.uploads import submit_upload
+from botfray_webui.requests import refusals_as_messages, signed_in, site_address, submit_upload
 
 VERSIONS_A_PAGE = 3
 OPPONENTS_SHOWN = 12
 COMPARISONS_SHOWN = 5
+CHALLENGES_SHOWN = 5
 
 
 class UploadForm(forms.Form):
@@ -37,7 +40,7 @@ class UploadForm(forms.Form):
     )
     game = forms.ChoiceField(
         required=False,
-        choices=lambda: [("", "As bot.toml says"), *((g.id, g.name) for g in games.every())],
+        choices=lambda: [("", "As bot.toml says"), *((g.id, g.name) for g in offered_games())],
     )
     name = forms.CharField(
         required=False,
@@ -66,11 +69,9 @@ def upload(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_safe
 def my_bots(request: HttpRequest) -> HttpResponse:
-    active = Entry.objects.filter(status=Entry.Status.ACTIVE).select_related("version")
-    bots = signed_in(request).bots.prefetch_related(Prefetch("entries", active))
     unconfirmed = EmailAddress.objects.filter(user=request.user, primary=True, verified=False)
     context = {
-        "bots": bots.order_by("game", "name"),
+        "bots": overview_of_bots(signed_in(request)),
         "site": site_address(request),
         "unconfirmed": settings.BOTFRAY_EMAIL_URL and unconfirmed.first(),
     }
@@ -83,56 +84,56 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
     shown = (named.filter(game=game) if game else named).order_by("pk").first()
     if shown is None:
         raise Http404
-    try:
-        page = page_of(
-            shown.versions.prefetch_related("entries__trial", "build"),
-            request.GET.get("cursor"),
-            VERSIONS_A_PAGE,
-        )
-    except BotfrayError:
-        raise Http404 from None
-    # Wherever its active versions are in the list, the first page shows them.
-    if not request.GET.get("cursor"):
-        active = shown.versions.filter(entries__status=Entry.Status.ACTIVE).distinct()
-        page.items.extend(
-            each for each in active.prefetch_related("entries__trial") if each not in page.items
-        )
-    current = Rating.objects.filter(version__in=page.items, ladder__is_current=True)
-    ratings = {(r.version_id, r.ladder.variant): r for r in current.select_related("ladder")}
+    page = _versions_shown(shown, request.GET)
+    ratings = current_ratings(version.pk for version in page.items)
+    details = [version_details(request.user, version) for version in page.items]
     versions = [
-        {
-            "version": version,
-            "waiting_for": waiting_for(version),
-            "is_online": version.is_remote and is_online(version),
-            "build_log": build_log_for(request.user, version),
-            "entries": [
-                (
-                    entry,
-                    ratings.get((version.pk, entry.variant)),
-                    trial_log_for(request.user, entry),
-                )
-                for entry in version.entries.all()
-            ],
-        }
-        for version in page.items
+        (
+            item,
+            [(each, ratings.get((item.version.pk, each.entry.variant))) for each in item.entries],
+        )
+        for item in details
     ]
-    own, record = {"bot": str(shown), "game": shown.game}, recent_record(shown)
+    own, statistics = {"bot": str(shown), "game": shown.game}, recent_statistics(shown)
     comparisons = Comparison.objects.filter(new__bot=shown).select_related("new", "old__bot__owner")
     context = {
         "bot": shown,
-        "is_mine": shown.is_open_to(request.user) and not shown.is_house,
+        "is_mine": shown.may_be_changed_by(request.user),
         "versions": versions,
         "page": page,
-        "matches": find_matches(own | {"status": "finished"}, size=10).items,
+        "matches": find_matches(
+            MatchFilters(bot=str(shown), game=shown.game, status="finished"), size=10
+        ).items,
         "own_matches": f"{reverse('matches')}?{urlencode(own)}",
         "own_replays": f"{reverse('api:replays')}?{urlencode(own)}",
         "comparisons": comparisons.order_by("-pk")[:COMPARISONS_SHOWN],
-        "record": record,
-        "opponents": list(record.opponents.items())[:OPPONENTS_SHOWN],
-        "faults": record.faults.most_common(),
-        "graphs": [rating_graph(*each) for each in record.ratings.items() if len(each[1]) > 1],
+        "challenges": [challenge_result(each) for each in challenges_of(shown)[:CHALLENGES_SHOWN]],
+        "statistics": statistics,
+        "opponents": list(statistics.opponents.items())[:OPPONENTS_SHOWN],
+        "faults": statistics.faults.most_common(),
+        "graphs": [rating_graph(*each) for each in statistics.ratings.items() if len(each[1]) > 1],
     }
     return render(request, "botfray/bot.html", context)
+
+
+def _versions_shown(bot: Bot, query: QueryDict) -> Page[Version]:
+    """Returns a page of the bot's versions, newest first, and the one that the address names.
+
+    The first page also has the current version of each variant, however old that is.
+    """
+    versions, cursor = versions_of(bot), query.get("cursor")
+    try:
+        page = page_of(versions, cursor, VERSIONS_A_PAGE)
+    except BotfrayError:
+        raise Http404 from None
+    number = query.get("version", "")
+    numbers = {int(number)} if number.isdecimal() and len(number) < 10 else set()
+    if not cursor:
+        current = current_entries(bot.entries.select_related("version"))
+        numbers |= {entry.version.number for entry in current}
+    numbers -= {version.number for version in page.items}
+    shown = [*page.items, *versions.filter(number__in=numbers)]
+    return Page(sorted(shown, key=lambda version: -version.number), page.next)
 
 
 @login_required
@@ -142,4 +143,17 @@ def change_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
     change = activate_entry if request.POST.get("action") == "activate" else retire_entry
     with refusals_as_messages(request):
         messages.info(request, change(signed_in(request), entry))
-    return redirect(entry.bot)
+    # Without its fragment, the address shows the version and does not scroll past the message.
+    return redirect(urldefrag(entry.version.get_absolute_url()).url)
+
+
+@require_safe
+def runtime_list(request: HttpRequest) -> HttpResponse:
+    context = {
+        "runtimes": describe_runtimes(),
+        "starters": LANGUAGES,
+        "has_gateway": online_gateway() is not None,
+        "build_seconds": BUILD_CPU_SECONDS,
+        "build_mb": BUILD_MEMORY_MB,
+    }
+    return render(request, "botfray/runtimes.html", context)

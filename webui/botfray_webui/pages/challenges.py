@@ -1,13 +1,18 @@
 from django import forms
-from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
 
 from botfray.errors import BotfrayError
-from botfray_arena.matches.challenges import challenge
+from botfray_arena.bots.challenges import (
+    challenge,
+    challenge_result,
+    challenges_with_matches,
+    possible_challengers,
+)
 from botfray_arena.models import Entry
-from botfray_webui.pages.requests import signed_in
+from botfray_webui.requests import signed_in
 
 
 class ChallengeForm(forms.Form):
@@ -19,13 +24,8 @@ def challenge_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
     user = signed_in(request)
     opponent = get_object_or_404(Entry, pk=entry_id)
     form = ChallengeForm(request.POST or None)
-    own = Entry.objects.filter(
-        bot__owner=user,
-        bot__game=opponent.bot.game,
-        variant=opponent.variant,
-        status__in=Entry.ACCEPTED,
-    ).select_related("version__bot__owner")
-    form.fields["own"].queryset = own.order_by("-pk")  # type: ignore[attr-defined]
+    own = possible_challengers(user, opponent)
+    form.fields["own"].queryset = own  # type: ignore[attr-defined]
     if form.is_valid():
         try:
             matches = challenge(
@@ -34,7 +34,13 @@ def challenge_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
         except BotfrayError as error:
             form.add_error(None, str(error))
         else:
-            messages.success(request, f"Queued {len(matches)} unrated matches. This is the first.")
-            return redirect(matches[0])
+            return redirect("challenge-result", matches[0].challenge_id)
     context = {"opponent": opponent, "form": form, "has_bots": own.exists()}
     return render(request, "botfray/challenge.html", context, status=400 if form.errors else 200)
+
+
+@require_safe
+def result(request: HttpRequest, challenge_id: int) -> HttpResponse:
+    shown = get_object_or_404(challenges_with_matches(), pk=challenge_id)
+    context = {"challenge": shown, "result": challenge_result(shown)}
+    return render(request, "botfray/challenge_result.html", context)

@@ -1,42 +1,40 @@
 from django import forms
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from botfray.comparison.sprt import Sprt
+from botfray.comparison.sprt import MOST_ELO, Sprt
 from botfray.errors import BotfrayError
-from botfray_arena.matches.comparisons import cancel_comparison, start_comparison
+from botfray_arena.bots.comparisons import cancel_comparison, possible_baselines, start_comparison
 from botfray_arena.models import Comparison, Entry, Match, Seat, Version
-from botfray_webui.pages.requests import refusals_as_messages, signed_in
+from botfray_webui.requests import refusals_as_messages, signed_in
 
 MATCHES_SHOWN = 10
 
 
+def _gain(label: str, help: str = "") -> forms.FloatField:
+    return forms.FloatField(label=label, help_text=help, min_value=-MOST_ELO, max_value=MOST_ELO)
+
+
 class ComparisonForm(forms.Form):
     old = forms.ModelChoiceField(Version.objects.none(), label="Against", empty_label=None)
-    elo0 = forms.FloatField(label="A gain that does not count, in Elo")
-    elo1 = forms.FloatField(
-        label="A gain that must be found, in Elo", help_text="A wider gap ends sooner."
-    )
+    elo0 = _gain("A gain that does not count, in Elo")
+    elo1 = _gain("A gain that must be found, in Elo", "A wider gap ends sooner.")
+
+    def clean(self) -> None:
+        # The test's own refusal names its parameters, which this form does not show.
+        low, high = self.cleaned_data.get("elo0"), self.cleaned_data.get("elo1")
+        if low is not None and high is not None and high <= low:
+            self.add_error("elo1", f"It must be above the gain that does not count, {low:g}.")
 
 
 @login_required
 def compare_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
     user, entry = signed_in(request), get_object_or_404(Entry, pk=entry_id)
-    if not entry.bot.is_open_to(user):
-        raise PermissionDenied(f"{entry.bot} is not your bot.")
-    usable = Entry.objects.filter(
-        Q(bot__owner=entry.bot.owner, status__in=Entry.ACCEPTED)
-        | Q(bot__is_house=True, status=Entry.Status.ACTIVE),
-        bot__game=entry.bot.game,
-        variant=entry.variant,
-    ).exclude(pk=entry.pk)
-    others = Version.objects.filter(entries__in=usable).select_related("bot__owner")
-    others = others.order_by("bot__is_house", "bot__name", "-number")
+    others = possible_baselines(user, entry)
     before = others.filter(bot=entry.bot, number__lt=entry.version.number).first()
     initial = {"old": before, "elo0": f"{Sprt.elo0:g}", "elo1": f"{Sprt.elo1:g}"}
     form = ComparisonForm(request.POST or None, initial=initial)
@@ -65,7 +63,7 @@ def comparison(request: HttpRequest, comparison_id: int) -> HttpResponse:
         "outcomes": zip(("0", "½", "1", "1½", "2"), shown.counts, strict=True),
         "forfeits": [(bot, n) for bot in (shown.new, shown.old) if (n := forfeits.get(bot.pk))],
         "matches": played.with_players().order_by("-pk")[:MATCHES_SHOWN],
-        "may_stop": request.user.is_staff or request.user.pk == shown.requester_id,
+        "may_stop": shown.may_be_stopped_by(request.user),
     }
     return render(request, "botfray/comparison.html", context)
 

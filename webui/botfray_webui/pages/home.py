@@ -2,18 +2,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from botfray import games
 from botfray_arena.ladders.epochs import current_ladder
 from botfray_arena.ladders.standings import standings
 from botfray_arena.models import Match
-from botfray_webui.pages.leagues.champions import latest_titles
-from botfray_webui.pages.requests import site_address
+from botfray_arena.site_games import offered_games
+from botfray_webui.pages.leagues.ties import latest_titles
+from botfray_webui.requests import site_address
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    ladders = [(game, current_ladder(game.id)) for game in games.every()]
-    newest = Match.objects.with_players().order_by("-pk")
+    ladders = [(game, current_ladder(game.id)) for game in offered_games()]
+    newest = Match.objects.listed().with_players().order_by("-pk")
     context = {
         "site": site_address(request),
         "games": [(game, ladder, standings(ladder)[:5]) for game, ladder in ladders],

@@ -2,30 +2,32 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from botfray import games
+from botfray_arena.ladders.epochs import latest_ladders
 from botfray_arena.ladders.fitting import anchor_version
 from botfray_arena.ladders.standings import overall_standings, standings
 from botfray_arena.models import Ladder, Match
+from botfray_arena.site_games import former_ids, offered_games, offered_ids
 
 
 @require_safe
 def ladder_list(request: HttpRequest) -> HttpResponse:
-    context = {"games": games.every(), "overall": overall_standings()}
+    games = offered_games()
+    context = {"games": games, "former": former_ids(games), "overall": overall_standings(games)}
     return render(request, "botfray/ladders.html", context)
 
 
 @require_safe
 def ladder(request: HttpRequest, game: str, variant: str) -> HttpResponse:
-    epochs = Ladder.objects.filter(game=game, variant=variant, game__in=games.IDS).order_by("epoch")
+    epochs = Ladder.objects.filter(game=game, variant=variant).order_by("epoch")
     epoch = request.GET.get("epoch", "")[:9]
-    shown = get_object_or_404(
-        epochs, **({"epoch": epoch} if epoch.isdecimal() else {"is_current": True})
-    )
+    wanted = epochs.filter(epoch=int(epoch)) if epoch.isdecimal() else epochs
+    shown = get_object_or_404(wanted.reverse()[:1])
     latest = Match.objects.filter(ladder=shown, status=Match.Status.FINISHED).with_players()
     context = {
         "ladder": shown,
         "epochs": epochs,
-        "game": games.get(game),
+        "siblings": latest_ladders(game),
+        "is_offered": game in offered_ids(),
         "anchor": anchor_version(shown),
         "rows": standings(shown),
         "matches": latest.order_by("-pk")[:10],

@@ -1,6 +1,7 @@
 """The project's docs, and each game's rules, as pages."""
 
 import posixpath
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,12 +10,18 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpRe
 from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
+from django.views.decorators.cache import cache_control
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 from markdown_it import MarkdownIt
 
-from botfray import games
-from botfray_arena.ladders.epochs import current_ladder
+from botfray import registry
+from botfray.documents import decode_text
+from botfray.rules.game import as_id
+from botfray_arena.ladders.epochs import latest_ladders
 from botfray_arena.ladders.standings import standings
+from botfray_arena.site_games import offered_games, offered_ids
+from botfray_webui.requests import site_address
 
 # A link to docs/ in a checkout, and a copy of it in a wheel.
 FOLDER = Path(__file__).parents[1] / "manual"
@@ -31,41 +38,58 @@ class Document:
 
 @cache
 def _files() -> dict[str, Path]:
-    """Only these are served, so no address can reach outside the folder."""
+    """Lists the files that are served, so that no address can reach outside the folder."""
     return {path.relative_to(FOLDER).as_posix(): path for path in sorted(FOLDER.glob("**/*.*"))}
 
 
 @cache
-def _document(name: str) -> Document:
-    _, heading, _, *tokens = _MARKDOWN.parse(_files()[name].read_text(encoding="utf-8"))
+def _document(path: Path, name: str = "") -> Document:
+    """Renders a Markdown file. `name` is its place in the manual, if it has one."""
+    tokens = _MARKDOWN.parse(decode_text(path.read_bytes()))
+    title = ""
+    if tokens and tokens[0].tag == "h1":
+        title, tokens = tokens[1].content, tokens[3:]
     for token, following in zip(tokens, tokens[1:], strict=False):  # noqa: RUF007
         if token.type == "heading_open":
             token.attrSet("id", slugify(following.content))
         for child in following.children or ():
             for attribute in {"href", "src"} & set(child.attrs):
-                child.attrSet(attribute, _address(str(child.attrs[attribute]), name))
+                if address := _address(str(child.attrs.pop(attribute)), name):
+                    child.attrSet(attribute, address)
     html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
     # Wide tables scroll, and what scrolls must be within reach of the keyboard.
     html = html.replace("<table>", '<div class="table" tabindex="0"><table>')
     html = html.replace("</table>", "</table></div>").replace("<pre>", '<pre tabindex="0">')
-    opening = _MARKDOWN.renderer.render(tokens[:3], _MARKDOWN.options, {})
-    return Document(heading.content, mark_safe(opening), mark_safe(html))
+    first = tokens[:3] if tokens and tokens[0].tag == "p" else []
+    opening = _MARKDOWN.renderer.render(first, _MARKDOWN.options, {})
+    return Document(title, mark_safe(opening), mark_safe(html))
+
+
+def _rules(game_id: str) -> Document | None:
+    game = registry.find(game_id)
+    return _document(game.rules_page) if game and game.rules_page else None
 
 
 def introduction(game_id: str) -> str:
-    """A game's page opens by saying how it is won."""
-    return _document(name).opening if (name := f"games/{game_id}.md") in _files() else ""
+    """Returns the first paragraph of a game's page, which says how it is won."""
+    return rules.opening if (rules := _rules(game_id)) else ""
 
 
 def _address(target: str, page: str) -> str:
+    """Returns where a link leads on the site. It is empty for a file that is not served."""
     if target.startswith(("#", "http://", "https://")):
         return target
-    return posixpath.normpath(f"/docs/{posixpath.dirname(page)}/{target}")
+    if rules := re.fullmatch(r"\.\./engine/botfray/games/(\w+)/rules\.md(#.*)?", target):
+        return f"/docs/games/{as_id(rules[1])}.md{rules[2] or ''}"
+    address = posixpath.normpath(f"/docs/{posixpath.dirname(page)}/{target}")
+    return address if page and address.startswith("/docs/") else ""
 
 
 @require_safe
 def contents(request: HttpRequest) -> HttpResponse:
-    pages = [(name, _document(name).title) for name in _files() if name.endswith(".md")]
+    files = {name: path for name, path in _files().items() if name.endswith(".md")}
+    pages = [(name, _document(path, name).title) for name, path in files.items()]
+    pages += [(f"games/{game.id}.md", game.name) for game in offered_games()]
     return render(request, "botfray/manual.html", {"pages": pages})
 
 
@@ -73,23 +97,35 @@ def contents(request: HttpRequest) -> HttpResponse:
 def page(request: HttpRequest, name: str) -> HttpResponseBase:
     folder, _, file = name.removesuffix(".md").partition("/")
     if folder == "games":
-        return redirect("game", file) if file in games.IDS else redirect("ladders")
+        return redirect("game", file) if file in offered_ids() else redirect("ladders")
     if name not in _files():
         raise Http404
     if not name.endswith(".md"):
         return FileResponse(_files()[name].open("rb"))
-    return render(request, "botfray/manual.html", {"document": _document(name)})
+    return render(request, "botfray/manual.html", {"document": _document(_files()[name], name)})
 
 
 @require_safe
 def game(request: HttpRequest, game_id: str) -> HttpResponse:
-    if game_id not in games.IDS:
+    if not (ladders := latest_ladders(game_id)):
         raise Http404
-    rules = games.get(game_id)
-    ladders = [(variant, current_ladder(game_id, variant.id)) for variant in rules.variants]
     context = {
-        "game": rules,
-        "ladders": [(variant, ladder, standings(ladder)[:3]) for variant, ladder in ladders],
-        "document": _document(name) if (name := f"games/{game_id}.md") in _files() else None,
+        "game_id": game_id,
+        "game": registry.find(game_id),
+        "is_offered": game_id in offered_ids(),
+        "site": site_address(request),
+        "ladders": [(ladder, standings(ladder)[:3]) for ladder in ladders],
+        "document": _rules(game_id),
     }
     return render(request, "botfray/game.html", context)
+
+
+@require_safe
+@gzip_page
+@cache_control(max_age=300)
+def board(request: HttpRequest, game_id: str) -> HttpResponse:
+    """Serves a game's board.js, which is no static file since games are installed at any time."""
+    found = registry.find(game_id)
+    if found is None or found.board is None:
+        raise Http404
+    return HttpResponse(found.board.read_bytes(), content_type="text/javascript; charset=utf-8")

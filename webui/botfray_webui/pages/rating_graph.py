@@ -1,10 +1,10 @@
-"""The geometry of a bot's rating graph, in percent of the plot."""
+"""Works out the geometry of a bot's rating graph, in percent of the plot."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from botfray_arena.bots.record import RatingPoint
+from botfray_arena.bots.statistics import RatingPoint
 
 _MOST_GRID_LINES = 5
 

@@ -1,4 +1,4 @@
-"""A secret, such as a new token, on its way from a form to the page that shows it once.
+"""Carries a secret, such as a new token, from a form to the page that shows it once.
 
 The form redirects, so that a reload sends nothing. The secret travels in a cookie, since a double
 click gets the same cookies again, and since the database must not keep it.
@@ -15,7 +15,7 @@ _SECONDS = 120
 
 
 def redirect_with_secret(request: HttpRequest, secret: str) -> HttpResponse:
-    """Back to the same page."""
+    """Returns a redirect to the same page, with the secret in a short-lived cookie."""
     response = redirect(request.path)
     response.set_signed_cookie(
         _COOKIE,
@@ -31,7 +31,7 @@ def redirect_with_secret(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def render_with_secret(request: HttpRequest, page: str, context: dict[str, Any]) -> HttpResponse:
-    """The template gets `secret`, which is empty at all other times."""
+    """Renders a page with `secret`, which is empty except after `redirect_with_secret`."""
     secret = request.get_signed_cookie(_COOKIE, "", _salt(request), _SECONDS)
     response = render(request, page, context | {"secret": secret})
     response.delete_cookie(_COOKIE, request.path)

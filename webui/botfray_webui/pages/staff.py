@@ -1,16 +1,16 @@
 from django import forms
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 
 from botfray_arena.accounts import invitations
-from botfray_arena.models import Entry, Match
-from botfray_webui.access import invitation_link, password_reset_link
-from botfray_webui.pages.requests import refusals_as_messages, signed_in
+from botfray_arena.accounts.staff import staff_backlog
+from botfray_webui.accounts.adapter import invitation_link
+from botfray_webui.accounts.passwords import password_reset_link
 from botfray_webui.pages.shown_once import redirect_with_secret, render_with_secret
+from botfray_webui.requests import refusals_as_messages, signed_in
 
 
 class InvitationForm(forms.Form):
@@ -28,8 +28,7 @@ class ResetForm(forms.Form):
 @never_cache
 def staff(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    if not user.is_staff:
-        raise PermissionDenied("This page is for staff.")
+    backlog = staff_backlog(user)
     invite = InvitationForm(request.POST if "uses" in request.POST else None)
     reset = ResetForm(request.POST if "name" in request.POST else None)
     if invite.is_valid():
@@ -46,9 +45,11 @@ def staff(request: HttpRequest) -> HttpResponse:
     context = {
         "signup": settings.BOTFRAY_SIGNUP,
         "invite": invite,
-        "invitations": [(i, invitation_link(request, i)) for i in invitations.open_invitations()],
+        "invitations": [
+            (i, invitation_link(request, i)) for i in invitations.list_invitations(user)
+        ],
         "reset": reset,
-        "failed": Match.objects.filter(status=Match.Status.FAILED).count(),
-        "held": Entry.objects.filter(held_for_staff=True).count(),
+        "failed": backlog.failed_matches,
+        "held": backlog.held_entries,
     }
     return render_with_secret(request, "botfray/staff.html", context)

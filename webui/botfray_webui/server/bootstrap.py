@@ -7,12 +7,13 @@ import secrets
 from pathlib import Path
 
 from botfray.errors import BotfrayError
-from botfray_webui.data_folder import make_data_folder
+from botfray_webui.storage.data_folder import make_data_folder
 
 ADMIN = "admin"
 
 
 def start_django(data: Path | None, role: str) -> Path:
+    """Sets Django up for a role, and returns the data folder."""
     if data is not None:
         os.environ["BOTFRAY_DATA"] = str(data.expanduser().resolve())
     folder = make_data_folder()
@@ -34,9 +35,10 @@ def start_django(data: Path | None, role: str) -> Path:
 
 
 def prepare_database(folder: Path) -> None:
+    """Runs `manage prepare`, under a lock, since several commands may start at once."""
     from django.core.management import call_command
 
-    from botfray_webui.database_errors import using_the_database
+    from botfray_webui.storage.database import using_the_database
 
     with (folder / "prepare.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -45,7 +47,7 @@ def prepare_database(folder: Path) -> None:
 
 
 def first_admin_password(folder: Path) -> str | None:
-    """Makes the first admin. Its password is kept, and shown, only until it first logs in."""
+    """Makes the first admin if need be, and returns its password until it first logs in."""
     from botfray_arena.accounts.users import ensure_user
     from botfray_arena.models import User
 

@@ -13,15 +13,17 @@ from django.db.migrations.executor import MigrationExecutor
 from botfray import games
 from botfray.bundles.limits import MAX_UNPACKED_BYTES
 from botfray.errors import BotfrayError
+from botfray.libraries.installing import Installer, LibraryError
 from botfray.referee.limits import Limits
 from botfray.referee.match import play_match
 from botfray.referee.players import house_player
 from botfray.rules.game import RANDOM_BOT
+from botfray.sandbox.player import SandboxedPlayer
+from botfray.sandbox.probe import find_sandbox
 from botfray_arena.models import Worker
+from botfray_arena.site_games import chosen_games, game_problems
 from botfray_workers.app import app
-from botfray_workers.sandbox.player import SandboxedPlayer
-from botfray_workers.sandbox.probe import find_sandbox
-from botfray_workers.station import Station
+from botfray_workers.context import WorkerContext
 
 
 def _database() -> str:
@@ -53,6 +55,12 @@ def _broker() -> str:
     return "files, which is enough for one machine. Install redis-server for quicker starts"
 
 
+def _games() -> str:
+    if problems := game_problems():
+        raise BotfrayError(" ".join(problems))
+    return ", ".join(game.id for game in chosen_games())
+
+
 def _sandbox() -> str:
     game, house = games.every()[0], house_player("random", RANDOM_BOT)
     confined = SandboxedPlayer("sandboxed", find_sandbox(), game.folder, house.command)
@@ -63,9 +71,24 @@ def _sandbox() -> str:
 
 
 def _runtimes() -> str:
-    """A site need not offer every language, so a missing one is no failure."""
-    station = Station()
-    return " ".join([f"{', '.join(station.runtimes)}.", *station.missing_runtimes.values()])[:-1]
+    """Lists the runtimes. A site need not offer every language, so a missing one passes."""
+    context = WorkerContext()
+    return " ".join([f"{', '.join(context.runtimes)}.", *context.missing_runtimes.values()])[:-1]
+
+
+def _libraries() -> str:
+    """Tries the operator's own index, since a wrong address would seem to hold no library."""
+    if not settings.BOTFRAY_LIBRARIES:
+        return "turned off"
+    if not settings.BOTFRAY_PACKAGE_INDEX:
+        return "from the default package index"
+    try:
+        Installer(settings.BOTFRAY_DATA, settings.BOTFRAY_PACKAGE_INDEX).resolve(["numpy"], None)
+    except LibraryError:
+        raise BotfrayError(
+            "The package index has no wheel of numpy 2. Correct BOTFRAY_PACKAGE_INDEX, or add one."
+        ) from None
+    return "the package index answers"
 
 
 def _mail() -> str:
@@ -79,8 +102,10 @@ _CHECKS: list[tuple[str, Callable[[], str], str]] = [
     ("database", _database, "Start the database server, or correct DATABASE_URL."),
     ("storage", _storage, "Let this user write to the data folder, or correct BOTFRAY_S3_*."),
     ("broker", _broker, "Start Redis, or correct REDIS_URL."),
+    ("games", _games, "Correct BOTFRAY_GAMES, or install the games again."),
     ("sandbox", _sandbox, "Check that bubblewrap and util-linux are installed."),
     ("runtimes", _runtimes, "Correct the file in BOTFRAY_RUNTIMES."),
+    ("libraries", _libraries, "Correct BOTFRAY_PACKAGE_INDEX."),
     ("mail", _mail, "Correct BOTFRAY_EMAIL_URL, or leave it out."),
 ]
 _NAMING_AN_AUTHORITY = {
@@ -92,7 +117,7 @@ _NAMING_AN_AUTHORITY = {
 
 
 def examine() -> bool:
-    """Prints a line for each check. True if all passed."""
+    """Prints a line for each check, and returns whether all passed."""
     is_well = True
     for name, check, cure in _CHECKS:
         try:

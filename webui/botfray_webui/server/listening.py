@@ -9,7 +9,7 @@ GATEWAY_PORT = 50051
 
 
 def claim_port(host: str, port: int, flag: str = "--port") -> int:
-    """The port, or a free one for 0."""
+    """Returns the port if it is free, or any free one for 0. Raises BotfrayError otherwise."""
     try:
         family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
         with socket.create_server((host, port), family=family) as listener:
@@ -22,5 +22,6 @@ def claim_port(host: str, port: int, flag: str = "--port") -> int:
 
 
 def local_url(host: str, port: int) -> str:
+    """Returns the address at which this machine reaches a server that listens on `host`."""
     reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"

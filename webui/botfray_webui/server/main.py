@@ -12,9 +12,9 @@ import typer
 
 from botfray.cli.running import make_app, run_app
 from botfray.errors import BotfrayError, UsageError
-from botfray_webui.data_folder import data_folder, holding_folder
 from botfray_webui.server.bootstrap import prepare_database, start_django
 from botfray_webui.server.listening import GATEWAY_PORT, claim_port
+from botfray_webui.storage.data_folder import data_folder, holding_folder
 
 app = make_app("Run a Botfray site: all of it on this machine, or one role of a cluster.")
 
@@ -128,9 +128,9 @@ def worker(
 
 @app.command()
 def beat(data: Data = None) -> None:
-    """Run the tick, which feeds the ladders and recovers lost matches."""
+    """Run the tick, which queues ladder matches and recovers lost ones."""
     start_django(data, "beat")
-    from botfray_workers.beat import run_beat
+    from botfray_workers.tasks import run_beat
 
     run_beat()
 
@@ -156,9 +156,9 @@ def gateway(
 @app.command()
 def alive(role: WatchedRole, data: Data = None) -> None:
     """A probe: fail if that role, on this machine, has been silent for two minutes."""
-    from botfray_workers.pulse import has_pulse
+    from botfray_workers.heartbeat import has_recent_heartbeat
 
-    if not has_pulse(data.expanduser() if data else data_folder(), role):
+    if not has_recent_heartbeat(data.expanduser() if data else data_folder(), role):
         raise BotfrayError(f"The {role} is silent.")
 
 
@@ -207,14 +207,14 @@ def manage(context: typer.Context, data: Data = None) -> None:
     start_django(data, "manage")
     from django.core.management import execute_from_command_line
 
-    from botfray_webui.database_errors import using_the_database
+    from botfray_webui.storage.database import using_the_database
 
     with using_the_database("A new site needs `manage prepare` first."):
         execute_from_command_line(["botfray-server manage", *context.args])
 
 
 def _export(**flags: bool | str) -> None:
-    """Flags become settings through the environment, which the roles inherit."""
+    """Puts flags in the environment, from which the settings of every role read them."""
     os.environ.update({f"BOTFRAY_{name}": str(value) for name, value in flags.items() if value})
 
 

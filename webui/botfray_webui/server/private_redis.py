@@ -28,7 +28,7 @@ class PrivateRedis:
         )
 
     def answers(self) -> bool:
-        """Tries a new connection, as a role that has lost its own would."""
+        """Returns whether Redis answers on a new connection, as a reconnecting role needs."""
         try:
             with redis.Redis.from_url(
                 self.url,

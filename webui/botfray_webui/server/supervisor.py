@@ -14,7 +14,7 @@ from pathlib import Path
 STOP_SECONDS = 20
 _LONGEST_PAUSE = 15.0
 _PROBE_SECONDS = 1.0
-# Counted and not timed, so that a machine that wakes from sleep kills nothing.
+# Probes are counted and not timed, so that a machine that wakes from sleep kills nothing.
 _FAILED_PROBES = 3
 
 
@@ -47,7 +47,7 @@ class Supervisor:
         answers: Callable[[], bool] | None = None,
         niceness: int = 0,
     ) -> None:
-        """`answers` is a probe, for a role that can be of no use while its process still runs."""
+        """Starts a role. If it has the probe `answers`, it is killed when that keeps failing."""
         process = self._spawn(command, stdin, niceness)
         self._roles.append(
             _Role(name, command, stdin, answers, niceness, process, time.monotonic())
@@ -57,6 +57,7 @@ class Supervisor:
         return [role.name for role in self._roles if role.process.poll() is not None]
 
     def kill_the_silent(self) -> None:
+        """Probes the roles that are due, and kills any that has failed several probes in a row."""
         for role in self._roles:
             is_due = time.monotonic() >= max(role.probed_at, role.started_at) + _PROBE_SECONDS
             if role.answers is None or role.process.poll() is not None or not is_due:
@@ -68,6 +69,7 @@ class Supervisor:
                 _signal_group(role, signal.SIGKILL)
 
     def restart_the_dead(self) -> None:
+        """Restarts the roles that have ended, with growing pauses for one that keeps ending."""
         now = time.monotonic()
         for role in self._roles:
             if role.restart_at is None and role.process.poll() is not None:
@@ -95,9 +97,9 @@ class Supervisor:
                 role.process.wait()
 
     def _spawn(self, command: Sequence[str], stdin: str, niceness: int) -> subprocess.Popen[bytes]:
-        # So that no role outlives a supervisor that is killed outright.
+        # With setpriv, no role outlives a supervisor that is killed outright.
         tether = ["setpriv", "--pdeathsig", "TERM"] if shutil.which("setpriv") else []
-        # A session of its own, so that Ctrl-C reaches only us, and we stop things in order.
+        # Each role has its own session, so that Ctrl-C reaches only us, and we stop them in order.
         process = subprocess.Popen(
             [*tether, *command],
             env=self._environment,

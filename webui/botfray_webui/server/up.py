@@ -1,4 +1,4 @@
-"""`botfray-server up`: every role on one machine."""
+"""Runs every role on one machine, for `botfray-server up`."""
 
 import os
 import shutil
@@ -16,11 +16,11 @@ import httpx
 
 from botfray.bundles.runtimes import runtimes
 from botfray.errors import BotfrayError
-from botfray_webui.data_folder import holding_folder
 from botfray_webui.server.bootstrap import ADMIN, first_admin_password, prepare_database
 from botfray_webui.server.listening import GATEWAY_PORT, claim_port, local_url
 from botfray_webui.server.private_redis import PrivateRedis
 from botfray_webui.server.supervisor import Supervisor
+from botfray_webui.storage.data_folder import holding_folder
 
 WORKER_NICENESS = 10
 _START_SECONDS = 120
@@ -28,6 +28,8 @@ _START_SECONDS = 120
 
 @dataclass(frozen=True)
 class Plan:
+    """What the flags of `up` ask for."""
+
     folder: Path
     host: str
     port: int
@@ -76,7 +78,7 @@ def run_everything(plan: Plan) -> None:
 
 
 def _gateway_port(plan: Plan, site_port: int) -> int:
-    """Any free port will do, since `botfray connect` asks the site for it."""
+    """Returns the gateway's port. Any free one will do, since `botfray connect` asks for it."""
     if plan.gateway_port is not None:
         if plan.gateway_port == site_port:
             raise BotfrayError(f"The site has port {site_port}. Pick another with --gateway-port.")
@@ -104,7 +106,7 @@ def _listens(host: str, port: int) -> bool:
 def _private_redis(
     broker: str, environment: dict[str, str], taken: Collection[int]
 ) -> PrivateRedis | None:
-    """The Redis to start, if one is needed. Sets REDIS_URL to suit."""
+    """Returns the Redis to start, if one is needed, and sets REDIS_URL in `environment` to suit."""
     given = environment.pop("REDIS_URL", "")
     if broker == "filesystem":
         return None

@@ -5,9 +5,9 @@ from django.core.management import BaseCommand, call_command
 
 from botfray_arena.bots.house import enter_house_bots
 from botfray_arena.ladders.epochs import open_ladders
-from botfray_arena.leagues.demo import found_demo_leagues
-from botfray_arena.leagues.endings import record_missing_moves
-from botfray_webui.bucket import ensure_bucket
+from botfray_arena.leagues.demo import create_demo_leagues
+from botfray_arena.leagues.seasons import record_missing_moves
+from botfray_webui.storage.bucket import ensure_bucket
 
 
 class Command(BaseCommand):
@@ -21,4 +21,4 @@ class Command(BaseCommand):
         enter_house_bots()
         record_missing_moves()
         if settings.BOTFRAY_DEMO:
-            found_demo_leagues()
+            create_demo_leagues()

@@ -14,7 +14,7 @@ if (form) {
   if ("guessZone" in form.dataset && [...zones.options].some(({ value }) => value === zone)) {
     zones.value = zone;
   }
-  // Twice, since a stage's fields depend on whether the next stage is shown.
+  // This runs twice, since a stage's fields depend on whether the next stage is shown.
   const update = () => [1, 2].forEach(() => showWhatApplies(form));
   form.addEventListener("change", update);
   update();

@@ -1,0 +1,1 @@
+"""Signing up, logging in and resetting passwords, on top of django-allauth."""

@@ -1,0 +1,76 @@
+"""Makes the OpenAPI document true to the API's errors, files and enums."""
+
+from enum import Enum
+from typing import Annotated, Any, TypeVar
+
+from ninja import NinjaAPI
+from ninja.openapi.schema import OpenAPISchema
+from pydantic import GetJsonSchemaHandler
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
+
+_ERROR_SCHEMA = {
+    "title": "Error",
+    "type": "object",
+    "properties": {"detail": {"type": "string", "description": "What is wrong."}},
+    "required": ["detail"],
+    "additionalProperties": False,
+}
+_ERRORS = {
+    400: "The request is malformed, or what it asks for cannot be done.",
+    401: "The API token is missing, wrong or revoked.",
+    403: "You may not do that.",
+    404: "There is no such thing.",
+    413: "The body is too large.",
+    414: "The address is too long.",
+    429: "You have reached a quota or a rate limit.",
+    503: "The site's database or storage is down.",
+}
+# These routes can answer 404 although their paths have no parameter.
+_LOOKUPS = ("/gateway", "/replays.tar", "/leagues/preview")
+
+
+class _InlineEnum:
+    @staticmethod
+    def __get_pydantic_json_schema__(
+        schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        return dict(handler.resolve_ref_schema(handler(schema)))
+
+
+_Choice = TypeVar("_Choice", bound=Enum)
+# `Inline[Match.Status]` lists an enum's values in the field itself. The document's components go by
+# the bare names of classes, so the models' several `Status` enums would overwrite each other there.
+Inline = Annotated[_Choice, _InlineEnum]
+
+
+class DocumentedApi(NinjaAPI):
+    """An API whose OpenAPI document lists the errors that each route can answer with."""
+
+    def get_openapi_schema(self, *arguments: Any, **options: Any) -> OpenAPISchema:
+        document = super().get_openapi_schema(*arguments, **options)
+        document["components"]["schemas"]["Error"] = _ERROR_SCHEMA
+        content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
+        for path, operations in document["paths"].items():
+            for operation in operations.values():
+                for status in _error_statuses(path, operation):
+                    error = {"description": _ERRORS[status], "content": content}
+                    operation["responses"].setdefault(status, error)
+        return document
+
+
+def _error_statuses(path: str, operation: dict[str, Any]) -> list[int]:
+    """Returns the statuses that follow from a route's shape. Middleware gives the first four."""
+    statuses = [400, 414, 429, 503]
+    if "security" in operation:
+        statuses += [401, 403]
+    if "{" in path or path.endswith(_LOOKUPS):
+        statuses.append(404)
+    if "requestBody" in operation:
+        statuses.append(413)
+    return sorted(statuses)
+
+
+def sends_file(*content_types: str) -> dict[str, Any]:
+    """Returns the `openapi_extra` of a route that answers with a file of one of these types."""
+    return {"responses": {200: {"content": {each: {} for each in content_types}}}}

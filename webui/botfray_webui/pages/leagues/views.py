@@ -1,0 +1,346 @@
+"""The pages of leagues: first those that anyone can read, then the form and the buttons."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Model, QuerySet
+from django.db.models.functions import Lower
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from botfray.documents import validate
+from botfray.errors import BotfrayError, concerning
+from botfray_arena.errors import NotAllowedError
+from botfray_arena.formats.config import Schedule
+from botfray_arena.leagues import actions, corrections, editing, permissions
+from botfray_arena.leagues.audit import log_entries
+from botfray_arena.leagues.entrants import enter_bot, entry_note
+from botfray_arena.leagues.results import faults_by_bot, season_archive
+from botfray_arena.leagues.scheduling import STARTS_SHOWN, upcoming_starts
+from botfray_arena.leagues.standings import DISQUALIFICATION, Standings
+from botfray_arena.models import Bot, Entrant, League, Match, Participant, Season, Tie
+from botfray_arena.paging import Page, page_of
+from botfray_arena.site_games import has_rules, offered_ids
+from botfray_webui.pages.leagues.forms import LeagueForm
+from botfray_webui.pages.leagues.groups import group_sections
+from botfray_webui.pages.leagues.ties import TieBoxes, points_text, round_title, title_of
+from botfray_webui.requests import signed_in
+
+_MATCHES_SHOWN = 50
+
+
+def _page(request: HttpRequest, rows: QuerySet[Any]) -> Page[Model]:
+    try:
+        return page_of(rows, request.GET.get("cursor"))
+    except BotfrayError:
+        raise Http404 from None
+
+
+def _shown_status(league: League) -> str:
+    """Returns a league's status, but "scheduled" between seasons.
+
+    There, "finished" or "cancelled" would read as the end of the league.
+    """
+    status = league.status
+    is_over = status in (Season.Status.FINISHED, Season.Status.CANCELLED)
+    return League.SCHEDULED if is_over and league.next_start and not league.is_cancelled else status
+
+
+def _summarised(league: League) -> League | Season:
+    """Returns the latest season, or the league if it is between seasons.
+
+    Its settings are the ones that describe the league in headings and lists.
+    """
+    latest = league.latest_season()
+    return latest if latest and (latest.is_live or not league.next_start) else league
+
+
+def _shown_season(league: League, number: int | None) -> Season | None:
+    """Returns the season with this number, or by default the latest."""
+    return (
+        league.latest_season()
+        if number is None
+        else get_object_or_404(league.seasons, number=number)
+    )
+
+
+def _render_tab(request: HttpRequest, league: League, tab: str, **context: Any) -> HttpResponse:
+    """Renders one tab of a league. `config` is that of the season on the page, if there is one."""
+    latest = league.latest_season()
+    shared = {
+        "league": league,
+        "config": (context.get("season") or _summarised(league)).config,
+        "zone": league.config.schedule.timezone,
+        "tab": tab,
+        "status": _shown_status(league),
+        "latest": latest,
+        "is_live": latest is not None and latest.is_live,
+        "is_organiser": permissions.may_organise(request.user, league),
+        "now": timezone.now(),
+    }
+    return render(request, f"botfray/leagues/{tab}.html", shared | context)
+
+
+@require_safe
+def league_list(request: HttpRequest) -> HttpResponse:
+    leagues = League.objects.with_latest_season()
+    if is_mine := "mine" in request.GET and request.user.is_authenticated:
+        leagues = leagues.involving(signed_in(request))
+    page: Page[Any] = _page(request, leagues)
+    rows = [
+        {
+            "league": league,
+            "config": _summarised(league).config,
+            "status": _shown_status(league),
+            "season": league.latest_season(),
+            "start": next(iter(upcoming_starts(league, 1)), None),
+        }
+        for league in page.items
+    ]
+    context = {"rows": rows, "page": page, "is_mine": is_mine, "now": timezone.now()}
+    return render(request, "botfray/leagues/list.html", context)
+
+
+@require_safe
+def season(
+    request: HttpRequest, league_id: int, number: int | None = None, tab: str = "season"
+) -> HttpResponse:
+    """Shows a season. A league's own page is that of its latest season."""
+    league = get_object_or_404(League, pk=league_id)
+    shown = _shown_season(league, number)
+    context: dict[str, Any] = {"season": shown, "starts": upcoming_starts(league)}
+    if request.user.is_authenticated:
+        invited = league.entrants.filter(status=Entrant.Status.INVITED, bot__owner=request.user)
+        context["invitations"] = invited.select_related("bot__owner")
+    if shown:
+        standings = Standings(shown)
+        sections = group_sections(standings)
+        failed = Match.objects.filter(fixture__season=shown, status=Match.Status.FAILED)
+        context |= {
+            "sections": sections,
+            "participants": standings.participants.values(),
+            "failed": failed,
+            "title": title_of(shown),
+            "faults": faults_by_bot(shown),
+        }
+        if any(t.stage.is_knockout or t.group.stage > 1 for t in standings.groups):
+            context["placings"] = standings.all_placings()
+    return _render_tab(request, league, tab, **context)
+
+
+@require_safe
+def entrants(request: HttpRequest, league_id: int) -> HttpResponse:
+    league = get_object_or_404(League, pk=league_id)
+    listed = league.listed_entrants().values("bot")
+    mine = Bot.objects.filter(owner=request.user.pk or 0, game=league.game).exclude(pk__in=listed)
+    everyone = league.entrants.select_related("bot__owner")
+    if league.config.seeding != "manual":
+        everyone = everyone.order_by(Lower("bot__owner__username"), "bot__name")
+    participants = Participant.objects.filter(season__league=league)
+    playing = participants.filter(season__status__in=Season.LIVE, status=Participant.Status.PLAYING)
+    return _render_tab(
+        request,
+        league,
+        "entrants",
+        playing=set(playing.values_list("bot", flat=True)),
+        reinstatable=set(participants.exclude(former_status="").values_list("bot", flat=True)),
+        entrants=everyone,
+        withdrawable={e.pk for e in everyone if permissions.may_withdraw(request.user, e)},
+        counts=Counter(entrant.status for entrant in everyone).most_common(),
+        my_bots=mine.order_by("name"),
+        has_entered=listed.filter(bot__owner=request.user.pk or 0).exists(),
+    )
+
+
+@require_safe
+def rules(request: HttpRequest, league_id: int, number: int | None = None) -> HttpResponse:
+    """Shows a season's settings. The latest season's page also shows the next's, if they differ."""
+    league = get_object_or_404(League, pk=league_id)
+    shown = _shown_season(league, number)
+
+    def in_force(each: League | Season) -> object:
+        return each.pack_id, each.config.model_dump(exclude={"name", "description", "schedule"})
+
+    is_changed = shown == league.latest_season() and in_force(shown or league) != in_force(league)
+    starts = upcoming_starts(league)
+    return _render_tab(request, league, "rules", season=shown, is_changed=is_changed, starts=starts)
+
+
+@require_safe
+def archive(request: HttpRequest, league_id: int) -> HttpResponse:
+    league = get_object_or_404(League, pk=league_id)
+    seasons = season_archive(league)
+    return _render_tab(request, league, "archive", page=_page(request, seasons))
+
+
+@require_safe
+def log(request: HttpRequest, league_id: int) -> HttpResponse:
+    league = get_object_or_404(League, pk=league_id)
+    return _render_tab(request, league, "log", page=_page(request, log_entries(league)))
+
+
+@require_safe
+def tie(request: HttpRequest, tie_id: int) -> HttpResponse:
+    shown = get_object_or_404(Tie.objects.select_related("group__season__league"), pk=tie_id)
+    standings = Standings(shown.group.season)
+    table = standings.table_of(shown)
+    matches = Match.objects.with_players().filter(fixture__tie=shown).order_by("pk")
+    disqualified = [
+        standings.participants[each].bot for each in shown.entrants if each in table.disqualified
+    ]
+    is_overturned = (
+        table.decided_by(shown) == DISQUALIFICATION and shown.decided_by == Tie.Decider.PLAY
+    )
+    return _render_tab(
+        request,
+        standings.season.league,
+        "tie",
+        season=standings.season,
+        tie=shown,
+        box=TieBoxes(standings).of_tie(table, shown),
+        stage=table.stage,
+        round=round_title(shown),
+        length=table.stage.series_length(len(shown.entrants)),
+        disqualified=disqualified,
+        as_played="\u2013".join(map(points_text, shown.scores)) if is_overturned else "",
+        matches=matches,
+        is_replayable=not corrections.why_not_replayable(standings.season),
+        voidable=matches.filter(is_void=False).exclude(status=Match.Status.CANCELLED),
+    )
+
+
+@login_required
+def edit(request: HttpRequest, league_id: int | None = None) -> HttpResponse:
+    """Shows the form that creates or edits a league, and previews or saves it."""
+    user = signed_in(request)
+    league = None if league_id is None else get_object_or_404(League, pk=league_id)
+    if league:
+        try:
+            permissions.require_organiser(user, league)
+        except NotAllowedError:
+            raise PermissionDenied("Only its organiser can change a league.") from None
+        game, variant = league.game, league.config.variant
+        if game not in offered_ids() or not has_rules(game, variant):
+            messages.error(request, f"This site no longer offers {game}:{variant}.")
+            return redirect(league)
+    sent = (request.POST, request.FILES) if request.method == "POST" else (None, None)
+    form = LeagueForm(*sent, league=league, offers_rated=permissions.may_make_rated(user))
+    context: dict[str, Any] = {"form": form, "league": league}
+    if "preview" in request.POST:
+        context |= _preview(request, form, league)
+        page = "_preview" if request.headers.get("HX-Request") else "edit"
+        return render(request, f"botfray/leagues/{page}.html", context)
+    if form.is_valid():
+        try:
+            if league is None:
+                return redirect(editing.create_league(user, form.values()))
+            revision = form.cleaned_data["revision"]
+            notes = editing.edit_league(user, league, form.values(), revision)
+            messages.success(request, " ".join(["Saved.", *notes]))
+            return redirect(league)
+        except BotfrayError as error:
+            form.refuse(error)
+    return render(request, "botfray/leagues/edit.html", context, status=400 if form.errors else 200)
+
+
+def _preview(request: HttpRequest, form: LeagueForm, league: League | None) -> dict[str, Any]:
+    """Returns the context of the form's preview.
+
+    The starts are shown as soon as the schedule is valid, whatever else is missing.
+    """
+    is_complete, found = form.is_valid(), dict[str, Any]()
+    try:
+        given = form.schedule()
+        with concerning("schedule"):
+            schedule = found["schedule"] = validate(Schedule, given, "Schedule")
+        found["starts"] = schedule.starts(timezone.now(), STARTS_SHOWN)
+        if is_complete:
+            preview = editing.preview_league(signed_in(request), form.values(), league)
+            found |= {"preview": preview, "starts": preview.starts}
+    except BotfrayError as error:
+        found["problem"] = form.describe(error)
+    return found
+
+
+@login_required
+@require_POST
+def act(request: HttpRequest, league_id: int) -> HttpResponse:
+    """Carries out the action of any button on a league's pages."""
+    league, user = get_object_or_404(League, pk=league_id), signed_in(request)
+    action, bot, reason = (request.POST.get(key, "") for key in ("action", "bot", "reason"))
+    match = request.POST.get("match", "")[:18]
+    notes: list[str] = []
+    try:
+        _require_same_season(request, league, action)
+        if action in actions.LEAGUE_ACTIONS:
+            actions.LEAGUE_ACTIONS[action](user, league, reason)
+        elif action == "enter":
+            notes = [entry_note(enter_bot(user, league, bot))]
+        elif action == "withdraw":
+            notes = actions.withdraw_entrant(user, league, bot, reason)
+        elif action == "disqualify":
+            notes = actions.disqualify_entrant(user, league, bot, reason)
+        elif action == "reinstate":
+            correct = partial(corrections.reinstate_entrant, user, league, bot, reason)
+            return _correct(request, league, correct, f"Reinstate {bot}")
+        elif action == "void" and match.isdecimal():
+            correct = partial(corrections.void_match, user, league, int(match), reason)
+            return _correct(request, league, correct, f"Void match {match}")
+        else:
+            raise Http404
+    except BotfrayError as error:
+        messages.error(request, str(error))
+    if notes:
+        messages.success(request, " ".join(notes))
+    if action in ("enter", "withdraw", "disqualify", "reinstate"):
+        return redirect("league-entrants", league.pk)
+    return redirect(league)
+
+
+def _require_same_season(request: HttpRequest, league: League, action: str) -> None:
+    """Refuses a button on a page that was opened before the latest season began."""
+    latest = league.latest_season()
+    seen = request.POST.get("latest")
+    acts_on_a_season = action in ("start", "cancel-season", "disqualify")
+    if acts_on_a_season and latest and seen not in (None, str(latest.number)):
+        raise BotfrayError(
+            f"Nothing was done, because season {latest.number} began after that page was opened."
+        )
+
+
+def _correct(
+    request: HttpRequest, league: League, correct: Callable[[], corrections.Correction], title: str
+) -> HttpResponse:
+    """Makes a correction if it still does what the organiser was shown.
+
+    Otherwise it rolls the correction back, and asks them to confirm what it would do now.
+    """
+    seen = request.POST.get("seen")
+    with transaction.atomic():
+        correction = correct()
+        effect = " ".join([*correction.notes, *map(str, correction.undone)])
+        if seen in (None, effect):
+            messages.success(request, " ".join(correction.notes))
+            return redirect(league)
+        transaction.set_rollback(True)
+    undone = Match.objects.with_players().filter(pk__in=correction.undone[:_MATCHES_SHOWN])
+    return _render_tab(
+        request,
+        league,
+        "confirm",
+        season=league.latest_season(),
+        title=title,
+        correction=correction,
+        effect=effect,
+        has_changed=bool(seen),
+        matches=undone.order_by("pk"),
+        sent=request.POST,
+    )

@@ -1,0 +1,61 @@
+"""What pages, the API and the admin all need from a request."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from botfray.errors import BotfrayError
+from botfray_arena.bots.submission import submit_version
+from botfray_arena.errors import NotAllowedError, NotFoundError
+from botfray_arena.models import Match, User, Version
+
+
+def signed_in(request: HttpRequest) -> User:
+    """Returns the request's user, or raises PermissionDenied if nobody is logged in."""
+    if not isinstance(request.user, User):
+        raise PermissionDenied
+    return request.user
+
+
+def visible_match(request: HttpRequest, match_id: int) -> Match:
+    """Returns a match with its players, or raises Http404 if the user may not know of it."""
+    return get_object_or_404(Match.objects.visible_to(request.user).with_players(), pk=match_id)
+
+
+def site_address(request: HttpRequest) -> str:
+    """Returns the site's address as users type it, with no slash at its end."""
+    return settings.BOTFRAY_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+
+
+def previous_page(request: HttpRequest) -> str:
+    """Returns the address of this site's page that the request came from, or an empty string."""
+    referrer = request.headers.get("Referer", "")
+    hosts = {request.get_host(), urlsplit(settings.BOTFRAY_PUBLIC_URL).netloc}
+    return referrer if url_has_allowed_host_and_scheme(referrer, hosts) else ""
+
+
+@contextmanager
+def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
+    """Shows a BotfrayError as a message on the next page. Those for 403 and 404 are raised."""
+    try:
+        yield
+    except (NotAllowedError, NotFoundError):
+        raise
+    except BotfrayError as error:
+        messages.error(request, str(error))
+
+
+def submit_upload(owner: User, file: UploadedFile, *, name: str, game: str) -> Version:
+    """Submits an uploaded file as the next version of one of the owner's bots."""
+    assert isinstance(file, TemporaryUploadedFile)  # FILE_UPLOAD_HANDLERS sees to that
+    path = Path(file.temporary_file_path())
+    return submit_version(owner, path, label=file.name or "upload", name=name, game=game)
