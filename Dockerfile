@@ -41,8 +41,11 @@ EXPOSE 8000 50051
 
 FROM common AS worker
 ARG DEBIAN_FRONTEND=noninteractive
+# Leave some out for a smaller image. Rust links with g++, and Debian 12's Rust and Go are too old
+# for the projects that today's tools write.
+ARG LANGUAGES="cargo default-jdk-headless g++ golang-go nodejs"
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends bubblewrap default-jdk-headless g++ nodejs \
+    && apt-get install -y --no-install-recommends bubblewrap libseccomp2 ${LANGUAGES} \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/botfray /opt/botfray
 USER 10001:10001

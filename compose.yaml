@@ -16,6 +16,8 @@ x-role: &role
     # A proxy on the host arrives from one of Docker's own networks.
     BOTFRAY_TRUSTED_PROXIES: 172.16.0.0/12,192.168.0.0/16
     BOTFRAY_SIGNUP: ${BOTFRAY_SIGNUP:-open}
+    BOTFRAY_LIBRARIES: ${BOTFRAY_LIBRARIES:-true}
+    BOTFRAY_PACKAGE_INDEX: ${BOTFRAY_PACKAGE_INDEX:-}
     BOTFRAY_SECRET_KEY: ${BOTFRAY_SECRET_KEY:?put it in .env}
     BOTFRAY_STOP_GRACE_SECONDS: "30"
     DATABASE_URL: postgres://botfray:${POSTGRES_PASSWORD:?put it in .env}@postgres:5432/botfray

@@ -16,9 +16,9 @@ from botfray.rules.setup import Setup
 
 
 def greedy_match(setup: Setup, seed: int) -> tuple[Outcome, int]:
-    table = simulate(setup, ["greedy"] * setup.seats, seed)
-    assert table.state.outcome is not None
-    return table.state.outcome, table.decisions
+    driver = simulate(setup, ["greedy"] * setup.seats, seed)
+    assert driver.state.outcome is not None
+    return driver.state.outcome, driver.decisions
 
 
 def score_against_random(setup: Setup, seed: int) -> float:

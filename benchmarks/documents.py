@@ -35,13 +35,13 @@ from botfray import games
 from botfray.bundles.bundle import open_bundle
 from botfray.documents import validate
 from botfray.errors import BotfrayError
+from botfray.referee.verification import verify
 from botfray.replays.reader import Replay
-from botfray.replays.verification import verify
+from botfray.replays.viewing import standalone_page
 from botfray.rules import packs
 from botfray.sdk import bridge
-from botfray.viewer.page import standalone_page
 from botfray_arena.accounts.users import ensure_user
-from botfray_arena.formats.schedules import Schedule
+from botfray_arena.formats.config import Schedule
 from botfray_webui.backups.restoring import restore_backup
 from tests.engine.bundles.archives import tar_of, zip_of
 from tests.rigs import documents as rig

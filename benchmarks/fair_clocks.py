@@ -16,8 +16,8 @@ from pathlib import Path
 from botfray import games
 from botfray.referee.limits import Limits
 from botfray.referee.series import plan_series, play_series
-from botfray_workers.sandbox.player import SandboxedPlayer
-from botfray_workers.sandbox.probe import find_sandbox
+from botfray.sandbox.player import SandboxedPlayer
+from botfray.sandbox.probe import find_sandbox
 
 LIMITS = Limits(bank=0.05, increment=0.002)
 BOT = """

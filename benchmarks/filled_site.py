@@ -19,11 +19,11 @@ from django.db import connection, transaction  # noqa: E402
 from django.db.models import Model  # noqa: E402
 
 from botfray_arena.ladders.epochs import current_ladder  # noqa: E402
-from botfray_arena.matches.queueing import Terms, queue_match  # noqa: E402
+from botfray_arena.matches.queueing import MatchSpec, queue_match  # noqa: E402
 from botfray_arena.models import Bot, Entry, LedgerEntry, Match, Rating, Seat, User, Version  # noqa: E402
 
 LADDER = current_ladder("tactigonium")
-TERMS = Terms(Match.Kind.LADDER, LADDER.game, LADDER.variant, ladder=LADDER)
+SPEC = MatchSpec(Match.Kind.LADDER, LADDER.game, LADDER.variant, ladder=LADDER)
 
 
 @transaction.atomic
@@ -45,7 +45,7 @@ def add_versions(bots: int, versions_a_bot: int) -> list[Version]:
 @transaction.atomic
 def add_matches(versions: list[Version], count: int, rng: Random) -> None:
     """Copies one real row of each kind, with other bots and results, by plain SQL for speed."""
-    model = queue_match(TERMS, versions[:2])
+    model = queue_match(SPEC, versions[:2])
     Match.objects.filter(pk=model.pk).update(status="finished", finished_at=model.created_at)
     LADDER.refresh_from_db()
     start = LADDER.ledger_length + 1
@@ -99,7 +99,7 @@ def add_matches(versions: list[Version], count: int, rng: Random) -> None:
 
 @transaction.atomic
 def add_queued_matches(versions: list[Version], count: int, rng: Random) -> None:
-    model = queue_match(TERMS, versions[:2])
+    model = queue_match(SPEC, versions[:2])
     ids = range(model.pk + 1, model.pk + count)
     _copy(model, ["id", "place"], [(pk, pk) for pk in ids])
     _copy(

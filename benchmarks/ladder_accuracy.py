@@ -19,11 +19,11 @@ from random import Random
 from statistics import fmean, median, stdev
 
 from botfray_arena.ratings import pairing
+from botfray_arena.ratings.confidence import Progress, unsettled_versions
 from botfray_arena.ratings.estimates import Estimate, Origin, estimate_ratings
 from botfray_arena.ratings.fit import fit_ratings
 from botfray_arena.ratings.live import Sides, expected_score
 from botfray_arena.ratings.pairing import Candidate, Pairer
-from botfray_arena.ratings.settling import Progress, unsettled_versions
 
 FIRST_SEAT_ELO = 20
 TABLES_A_FIT = 6  # as for a worker with four slots; each table is played both ways round

@@ -22,7 +22,7 @@ from botfray_arena.models import Version
 def seconds_to_rate(pair: list[Version]) -> float:
     began = time.monotonic()
     with transaction.atomic():
-        append_result(filled_site.LADDER, queue_match(filled_site.TERMS, pair))
+        append_result(filled_site.LADDER, queue_match(filled_site.SPEC, pair))
     seconds = time.monotonic() - began
     time.sleep(0.05)
     return seconds

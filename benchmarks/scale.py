@@ -33,7 +33,7 @@ def claim_times(urls: dict[int, str]) -> dict[int, float]:
     """The median milliseconds of a claim, by backlog. The two databases take turns."""
     from django.db import connection
 
-    from botfray_arena.matches.claims import claim_match, hand_back
+    from botfray_arena.attempts.claims import claim_match, hand_back
 
     times: dict[int, list[float]] = {backlog: [] for backlog in urls}
     for _ in range(10):
@@ -52,8 +52,8 @@ def claim_times(urls: dict[int, str]) -> dict[int, float]:
 def crowd(server: Postgres) -> None:
     from django.db import connection
 
-    from botfray_arena.matches.claims import claim_match, renew_lease
-    from botfray_arena.matches.results import record_result
+    from botfray_arena.attempts.claims import claim_match, renew_lease
+    from botfray_arena.attempts.results import record_result
     from botfray_arena.models import LedgerEntry, Match
     from tests.rigs.arena import result_for
 
@@ -101,8 +101,8 @@ def ladder_lock_time() -> float:
     """The median milliseconds for which one result keeps its ladder to itself."""
     from django.db import connection
 
-    from botfray_arena.matches.claims import claim_match
-    from botfray_arena.matches.results import record_result
+    from botfray_arena.attempts.claims import claim_match
+    from botfray_arena.attempts.results import record_result
     from tests.rigs.arena import result_for
 
     locked_at, times = [], []

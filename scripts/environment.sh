@@ -17,9 +17,10 @@ make_environment() {
   # The rules are part of it, since installing compiles them.
   wanted="$PWD ${BOTFRAY_COMPILED-} $(command -v cc || true) $(
     find engine/botfray/rules engine/botfray/games -name '*.py' | LC_ALL=C sort |
-      xargs cat "$lock" pyproject.toml setup.py engine/botfray/compiled.py | cksum
+      xargs cat "$lock" pyproject.toml setup.py engine/botfray/compil{ed,ing}.py | cksum
   )"
-  if [ -x .venv/bin/python ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; then
+  # Installing a site's client here would have replaced the server.
+  if [ -x .venv/bin/botfray-server ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; then
     return
   fi
   echo "Installing the Python packages of $lock into .venv, and compiling the rules"

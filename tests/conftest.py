@@ -2,6 +2,7 @@ import logging
 import os
 import shutil
 from datetime import UTC, datetime, timedelta
+from importlib.metadata import EntryPoint
 
 import pytest
 from django.conf import settings as django_settings
@@ -9,16 +10,17 @@ from django.core.cache import caches
 from django.utils import timezone
 from playwright.sync_api import sync_playwright
 
+from botfray import registry
+from botfray.sandbox.probe import find_sandbox
 from botfray_arena.accounts.users import ensure_user
 from botfray_arena.bots.house import enter_house_bots
 from botfray_arena.ladders.epochs import open_ladders
-from botfray_workers.sandbox.probe import find_sandbox
 from tests.rigs.commands import output_of
 from tests.rigs.object_store import ObjectStore
 from tests.rigs.postgres import Postgres
 from tests.rigs.stack import Site, Stack
 
-pytest_plugins = ["tests.rigs.needed_programs"]
+pytest_plugins = ["tests.rigs.needed_programs", "tests.rigs.package_index", "tests.rigs.slow_tests"]
 
 
 @pytest.fixture(scope="session")
@@ -75,6 +77,20 @@ def no_duty_fails(caplog):
     """The tick logs a league's error and goes on, which must not hide one from a test."""
     yield
     assert [r.exc_text for r in caplog.get_records("call") if r.levelno >= logging.ERROR] == []
+
+
+@pytest.fixture
+def install(monkeypatch):
+    """Makes these the installed games, from now on."""
+
+    def set_games(*installed):
+        by_id = {game.id: game for game in installed}
+        points = [EntryPoint(name, "stand_in:GAME", registry.GROUP) for name in by_id]
+        monkeypatch.setattr(registry, "_entry_points", lambda: points)
+        monkeypatch.setattr(registry, "_scan", lambda: (list(installed), []))
+        monkeypatch.setattr(registry, "_load_game", lambda point, name: by_id.get(name))
+
+    return set_games
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ import pytest
 from tests.rigs.bots import RANDOM, local_player, play
 from tests.rigs.commands import CHECKOUT
 
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").rglob("*.md"))]
+PATTERNS = ["*.md", "docs/**/*.md", "engine/botfray/games/*/*.md", "plugins/**/*.md"]
+PAGES = [page for pattern in PATTERNS for page in sorted(CHECKOUT.glob(pattern))]
 
 
 def python_blocks(page):
@@ -22,10 +23,20 @@ def test_rules_example_plays_a_match_out():
     assert min(names["state"].outcome.ranks) == 1
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(CHECKOUT)))
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_reading_order_names_files_that_exist():
+    rows = re.findall(r"^\| \d \| (.*?) \|", (CHECKOUT / "CONTRIBUTING.md").read_text(), re.M)
+    assert len(rows) > 5
+    for row in rows:
+        names = re.findall(r"`(.*?)`", row)
+        # A short name is relative to a folder above one of its row's whole paths.
+        folders = {folder for name in names for folder in (CHECKOUT / name).parents}
+        assert [name for name in names if not any((f / name).exists() for f in folders)] == []
 
 
 def test_every_setting_is_documented():

@@ -13,10 +13,10 @@ from benchmarks.speed.connectx import connectx_over_http
 from benchmarks.speed.ping_pong import round_trips_a_second
 from benchmarks.speed.rows import LIGHT_GAMES, at_least, by_turns, ratio_row
 from botfray import games
+from botfray.referee.driver import MatchDriver
 from botfray.referee.limits import Limits
 from botfray.referee.match import play_match
 from botfray.referee.players import house_player
-from botfray.referee.table import Table
 from botfray.rules.game import RANDOM_BOT
 from botfray.rules.setup import Setup
 
@@ -25,11 +25,11 @@ DECISIONS_A_ROUND = 600
 
 
 def mean_turn_bytes(setup: Setup) -> int:
-    table, rng, sizes = Table(setup, 0), Random(0), []
-    while due := table.state.to_act():
-        turns = {seat: table.turn_message(seat, 1) for seat in due}
+    driver, rng, sizes = MatchDriver(setup, 0), Random(0), []
+    while due := driver.state.to_act():
+        turns = {seat: driver.turn_message(seat, 1) for seat in due}
         sizes += [turn.ByteSize() for turn in turns.values()]
-        table.advance({seat: rng.choice(turns[seat].turn.legal_actions) for seat in due})
+        driver.advance({seat: rng.choice(turns[seat].turn.legal_actions) for seat in due})
     return round(fmean(sizes))
 
 

@@ -45,9 +45,9 @@ class Site:
         """Starts one, and yields how many of its matches are over, until all are."""
         before = self._count("kind = 'league' AND status = 'finished'")
         stage = {"format": "round_robin", "best_of": matches // 2, "double": True}
-        charter = {"name": f"From {before}", "game": game, "stages": [stage], "rated": True}
-        charter["entrants"] = entrants
-        self.stack.request("POST", "leagues", self.staff_token, json=charter).raise_for_status()
+        config = {"name": f"From {before}", "game": game, "stages": [stage], "rated": True}
+        config["entrants"] = entrants
+        self.stack.request("POST", "leagues", self.staff_token, json=config).raise_for_status()
         done = 0
         while done < matches:
             time.sleep(0.1)

@@ -16,9 +16,9 @@ import grpc
 from benchmarks.speed.rows import at_most, by_turns, ratio_row
 from botfray import wire
 from botfray.referee.limits import Limits
-from botfray.referee.players import Invitation, LocalPlayer, Player
-from botfray_workers.sandbox.player import SandboxedPlayer
-from botfray_workers.sandbox.probe import find_sandbox
+from botfray.referee.players import LaunchConfig, LocalPlayer, Player
+from botfray.sandbox.player import SandboxedPlayer
+from botfray.sandbox.probe import find_sandbox
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.commands import PROGRAMS
 
@@ -50,7 +50,7 @@ def hello_timer(socket: Path, cleanup: ExitStack) -> Callable[[Player], float]:
 
     def measure(player: Player) -> float:
         began = time.monotonic()
-        with closing(player.launch(Invitation(socket, "token", Limits()))):
+        with closing(player.launch(LaunchConfig(socket, "token", Limits()))):
             return 1000 * (arrivals.get(timeout=60) - began)
 
     return measure

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.tag_raid_training.fitting import fit
 from benchmarks.tag_raid_training.matches import Record, play
-from botfray.games.tag_raid.foresight.network import WEIGHTS, Network
+from botfray.games.tag_raid.evaluation.network import WEIGHTS, Network
 
 OWN_WEIGHT = 2  # its own matches are costly, so each counts for more
 

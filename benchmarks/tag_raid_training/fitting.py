@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from benchmarks.tag_raid_training.matches import Record
-from botfray.games.tag_raid.foresight.network import Network
+from botfray.games.tag_raid.evaluation.network import Network
 
 NEURONS = 16
 EPOCHS = 80
@@ -32,7 +32,7 @@ class Learner:
         self._steps = 0
 
     def run(self, inputs: Array) -> tuple[Array, Array]:
-        """The hidden layer, and the chances."""
+        """Returns the hidden layer's outputs, and the chances to win."""
         sums = inputs @ self.rows + self.biases
         hidden = np.tanh(sums[:, :-1])
         return hidden, expit(hidden @ self.outputs + sums[:, -1])
@@ -40,16 +40,18 @@ class Learner:
     def learn(self, inputs: Array, targets: Array, rate: float) -> None:
         hidden, chances = self.run(inputs)
         errors = (chances - targets) / len(targets)
-        blame = np.column_stack([np.outer(errors, self.outputs) * (1 - hidden**2), errors])
-        slopes = [
-            inputs.T @ blame + DECAY * self.rows,
-            blame.sum(0),
+        deltas = np.column_stack([np.outer(errors, self.outputs) * (1 - hidden**2), errors])
+        gradients = [
+            inputs.T @ deltas + DECAY * self.rows,
+            deltas.sum(0),
             hidden.T @ errors + DECAY * self.outputs,
         ]
         self._steps += 1
-        for part, slope, (mean, square) in zip(self._parts, slopes, self._moments, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += 0.001 * (slope**2 - square)
+        for part, gradient, (mean, square) in zip(
+            self._parts, gradients, self._moments, strict=True
+        ):
+            mean += 0.1 * (gradient - mean)
+            square += 0.001 * (gradient**2 - square)
             spread = np.sqrt(square / (1 - 0.999**self._steps)) + 1e-8
             part -= rate * mean / (1 - 0.9**self._steps) / spread
 
@@ -61,12 +63,12 @@ def fit(records: list[Record]) -> Network:
     lengths = [len(each.movers) for each in records]
     results = np.repeat([each.result for each in records], lengths)
     is_second = np.concatenate([each.movers for each in records]) == 1
-    is_whim = np.concatenate([each.whims for each in records])
+    is_exploring = np.concatenate([each.explored for each in records])
     is_last = np.zeros(len(inputs), bool)
     is_last[np.cumsum(lengths) - 1] = True
 
     def for_the_other(chances: Array) -> Array:
-        """From seat 0's chances to the mover's, or back."""
+        """Converts seat 0's chances to the mover's, or the mover's to seat 0's."""
         return np.where(is_second, 1 - chances, chances).astype(np.float32)
 
     rng = np.random.default_rng(0)
@@ -75,9 +77,9 @@ def fit(records: list[Record]) -> Network:
         targets, guesses = results, for_the_other(learner.run(inputs)[1])
         # The first epochs have no guesses worth following.
         for _ in range(_TRACE_STEPS if epoch > 1 else 0):
-            blend = np.where(is_whim, guesses, (1 - TRACE) * guesses + TRACE * targets)
+            blend = np.where(is_exploring, guesses, (1 - TRACE) * guesses + TRACE * targets)
             targets = np.where(is_last, results, np.roll(blend, -1))
-        targets, order = for_the_other(targets), rng.permutation(np.flatnonzero(~is_whim))
+        targets, order = for_the_other(targets), rng.permutation(np.flatnonzero(~is_exploring))
         for batch in np.array_split(order, 1 + len(order) // BATCH):
             learner.learn(inputs[batch], targets[batch], 0.01 * (1 - epoch / EPOCHS) ** 2 + 1e-4)
     parts = (learner.rows.T, learner.biases - centre @ learner.rows, learner.outputs)

@@ -25,9 +25,10 @@ spec:
             procMount: Unmasked
           resources:
             # A core for each slot. No CPU limit: throttling would keep the referee waiting.
-            requests: {cpu: "2", memory: 3Gi, ephemeral-storage: 4Gi}
-            # Two matches of four bots, each with 512 MB, and the worker itself.
-            limits: {memory: 6Gi}
+            # The disk holds its caches of bots and of libraries, and an installation for each slot.
+            requests: {cpu: "2", memory: 3Gi, ephemeral-storage: 10Gi}
+            # Two matches of four bots, each with the 1,024 MB that a league may allow, and the worker itself.
+            limits: {memory: 10Gi}
           startupProbe:
             exec:
               command: [botfray-server, alive, worker]

@@ -9,12 +9,19 @@ from tests.rigs.stack import NO_LADDERS
 from tests.rigs.waiting import wait_for
 
 LEAGUE = {"name": "Cup", "game": "tech", "variant": "duel", "format": "round_robin"}
+CHECKS = (
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_headers_conformance",
+    "response_schema_conformance",
+)
 SEED = 2 if settings.ON_POSTGRES else 1  # so that the two runs send different requests
 
 
 @pytest.mark.database
 @pytest.mark.timeout(900)
-def test_seeded_schemathesis_run_gives_no_server_error(make_stack, tmp_path):
+def test_seeded_schemathesis_run_gets_only_responses_that_fit_the_schema(make_stack, tmp_path):
     with make_stack(environment=NO_LADDERS) as site:
         token = site.token("alice", "--staff")
         bot = write_bot(tmp_path / "mybot", bot_source())
@@ -28,7 +35,7 @@ def test_seeded_schemathesis_run_gives_no_server_error(make_stack, tmp_path):
         done = run(
             "schemathesis",
             *("run", f"{site.url}/api/v1/openapi.json", "--url", site.url, "--seed", SEED),
-            *("--checks", "not_a_server_error", "--phases", "fuzzing", "--max-examples", "10"),
+            *("--checks", ",".join(CHECKS), "--phases", "fuzzing", "--max-examples", "10"),
             *("--header", f"Authorization: Bearer {token}", "--generation-database", "none"),
             # It would revoke the token that it is using.
             *("--exclude-path", "/api/v1/tokens/{token_id}", "--suppress-health-check", "all"),

@@ -5,8 +5,8 @@ import shutil
 
 from playwright.sync_api import expect
 
+from botfray.referee.verification import verify
 from botfray.replays.reader import Replay
-from botfray.replays.verification import verify
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.stack import ONE_SLOT
 

@@ -1,4 +1,4 @@
-"""Each game's starter, through upload, Celery and the sandbox in every variant, to a rating."""
+"""Each game's starter, through upload, Celery, the sandbox and a ladder, in every variant."""
 
 import json
 import re
@@ -8,35 +8,31 @@ import pytest
 
 from botfray import games
 from tests.rigs.commands import botfray, output_of
-from tests.rigs.stack import NO_LADDERS
+from tests.rigs.plugins import Plugins
 from tests.rigs.waiting import wait_for
 
-pytestmark = pytest.mark.xdist_group("games")
 
-
-@pytest.fixture(scope="module")
-def site(make_stack):
-    with make_stack(environment=NO_LADDERS) as running:
-        running.alice = running.token("alice", "--staff")
-        yield running
-
-
+@pytest.mark.timeout(900)
 @pytest.mark.parametrize("game", games.every(), ids=games.IDS)
-def test_starter_plays_every_variant_and_is_rated(game, site, tmp_path):
-    folder, variants = tmp_path / game.id, [variant.id for variant in game.variants]
+def test_starter_is_rated_by_the_ladder_of_every_variant(game, make_stack, tmp_path):
+    folder, variants = tmp_path / "starter", [variant.id for variant in game.variants]
     output_of(botfray("new", folder, "--game", game.id))
     manifest = folder / "bot.toml"
     manifest.write_text(re.sub("variants = .*", f"variants = {variants}", manifest.read_text()))
-    entries = json.loads(output_of(site.botfray(site.alice, "submit", folder, "--wait", "--json")))
-    for entry, variant in zip(entries["entries"], game.variants, strict=True):
-        match = site.get(f"matches/{entry['trial']}")
-        assert (entry["variant"], entry["status"], match["faults"]) == (variant.id, "active", [])
-        assert len(match["ranks"]) in variant.seats
-        assert httpx.get(f"{site.url}/matches/{match['id']}/", timeout=60).status_code == 200
-
-    bot = f"alice/{game.id}"
-    league = {"name": "Rated", "game": game.id, "format": "round_robin", "rated": True}
-    league |= {"entrants": [bot, "house/random"], "best_of": 1}
-    site.request("POST", "leagues", site.alice, json=league).raise_for_status()
-    wait_for(lambda: site.ladder_row(bot, game.id, variants[0])["matches"], "a rating")
-    assert site.get("matches", fault="any")["items"] == []
+    with make_stack(environment=Plugins(tmp_path / "seeded").fix_seeds(1).environment) as site:
+        alice = site.token("alice")
+        version = json.loads(output_of(site.botfray(alice, "submit", folder, "--wait", "--json")))
+        statuses = {entry["variant"]: entry["status"] for entry in version["entries"]}
+        assert statuses == dict.fromkeys(variants, "active")
+        for variant in game.variants:
+            wanted = {"bot": "alice/starter", "variant": variant.id, "kind": "ladder"}
+            match = wait_for(
+                lambda wanted=wanted: site.get("matches", status="finished", **wanted)["items"],
+                f"a match of {variant.id}",
+                seconds=600,
+            )[0]
+            assert len(match["ranks"]) in variant.seats
+            assert len({p["side"] for p in match["players"] if p["bot"] == "alice/starter"}) == 1
+            assert site.ladder_row("alice/starter", game.id, variant.id)["matches"] > 0
+            assert httpx.get(f"{site.url}/matches/{match['id']}/", timeout=60).status_code == 200
+        assert site.get("matches", fault="any")["items"] == []

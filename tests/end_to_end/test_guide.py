@@ -7,6 +7,7 @@ from os import environ
 import pytest
 
 from tests.rigs.commands import CHECKOUT, PROGRAMS, output_of
+from tests.rigs.plugins import Plugins
 from tests.rigs.stack import NO_LADDERS
 from tests.rigs.waiting import wait_for
 
@@ -40,14 +41,15 @@ def test_guide_leads_to_a_bot_on_the_ladder_that_beats_greedy(make_stack, tmp_pa
     *local, submit, rerun = BLOCKS
     assert "scout is stronger than greedy." in follow(local, tmp_path)
     assert (tmp_path / "first.html").exists()
-    with make_stack(environment=NO_LADDERS) as site:
+    seeded = Plugins(tmp_path / "seeded").fix_seeds(1).environment
+    with make_stack(environment=NO_LADDERS | seeded) as site:
         token = site.token("alice")
         login = {"BOTFRAY_SERVER": site.url, "BOTFRAY_TOKEN": token}
         assert "On the ladder" in follow([submit], tmp_path, **login)
 
         terms = {"game": "tech", "variant": "duel", "new": "alice/scout", "old": "house/random"}
         made = site.request("POST", "comparisons", token, json=terms | {"max_pairs": 1}).json()
-        assert sum(finished(site, token, f"comparisons/{made['id']}")["counts"]) == 1
+        assert finished(site, token, f"comparisons/{made['id']}")["counts"] == [0, 0, 0, 0, 1]
 
         match = site.get("matches", bot="alice/scout", kind="comparison")["items"][0]
         printed = follow([rerun], tmp_path, MATCH_URL=f"{site.url}/matches/{match['id']}/")

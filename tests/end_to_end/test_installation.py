@@ -62,7 +62,7 @@ def test_wheel_plays_and_serves_the_demo(repository, tmp_path):
     with Stack(tmp_path, ["--demo", *ONE_SLOT], programs=programs) as site:
         match = wait_for(lambda: site.get("matches", status="finished")["items"], "a result")[0]
         assert match["faults"] == []
-        boards = [f"static/viewer/boards/{game}.js" for game in games.IDS]
+        boards = [f"games/{game}/board.js" for game in games.IDS]
         for path in ("", f"matches/{match['id']}/", "static/botfray/site.css", *boards):
             assert httpx.get(f"{site.url}/{path}").status_code == 200
         done = site.botfray(site.token("alice"), "submit", tmp_path / "mybot", "--wait")

@@ -1,12 +1,15 @@
 """Uploads in every language, built and tried in the sandbox of a real site."""
 
 import json
+import re
 
 import httpx
 import pytest
 
 from botfray import games
 from botfray.starters import LANGUAGES, write_starter
+from tests.engine.bundles.archives import zip_of
+from tests.engine.languages import projects
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.commands import output_of
 from tests.rigs.manual import example
@@ -49,8 +52,15 @@ def trial_log(site, version):
     return site.get(f"matches/{version['entries'][0]['trial']}/logs", site.alice)["items"][0]
 
 
-@pytest.mark.parametrize("game", games.every(), ids=lambda game: game.id)
-@pytest.mark.parametrize("language", LANGUAGES)
+# A build of Go is slow in a sandbox. Its starter plays the other games in test_projects.py.
+STARTERS = [
+    pytest.param(language, game, id=f"{language}-{game.id}")
+    for language in LANGUAGES
+    for game in games.every()[: 1 if language == "go" else None]
+]
+
+
+@pytest.mark.parametrize(("language", "game"), STARTERS)
 def test_starter_is_built_and_plays_without_a_fault(site, tmp_path, language, game):
     folder = tmp_path / f"{language}-{game.id}"
     write_starter(folder, game, language)
@@ -62,6 +72,15 @@ def test_starter_is_built_and_plays_without_a_fault(site, tmp_path, language, ga
     assert trial["faults"] == []
     assert trial["reason"] not in ("forfeit", "resignation")
     assert trial_log(site, version)["log"] == ""
+
+
+def test_worker_builds_a_download_of_a_project_by_its_recipe(site, tmp_path):
+    projects.cmake_with_a_library_and_googletest(tmp_path / "mybot")
+    upload = zip_of({"mybot.zip": projects.zipped(tmp_path / "mybot")})
+    (tmp_path / "download.zip").write_bytes(upload)
+    version = accepted(site, tmp_path / "download.zip")
+    assert "-DDEPTH=3" in version["build_log"]
+    assert "rules.cpp" not in version["build_log"]
 
 
 def test_failed_build_rejects_every_entry_and_only_the_owner_sees_why(site, tmp_path):
@@ -134,3 +153,5 @@ def test_missing_compiler_is_named_with_how_to_get_it(site, tmp_path):
     for text in (advice, "numpy", runtimes["node"]["version"], runtimes["java"]["version"]):
         assert text
         assert text in page
+    assert "python bot.py" in page
+    assert not re.search(r"\{\w+\}", page)

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from botfray import games
+from botfray.referee.verification import verify
 from botfray.replays.reader import Replay
-from botfray.replays.verification import verify
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.commands import CHECKOUT, botfray, output_of, refusal_of
 from tests.rigs.stack import NO_LADDERS

@@ -16,7 +16,7 @@ from botfray import games, wire
 from botfray.bundles.limits import MEGABYTE
 from botfray.referee.limits import Limits
 from botfray.v1 import bot_pb2
-from botfray_webui.body_limit import MAX_OTHER_BYTES, MAX_UPLOAD_BYTES, UPLOAD_PATHS
+from botfray_webui.middleware.guards import MAX_OTHER_BYTES, MAX_UPLOAD_BYTES, UPLOAD_PATHS
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.cable import Cable
 from tests.rigs.commands import PROGRAMS, botfray, output_of, refusal_of

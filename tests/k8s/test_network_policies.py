@@ -92,6 +92,14 @@ def test_just_the_needed_connections_are_open(overlay):
     assert opened == needed
 
 
+def test_libraries_are_on_just_where_workers_can_reach_an_index(overlay):
+    can_reach = lets_pass(overlay, pods_of(overlay)["worker"], "Egress", "192.0.2.1", 443)
+    for role in ("web", "worker"):
+        workload = overlay.one("Deployment", role)
+        settings = overlay.settings_of(workload, containers_of(workload)[0])
+        assert (settings.get("BOTFRAY_LIBRARIES") != "false") == can_reach
+
+
 @pytest.mark.parametrize("role", ROLES)
 def test_role_reaches_managed_services_and_little_else(role):
     overlay = Overlay("production")

@@ -27,7 +27,7 @@ def with_password(user, password="the right one"):
 
 
 def log_in(client, user):
-    """Through the form, since the Email page wants the password to have been given lately."""
+    """Logs in through the form, since the Email page wants a recent login."""
     with_password(user)
     client.logout()
     client.get("/accounts/login/")

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from django.db import connection
 
+from botfray.referee.driver import MatchDriver
 from botfray.referee.faults import Fault, FaultKind
 from botfray.referee.journal import Journal
 from botfray.referee.match import MatchResult
-from botfray.referee.table import Table
 from botfray.replays.writer import ReplayWriter
 from botfray.rules.outcome import Outcome
+from botfray_arena.attempts.claims import claim_match
+from botfray_arena.attempts.results import record_result
 from botfray_arena.bots.submission import submit_version
 from botfray_arena.ladders.epochs import current_ladder
-from botfray_arena.matches.claims import claim_match
-from botfray_arena.matches.queueing import Terms, queue_match
-from botfray_arena.matches.results import record_result
+from botfray_arena.matches.queueing import MatchSpec, queue_match
 from botfray_arena.models import Match
 from tests.rigs.bots import bot_source, write_bot
 
@@ -30,7 +30,7 @@ def upload(owner, name="mybot", game="tactigonium", variants=(), source=None):
 
 
 def enter(owner, name="mybot", game="tactigonium", variants=()):
-    """A version that has passed its trials."""
+    """Uploads a version, takes it through its trials, and returns it."""
     version = upload(owner, name, game, variants)
     for entry in version.entries.all():
         finish(entry.trial)
@@ -39,7 +39,9 @@ def enter(owner, name="mybot", game="tactigonium", variants=()):
 
 def queue_rated(*sides, variant=None):
     ladder = current_ladder(sides[0].bot.game, variant)
-    return queue_match(Terms(Match.Kind.LADDER, ladder.game, ladder.variant, ladder=ladder), sides)
+    return queue_match(
+        MatchSpec(Match.Kind.LADDER, ladder.game, ladder.variant, ladder=ladder), sides
+    )
 
 
 def claim(match):
@@ -53,14 +55,17 @@ def claim(match):
 
 
 def result_for(match, ranks=None, faulty=(), log=""):
-    """`ranks` is by side; by default the sides finish in order. `faulty` lists seats."""
+    """Returns a result with these `ranks`, by side, and with a crash in each seat of `faulty`.
+
+    By default the sides finish in order.
+    """
     setup = match.setup()
     ranks = ranks or range(1, setup.side_count + 1)
     outcome = Outcome(tuple(ranks[side] for side in setup.sides), (0,) * setup.seats, "dictated")
     faults = [Fault(seat, FaultKind.CRASH, "The bot fell over.") for seat in faulty]
     names = [str(seat.version) for seat in match.seats.all()]
     replay = ReplayWriter(setup, names, match.time_control().message())
-    replay.add(Table(setup, int(match.seed)).step)
+    replay.add(MatchDriver(setup, int(match.seed)).step)
     return MatchResult(
         outcome=outcome,
         faults=faults,
@@ -84,7 +89,7 @@ def finish(match, ranks=None, **result):
 
 
 def at_once(jobs):
-    """Runs each in a thread with its own connection. Needs django_db(transaction=True)."""
+    """Runs each job in a thread with its own connection. Needs django_db(transaction=True)."""
     line = threading.Barrier(len(jobs))
 
     def run(job):

@@ -1,10 +1,10 @@
-"""Checks a cluster's books, after a chaos run."""
+"""Checks that a cluster's database, replays and metrics agree, after a chaos run."""
 
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
+from botfray.referee.verification import verify
 from botfray.replays.reader import Replay
-from botfray.replays.verification import verify
 from tests.rigs.commands import output_of
 from tests.rigs.waiting import wait_for
 
@@ -15,9 +15,9 @@ _RATINGS = (
 
 
 def audit(cluster, staff, league_matches):
-    """Every figure but `finished` and `requeued` should be 0."""
+    """Returns figures by name, of which all but `finished` and `requeued` should be 0."""
     count = cluster.count
-    wait_for(lambda: not count("arena_measurement"), "the tallies")
+    wait_for(lambda: not count("arena_measurement"), "the metrics")
     wait_for(lambda: not count("arena_ladder WHERE fitted_length < ledger_length"), "the fit")
     finished = count("arena_match WHERE status = 'finished'")
     played = count("arena_match WHERE kind = 'league' AND status = 'finished'")
@@ -49,7 +49,7 @@ def audit(cluster, staff, league_matches):
 
 
 def scrape(url, token):
-    """Each metric, summed over its labels."""
+    """Returns each metric of the site, summed over its labels."""
     headers = {"Authorization": f"Bearer {token}"}
     text = httpx.get(f"{url}/metrics", headers=headers, verify=False).raise_for_status().text
     totals = {}
@@ -60,7 +60,7 @@ def scrape(url, token):
 
 
 def _bad_replays(cluster):
-    """A good one exists, follows from the rules, and has the ranks that were recorded."""
+    """Counts the replays that are missing, break the rules or differ from the recorded ranks."""
     query = "SELECT match_id, array_agg(rank ORDER BY number) FROM arena_seat WHERE rank > 0"
     bad = 0
     for match, ranks in cluster.rows(f"{query} GROUP BY match_id"):

@@ -21,9 +21,9 @@ SETTINGS = {
 TIES = 10  # between five entrants
 _DOOMED_MATCH = """
 from botfray_arena.bots.house import house_version
-from botfray_arena.matches.queueing import Terms, queue_match
-terms = Terms("challenge", "tactigonium", "classic", {"an_option_that_the_rules_refuse": 1})
-queue_match(terms, [house_version("tactigonium", "random")] * 2)
+from botfray_arena.matches.queueing import MatchSpec, queue_match
+spec = MatchSpec("challenge", "tactigonium", "classic", {"an_option_that_the_rules_refuse": 1})
+queue_match(spec, [house_version("tactigonium", "random")] * 2)
 """
 
 

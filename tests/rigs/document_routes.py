@@ -10,7 +10,7 @@ from django.test import Client
 
 from botfray import games
 from botfray_arena.accounts.tokens import issue_token
-from botfray_arena.leagues.founding import create_league
+from botfray_arena.leagues.editing import create_league
 from tests.rigs.documents import BOT, LEAGUE, upload_with
 from tests.rigs.leagues import accepted
 

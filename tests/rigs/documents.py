@@ -16,8 +16,8 @@ import zstandard
 
 from botfray import games
 from botfray.games.tactical_tech import actions, items
+from botfray.referee.driver import MatchDriver
 from botfray.referee.limits import Limits
-from botfray.referee.table import Table
 from botfray.replays.reader import Replay
 from botfray.replays.writer import MAGIC, ReplayWriter
 from tests.engine.bundles.archives import tar_of, with_field, zip_of
@@ -72,13 +72,13 @@ JSON = {
 
 def recorded(setup, pick=lambda state, seat, rng: rng.choice(state.legal_actions(seat))):
     """The replay of a whole match, played without a referee."""
-    table, rng = Table(setup, 1), Random(1)
+    driver, rng = MatchDriver(setup, 1), Random(1)
     writer = ReplayWriter(setup, ["bot"] * setup.seats, Limits().message())
-    writer.add(table.step)
-    while table.state.outcome is None:
-        state = table.state
-        writer.add(table.advance({seat: pick(state, seat, rng) for seat in state.to_act()}))
-    return writer.finish(table.state.outcome, [], 1)
+    writer.add(driver.step)
+    while driver.state.outcome is None:
+        state = driver.state
+        writer.add(driver.advance({seat: pick(state, seat, rng) for seat in state.to_act()}))
+    return writer.finish(driver.state.outcome, [], 1)
 
 
 def longest_replay():

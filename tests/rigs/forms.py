@@ -2,6 +2,6 @@ import re
 
 
 def csrf_field(page):
-    """The hidden field that this page's forms send."""
+    """Returns the hidden field that this page's forms send."""
     found = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page.text)
     return {"csrfmiddlewaretoken": found[1]}

@@ -1,4 +1,5 @@
-# PostgreSQL, Redis and S3, anywhere but at a cloud's metadata address. Narrow these to your own.
+# PostgreSQL, Redis, S3 and the workers' package index, anywhere but at a cloud's metadata address.
+# Narrow these to your own.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -1,1 +1,0 @@
-"""Pebbles: take one to three from the heap. Whoever takes the last one wins."""
