@@ -7,6 +7,7 @@ import re
 import shlex
 import signal
 import sys
+import threading
 from pathlib import Path
 
 import typer
@@ -34,6 +35,7 @@ def run_app(app: typer.Typer) -> None:
     for ending in _ENDINGS:
         if signal.getsignal(ending) is signal.SIG_DFL:
             signal.signal(ending, _interrupt)
+    sys.unraisablehook = _repeat_lost_interrupt
     _configure_streams()
     try:
         sys.exit(app(standalone_mode=False))
@@ -84,6 +86,26 @@ def _interrupt(*_: object) -> None:
     if not callable(signal.getsignal(signal.SIGINT)):
         raise KeyboardInterrupt
     signal.raise_signal(signal.SIGINT)
+
+
+def _repeat_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Interrupts again if Python dropped the interrupt, as it does inside a finaliser."""
+    if not isinstance(unraisable.exc_value, KeyboardInterrupt):
+        sys.__unraisablehook__(unraisable)
+        return
+    # It must come a moment later, since one raised in this hook is dropped too.
+    timer = threading.Timer(0.05, _signal_main_thread, [threading.get_ident()])
+    timer.daemon = True
+    timer.start()
+
+
+def _signal_main_thread(thread: int) -> None:
+    # A shell's background job ignores SIGINT.
+    number = signal.SIGINT if callable(signal.getsignal(signal.SIGINT)) else signal.SIGTERM
+    if sys.platform == "win32":
+        signal.raise_signal(number)
+    else:
+        signal.pthread_kill(thread, number)
 
 
 def _stop(message: str, status: int) -> None:
