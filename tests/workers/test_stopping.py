@@ -13,7 +13,7 @@ from botfray_arena.bots.house import house_version
 from botfray_arena.matches.waking import PLAY_TASK
 from botfray_arena.models import Match, Worker
 from tests.rigs.arena import queue_rated
-from tests.rigs.commands import PROGRAMS
+from tests.rigs.commands import PROGRAMS, run
 from tests.rigs.service import Service
 from tests.rigs.stack import is_alive
 from tests.rigs.waiting import free_port, wait_for
@@ -24,6 +24,17 @@ pytestmark = pytest.mark.django_db(transaction=True)
 SPAWNING = "import billiard; billiard.set_start_method('spawn')"
 IMPATIENT = "import django; django.setup(); import botfray_workers.worker as w; w.STOP_SECONDS = 1"
 SERVER = "from botfray_webui.server.main import main; main()"
+# pydantic treats an interrupt like this while it builds a model.
+STOPPED_WHILE_LOADING = """
+import django, signal
+def setup():
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    except BaseException as error:
+        raise RuntimeError("Error building a validator") from error
+    raise RuntimeError("The signal was ignored")
+django.setup = setup
+"""
 
 
 @pytest.fixture
@@ -109,3 +120,9 @@ def test_frozen_pool_is_killed_at_the_deadline_and_its_match_handed_back(start_w
     worker.process.terminate()
     assert_stops_and_loses_nothing(worker, family)
     assert "did not stop" in worker.output
+
+
+@pytest.mark.parametrize("role", ["worker", "beat", "web --port 0", "gateway --port 0"])
+def test_role_that_is_still_loading_stops_quietly(role, tmp_path):
+    done = run("python", "-c", STOPPED_WHILE_LOADING + SERVER, *role.split(), "--data", tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")

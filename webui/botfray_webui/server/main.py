@@ -98,7 +98,7 @@ def web(data: Data = None, host: Host = "127.0.0.1", port: Port = 8000) -> None:
     import uvicorn
 
     port = claim_port(host, port)
-    start_django(data, "web")
+    _start_role(data, "web")
     from django.conf import settings
 
     uvicorn.run(
@@ -120,7 +120,7 @@ def worker(
 ) -> None:
     """Play matches."""
     _export(TRUST_UPLOADS=trust_uploads)
-    start_django(data, "worker")
+    _start_role(data, "worker")
     from botfray_workers.worker import run_worker
 
     raise typer.Exit(run_worker(slots))
@@ -129,7 +129,7 @@ def worker(
 @app.command()
 def beat(data: Data = None) -> None:
     """Run the tick, which queues ladder matches and recovers lost ones."""
-    start_django(data, "beat")
+    _start_role(data, "beat")
     from botfray_workers.tasks import run_beat
 
     run_beat()
@@ -147,7 +147,7 @@ def gateway(
 ) -> None:
     """Hold the connections of remote bots, and relay their matches."""
     port, relay_port = claim_port(host, port), claim_port(relay_host, relay_port, "--relay-port")
-    start_django(data, "gateway")
+    _start_role(data, "gateway")
     from botfray_workers.gateway.server import run_gateway
 
     run_gateway(host, port, relay_host, relay_port)
@@ -211,6 +211,13 @@ def manage(context: typer.Context, data: Data = None) -> None:
 
     with using_the_database("A new site needs `manage prepare` first."):
         execute_from_command_line(["botfray-server manage", *context.args])
+
+
+def _start_role(data: Path | None, role: str) -> None:
+    # Until its server takes the signal over, a role has nothing to tidy. It does not unwind, since
+    # a library that is being imported may swallow the exception, or turn it into another.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    start_django(data, role)
 
 
 def _export(**flags: bool | str) -> None:
