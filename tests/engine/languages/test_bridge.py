@@ -10,6 +10,7 @@ from botfray.errors import MatchAbortedError
 from botfray.referee.players import LocalPlayer
 from tests.rigs.bots import RANDOM, fault_kinds, play, write_bot
 from tests.rigs.manual import bare_client
+from tests.rigs.waiting import wait_for
 
 
 def bridged(folder, on_turn="pass", hello="{}"):
@@ -71,7 +72,16 @@ def test_resignation_is_no_fault(tmp_path):
 
 
 def bridge_process():
-    return next(p for p in psutil.Process().children() if "botfray.sdk.bridge" in p.cmdline())
+    def find():
+        children = psutil.Process().children()
+        return next((each for each in children if "botfray.sdk.bridge" in each.cmdline()), None)
+
+    return wait_for(find, "the bridge")
+
+
+def command_of(process):
+    # Linux shows no command line for a process that is in the middle of starting.
+    return wait_for(process.cmdline, "a command line")
 
 
 def test_bridge_is_not_on_the_bots_meter(tmp_path):
@@ -84,7 +94,7 @@ def test_bridge_is_not_on_the_bots_meter(tmp_path):
             process = player.launch(config)
             process.meter.sweep()
             metered.append(
-                ([each.cmdline()[-1] for each in process.meter.processes], bridge_process())
+                ([command_of(each)[-1] for each in process.meter.processes], bridge_process())
             )
             return process
 
