@@ -191,6 +191,37 @@ def test_program_that_only_linux_runs_is_refused_with_the_cause(windows, content
     assert cause in refusal_of(windows.botfray("play", DUEL, "linux.sh", "random"))
 
 
+def test_server_that_grpcs_own_thread_lets_go_of_last_ends_quietly(windows):
+    source = """if True:
+        import asyncio, gc, threading
+        from botfray.referee.service import serve
+        from botfray.referee.system import new_event_loop
+
+        loop, stopping, closed, collected = new_event_loop(), *(threading.Event() for _ in "123")
+        hand_over = loop.call_soon_threadsafe
+
+        def hand_over_and_linger(*arguments):
+            hand_over(*arguments)
+            if stopping.is_set() and closed.wait(0.5):
+                gc.collect()
+                collected.set()
+
+        async def start_and_stop():
+            async with serve(1, {}):
+                stopping.set()
+
+        gc.disable()
+        loop.call_soon_threadsafe = hand_over_and_linger
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(start_and_stop())
+        closed.set()
+        collected.wait(1)
+        threading.Event().wait(0.5)
+    """
+    done = windows.python("-c", source)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_check_ends_a_stray_process_and_removes_the_files_that_it_held(windows):
     write_bot(windows.home / "strays", bot_source(before=LEAVES_A_STRAY))
     (windows.home / "strays/lib").mkdir()

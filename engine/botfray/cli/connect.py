@@ -47,6 +47,7 @@ def connect(
     from botfray.builds.local import local_player_for
     from botfray.cli.players import find_program
     from botfray.cli.server import Server
+    from botfray.referee.system import new_event_loop
     from botfray.remote.address import GatewayAddress
     from botfray.remote.connector import Connector
     from botfray.remote.session import Destination
@@ -81,7 +82,8 @@ def connect(
         destination = Destination(address, site.token, version["id"], roots, find_again)
         standing = _Standing(site, version)
         connector = Connector(player, destination, site.address, standing.refresh, announce_leaving)
-        asyncio.run(connector.run(jobs))
+        with asyncio.Runner(loop_factory=new_event_loop) as runner:
+            runner.run(connector.run(jobs))
 
 
 def _trusted_certificates(chosen: Path | None) -> bytes | None:

@@ -16,6 +16,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import grpc
 import psutil
 
 from botfray.referee.meter import Meter
@@ -43,7 +44,11 @@ _kernel32 = ctypes.WinDLL("kernel32")
 
 def new_event_loop() -> asyncio.AbstractEventLoop:
     """Returns asyncio's own loop, even where a notebook has chosen one that Ctrl-C cannot wake."""
-    return asyncio.ProactorEventLoop()
+    loop = asyncio.ProactorEventLoop()
+    # gRPC shuts down with its last server or channel. On Windows its own thread may be the one to
+    # drop that, and then fails to wait for itself. This keeps gRPC running until the process ends.
+    loop.call_soon(grpc.aio.init_grpc_aio)
+    return loop
 
 
 @contextmanager
