@@ -31,7 +31,7 @@ def add_versions(bots: int, versions_a_bot: int) -> list[Version]:
     versions = []
     for number in range(bots):
         owner = User.objects.create(username=f"owner{number}")
-        bot = Bot.objects.create(owner=owner, name="bot", game=LADDER.game)
+        bot = Bot.objects.create(owner=owner.account, name="bot", game=LADDER.game)
         for count in range(1, versions_a_bot + 1):
             version = Version.objects.create(bot=bot, number=count, runtime="python")
             status = "active" if count == versions_a_bot else "retired"

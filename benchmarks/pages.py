@@ -64,7 +64,7 @@ def main() -> None:
     large = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
     versions, rng = filled_site.add_versions(BOTS, versions_a_bot=2), Random(1)
     client = Client(headers={"Host": "localhost"})
-    client.force_login(versions[2].bot.owner)
+    client.force_login(versions[2].bot.owner.user)
     filled_site.add_matches(versions, SMALL, rng)
     before = [measure(client, path) for path in PATHS]
     for done in range(SMALL, large, 100_000):

@@ -2,9 +2,10 @@
 
 `delete_account` closes it at once and makes its results anonymous. The tick then calls
 `erase_deleted_accounts`, which removes its source and logs, and its name from its replays, a little
-at a time.
+at a time. A team in which the user is alone goes with them. Any other keeps its bots.
 """
 
+import json
 import re
 import secrets
 import time
@@ -22,26 +23,35 @@ from botfray.errors import BotfrayError
 from botfray.referee.journal import Journal
 from botfray.replays.writer import rename_players
 from botfray_arena import files
+from botfray_arena.accounts.teams import drop_member
 from botfray_arena.bots.comparisons import cancel_comparison
+from botfray_arena.contests.members import take_out
 from botfray_arena.errors import MissingFileError, logging_failure
 from botfray_arena.leagues.actions import cancel_league, resume_league, withdraw_entrant
 from botfray_arena.leagues.audit import record
 from botfray_arena.leagues.scheduling import plan_next_start
 from botfray_arena.matches.queueing import cancel_matches
 from botfray_arena.models import (
+    Account,
     AuditEntry,
     Build,
     Comparison,
+    Contest,
+    Delivery,
     Entrant,
     Entry,
+    Event,
     Invitation,
+    League,
     Match,
+    Member,
     Notice,
     Participant,
     Season,
     Tie,
     User,
     Version,
+    Webhook,
 )
 
 # A paused league or a failed match must not keep somebody's files for ever.
@@ -58,27 +68,58 @@ def delete_account(user: User) -> None:
     superusers = User.objects.filter(is_superuser=True, is_active=True)
     if user.is_superuser and not superusers.exclude(pk=user.pk).exists():
         raise BotfrayError("You are this site's only superuser. Make someone else one first.")
-    # Leagues and matches are locked before users everywhere, so that nothing deadlocks.
+    # Contests, leagues, matches and accounts are locked in that order, so that nothing deadlocks.
+    _leave_teams(user)
     _leave_leagues(user)
     _cancel_unrated_matches(user)
     user.lock()
-    Entry.objects.filter(bot__owner=user).update(
+    for account in user.accounts.order_by("pk"):
+        account.lock()
+    Entry.objects.filter(bot__owner__members=user).update(
         status=Entry.Status.DELETED, reason="", held_for_staff=False
     )
-    for rows in (user.tokens, user.notices, user.drafts, Invitation.objects.filter(made_by=user)):
+    for rows in (user.tokens, user.notices, user.drafts, user.team_invitations):
         rows.all().delete()
+    Invitation.objects.filter(made_by=user).delete()
+    Webhook.objects.filter(Q(creator=user) | Q(account__members=user)).delete()
+    Delivery.objects.filter(user=user).delete()
+    Event.objects.filter(team__members=user).delete()
     EmailAddress.objects.filter(user=user).delete()
     # The admin's history of edits names each user that it changed.
     LogEntry.objects.filter(content_type__model="user", object_id=str(user.pk)).delete()
     _make_anonymous(user)
 
 
+def _leave_teams(user: User) -> None:
+    """Takes the user out of every contest and team.
+
+    They stay the member of each account that nobody else is in, and rejoin any that they left
+    empty, so that all that follows treats those accounts as their own.
+    """
+    for contest in (
+        Contest.objects.filter(Q(members__user=user) | Q(accounts__members=user))
+        .distinct()
+        .order_by("pk")
+    ):
+        contest.lock()
+    for member in user.places.all():
+        take_out(member, Member.Status.LEFT)
+        Delivery.objects.filter(event__contest=member.contest, email=member.email or None).delete()
+        member.delete()
+    for team in user.accounts.filter(user=None).order_by("pk"):
+        drop_member(team, user)
+    abandoned = Account.objects.filter(members=None, places=None, bots__versions__uploader=user)
+    for team in abandoned.distinct():
+        team.memberships.create(user=user)
+        team.invitations.all().delete()
+
+
 def _leave_leagues(user: User) -> None:
-    entrants = Entrant.objects.filter(bot__owner=user, league__is_cancelled=False)
+    entrants = Entrant.objects.filter(bot__owner__members=user, league__is_cancelled=False)
     for entrant in entrants.select_related("league", "bot__owner").order_by("league"):
         withdraw_entrant(user, entrant.league, str(entrant.bot))
     why = "Its organiser deleted their account."
-    for league in user.leagues.filter(is_cancelled=False).order_by("pk"):
+    for league in user.leagues.filter(is_cancelled=False, contest=None).order_by("pk"):
         league.lock()
         if league.live_season():
             resume_league(user, league, why)
@@ -90,35 +131,53 @@ def _leave_leagues(user: User) -> None:
 
 
 def _cancel_unrated_matches(user: User) -> None:
-    theirs = Q(requester=user) | Q(new__bot__owner=user) | Q(old__bot__owner=user)
+    theirs = Q(requester=user) | Q(new__bot__owner__members=user) | Q(old__bot__owner__members=user)
     for comparison in Comparison.objects.filter(theirs, status=Comparison.Status.RUNNING):
         cancel_comparison(comparison.requester, comparison.pk)
     unrated = [Match.Kind.TRIAL, Match.Kind.PRACTICE, Match.Kind.CHALLENGE]
-    cancel_matches(Match.objects.filter(seats__owner=user, kind__in=unrated))
+    cancel_matches(_matches(user).filter(kind__in=unrated))
 
 
-def _make_anonymous(user: User) -> None:
-    old, new = user.username, f"deleted-{secrets.token_hex(4)}"
+def _rename_account(account: Account, new: str) -> None:
+    """Gives an account and its bots anonymous names, in the texts that name them too."""
+    old = account.name
     # People put their own names into their bots' too.
-    names = list(user.bots.order_by("pk").values_list("name", flat=True))
+    names = list(account.bots.order_by("pk").values_list("name", flat=True))
     bots = dict(zip(names, (f"bot{n}" for n in count(1) if f"bot{n}" not in names), strict=False))
     for name, anonymous in bots.items():
-        user.bots.filter(name=name).update(name=anonymous)
+        account.bots.filter(name=name).update(name=anonymous)
 
     def rewrite(text: str) -> str:
         text = re.sub(
-            rf"(?<![\w-]){re.escape(old)}/([\w-]+)",
+            rf"(?<![\w.-]){re.escape(old)}/([\w-]+)",
             lambda found: f"{new}/{bots[found[1]]}" if found[1] in bots else found[0],
             text,
+            flags=re.IGNORECASE,
         )
-        return re.sub(rf"^{re.escape(old)}(?= (?:cancelled|invites) )", new, text)
+        doings = "cancelled|invites|alone|was graded|has no"
+        return re.sub(rf"(?:^|(?<=to grade )){re.escape(old)}(?= (?:{doings})\b)", new, text)
 
     texts = [(AuditEntry, "text"), (AuditEntry, "reason"), (Season, "note"), (Notice, "text")]
+    texts += [(Event, "text"), (Event, "details")]
     for model, field in texts:
         rows = model._default_manager.filter(**{f"{field}__contains": old})
         for pk, text in list(rows.values_list("pk", field)):
             rows.filter(pk=pk).update(**{field: rewrite(text)})
+    # A gauntlet's settings name its baselines.
+    for holder, field in ((League, "rules"), (Season, "rules"), (Event, "data")):
+        found = holder._default_manager.filter(**{f"{field}__icontains": f"{old}/"})
+        for pk, values in list(found.values_list("pk", field)):
+            renamed = json.loads(rewrite(json.dumps(values, ensure_ascii=False)))
+            holder._default_manager.filter(pk=pk).update(**{field: renamed})
+    Account.objects.filter(pk=account.pk).update(name=new, title="" if account.user_id else new)
 
+
+def _make_anonymous(user: User) -> None:
+    new = f"deleted-{secrets.token_hex(4)}"
+    _rename_account(user.account, new)
+    for team in user.accounts.filter(kind=Account.Kind.TEAM).select_related("contest"):
+        prefix = f"{team.contest.slug}." if team.contest else ""
+        _rename_account(team, f"{prefix}deleted-{secrets.token_hex(4)}")
     user.username, user.first_name, user.last_name, user.email = new, "", "", ""
     user.is_active = user.is_staff = user.is_superuser = False
     user.deleted_at, user.awaits_erasure, user.last_login = timezone.now(), True, None
@@ -142,7 +201,7 @@ def erased_accounts() -> int:
 
 
 def _matches(user: User) -> QuerySet[Match]:
-    return Match.objects.filter(seats__owner=user)
+    return Match.objects.filter(seats__owner__in=list(user.accounts.all()))
 
 
 def _owes_matches(user: User) -> bool:
@@ -157,7 +216,7 @@ def _commitments(user: User) -> list[tuple[Tie, int]]:
     """Returns the rated ties that bind one of the user's bots, each with the participant's id."""
     return [
         (tie, participant.pk)
-        for participant in Participant.objects.filter(bot__owner=user)
+        for participant in Participant.objects.filter(bot__owner__members=user)
         for tie in Tie.objects.filter(group__season=participant.season_id).exclude(committed=[])
         if participant.pk in tie.committed
     ]
@@ -165,7 +224,7 @@ def _commitments(user: User) -> list[tuple[Tie, int]]:
 
 def _erase(user: User, deadline: float) -> None:
     """Erases files until the deadline. It makes some progress even if that has passed."""
-    versions = Version.objects.filter(bot__owner=user)
+    versions = Version.objects.filter(bot__owner__members=user)
     if versions.filter(is_erased=False).exists():
         _bar_from_play(user)
     for version in versions.exclude(bundle=""):
@@ -195,7 +254,7 @@ def _bar_from_play(user: User) -> None:
         tie.committed = [each for each in tie.committed if each != participant]
         tie.save(update_fields=["committed"])
     cancel_matches(_matches(user))
-    Version.objects.filter(bot__owner=user).update(is_erased=True)
+    Version.objects.filter(bot__owner__members=user).update(is_erased=True)
 
 
 def _erase_source(version: Version) -> None:
@@ -213,7 +272,8 @@ def _erase_source(version: Version) -> None:
 
 def _erase_match(user: User, match: Match) -> None:
     """Removes the user's logs from a match, and their name from its replay. Other logs stay."""
-    own = {seat.number: str(seat.version) for seat in match.seats.all() if seat.owner_id == user.pk}
+    accounts = set(user.accounts.values_list("pk", flat=True))
+    own = {s.number: str(s.version) for s in match.seats.all() if s.owner_id in accounts}
     if match.has_logs:
         with suppress(MissingFileError):
             journals = enumerate(files.read_journals(match))

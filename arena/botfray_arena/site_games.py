@@ -21,7 +21,9 @@ def chosen_games() -> list[Game]:
 
 def offered_games() -> list[Game]:
     """Returns the chosen games whose ladders are open. The tick opens those of a new one."""
-    open_ladders = set(Ladder.objects.filter(is_current=True).values_list("game", "variant"))
+    open_ladders = set(
+        Ladder.objects.of_open_site().filter(is_current=True).values_list("game", "variant")
+    )
     return [
         game
         for game in chosen_games()
@@ -45,7 +47,7 @@ def offered_game(name: str) -> Game:
 
 def former_ids(offered: Collection[Game]) -> list[str]:
     """Returns the games that have had a ladder, and are not among those offered."""
-    others = Ladder.objects.exclude(game__in=[game.id for game in offered])
+    others = Ladder.objects.of_open_site().exclude(game__in=[game.id for game in offered])
     return list(others.order_by("game").values_list("game", flat=True).distinct())
 
 

@@ -10,10 +10,13 @@ from botfray_arena.attempts.claims import requeue_expired_leases
 from botfray_arena.bots.comparisons import advance_comparisons
 from botfray_arena.bots.practice import delete_old_practice
 from botfray_arena.bots.remote import review_remote_pairings
+from botfray_arena.contests.deadlines import remind_of_deadlines, show_hidden_ladders
 from botfray_arena.errors import DATABASE_OUTAGES, StorageDownError
+from botfray_arena.events.outbox import delete_old_events
 from botfray_arena.ladders.epochs import open_new_games
 from botfray_arena.ladders.fitting import refit_stale_ladders
 from botfray_arena.ladders.matchmaking import queue_ladder_matches
+from botfray_arena.leagues.gauntlets import grade_extensions, release_gauntlets
 from botfray_arena.leagues.play import advance_seasons
 from botfray_arena.leagues.scheduling import open_due_seasons
 from botfray_arena.matches.live import clear_old_broadcasts
@@ -28,7 +31,11 @@ DUTIES = [
     requeue_expired_leases,
     open_new_games,
     open_due_seasons,
+    grade_extensions,
     advance_seasons,
+    release_gauntlets,
+    remind_of_deadlines,
+    show_hidden_ladders,
     refit_stale_ladders,
     review_remote_pairings,
     advance_comparisons,
@@ -39,6 +46,7 @@ DUTIES = [
     add_up_measurements,
     delete_old_files,
     delete_old_practice,
+    delete_old_events,
     erase_deleted_accounts,
     delete_expired_sessions,
 ]

@@ -106,7 +106,7 @@ def test_refused_upload_leaves_nothing(alice, settings, tmp_path):
     (tmp_path / "bot.zip").write_bytes(b"PK\x03\x04 and then nothing")
     with pytest.raises(BotfrayError, match="cut off or damaged"):
         submit_version(alice, tmp_path / "bot.zip", game="tactigonium")
-    assert not alice.bots.exists()
+    assert not alice.account.bots.exists()
     assert not settings.MEDIA_ROOT.exists()
 
 
@@ -122,7 +122,9 @@ def test_quota_holds_against_uploads_made_at_once(alice, bob, settings, quota):
             return None
 
     at_once([lambda name=name: attempt(name) for name in "abcdef"])
-    assert Version.objects.filter(bot__owner=alice).count() == alice.bots.count() == 2
+    assert (
+        Version.objects.filter(bot__owner=alice.account).count() == alice.account.bots.count() == 2
+    )
     assert upload(bob)
 
 

@@ -39,7 +39,7 @@ def test_it_stops_when_it_knows_and_rates_nothing(alice, versions, new_wins, ver
     assert (comparison.status, comparison.pairs_played) == (verdict, 3)
     assert not Match.objects.unfinished().exists()
     assert not LedgerEntry.objects.exists()
-    assert recent_statistics(versions[0].bot).matches == 0
+    assert recent_statistics(alice, versions[0].bot).matches == 0
 
 
 def test_pair_shares_a_seed_and_swaps_the_seats(alice, versions):

@@ -104,7 +104,7 @@ def test_rebuild_restores_ratings_from_the_ledger_alone(ladder, alice, greedy):
         "points",
     )
     before = set(ladder.ratings.values_list(*columns))
-    retire_entry(alice, alice.bots.get().entries.get(status="active"))
+    retire_entry(alice, alice.account.bots.get().entries.get(status="active"))
     ladder.ratings.update(elo=0, live_elo=0, matches=99, predecessor=None)
     call_command("rebuild_ratings")
     assert set(ladder.ratings.values_list(*columns)) == before
@@ -219,7 +219,7 @@ def test_matchmaking_rotates_seats_keeps_owners_apart_and_stops_when_full(alice,
         seats = first.seats.all()
         assert [seat.version for seat in second.seats.all()] == [seats[1].version, seats[0].version]
         assert (first.seed, first.options) == (second.seed, {"random_opening": True})
-        assert {seat.owner for seat in seats} != {alice}
+        assert {seat.owner for seat in seats} != {alice.account}
     assert len({match.seed for match in matches}) == len(matches) / 2
 
 

@@ -40,7 +40,8 @@ def test_benching_is_settled_by_bringing_the_version_back(alice, benched):
 def test_benching_is_settled_only_by_an_upload_of_that_bot_that_passes(alice, benched):
     enter(alice, "other")
     finish(upload(alice).entries.get().trial, faulty=[0])
-    assert len(notices(alice)) == 1
+    benched, rejected = notices(alice)
+    assert ("is benched" in benched, "failed its trial" in rejected) == (True, True)
     enter(alice)
     assert notices(alice) == []
 

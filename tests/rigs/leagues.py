@@ -1,6 +1,7 @@
 """Runs leagues through arena's own verbs, with results that the test dictates."""
 
 from botfray_arena.leagues.editing import create_league
+from botfray_arena.leagues.gauntlets import grade_extensions, release_gauntlets
 from botfray_arena.leagues.play import advance_seasons
 from botfray_arena.leagues.scheduling import open_due_seasons
 from botfray_arena.leagues.standings import Standings
@@ -10,7 +11,7 @@ from tests.rigs.arena import finish
 
 def accepted(owner, name, game="tactigonium", variant="classic", runtime="python"):
     """Makes a bot's next version, as if it had passed its trial. It has no files to play with."""
-    bot, _ = Bot.objects.get_or_create(owner=owner, name=name, game=game)
+    bot, _ = Bot.objects.get_or_create(owner=owner.account, name=name, game=game)
     version = Version.objects.create(bot=bot, number=bot.versions.count() + 1, runtime=runtime)
     bot.entries.filter(variant=variant, status="active").update(status="retired")
     Entry.objects.create(version=version, bot=bot, variant=variant, status="active")
@@ -40,7 +41,9 @@ def make_league(organiser, entrants, **values):
 def tick_leagues():
     """Does the parts of the tick that concern leagues."""
     open_due_seasons()
+    grade_extensions()
     advance_seasons()
+    release_gauntlets()
 
 
 def queued():

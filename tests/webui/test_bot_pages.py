@@ -132,7 +132,7 @@ def test_challenge_leads_to_a_page_of_its_matches_and_result(
     page = client.get(address)
     assert headline.format(greedy) in page.text
     assert (counts in page.text, "data-refresh" in page.text) == (True, False)
-    for linking in (matches[1], greedy, alice.bots.get()):
+    for linking in (matches[1], greedy, alice.account.bots.get()):
         assert f'href="{address}"' in client.get(linking.get_absolute_url()).text
 
 

@@ -102,7 +102,7 @@ def test_what_was_saved_is_shown_downloaded_and_submitted(editor, alice):
     expected = {path: text.encode() for path, text in editor.files.items()}
     assert contents(io.BytesIO(editor.client.get(editor.url + "download").getvalue())) == expected
     editor.submit()
-    with open_stored_bundle(alice.bots.get().versions.get().bundle) as stored:
+    with open_stored_bundle(alice.account.bots.get().versions.get().bundle) as stored:
         assert contents(stored) == expected
 
 
@@ -244,8 +244,8 @@ def test_practice_leaves_no_trace_that_others_can_see(editor, visitor, alice, gr
     ):
         assert stranger.get(path).status_code == 404, path
     assert stranger.get("/api/v1/queue").json()["running"] == []
-    assert recent_statistics(greedy.bot).matches == 0
-    assert not Entry.objects.filter(bot__owner=alice).exists()
+    assert recent_statistics(alice, greedy.bot).matches == 0
+    assert not Entry.objects.filter(bot__owner=alice.account).exists()
     # Nor does it use up the quotas for uploads.
     settings.BOTFRAY_UPLOADS_A_DAY = settings.BOTFRAY_BOTS_AN_OWNER = 1
     assert "Submitted alice/my-tactigonium@1." in editor.submit().text

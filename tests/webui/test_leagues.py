@@ -220,7 +220,7 @@ def test_a_form_that_was_opened_earlier_brings_back_no_bot_and_no_old_rule(visit
     for _ in range(2):
         assert "bob/b01 stays withdrawn" in client.post(edit, stale, follow=True).text
     assert (League.objects.get().name, bob.notices.count()) == ("Shield", 0)
-    assert league.entrants.get(bot__owner=bob).status == "withdrawn"
+    assert league.entrants.get(bot__owner=bob.account).status == "withdrawn"
 
 
 def test_an_old_form_does_not_silently_put_the_seeds_back(visitor, alice):

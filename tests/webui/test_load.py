@@ -137,7 +137,9 @@ def blocks_sent(path, token):
 def test_every_file_is_streamed(match, alice, tmp_path):
     content, token = os.urandom(3 * BLOCK_BYTES), issue_token(alice, "test")
     (tmp_path / "large").write_bytes(content)
-    Version.objects.filter(bot__owner=alice).update(bundle=files.store_bundle(tmp_path / "large"))
+    Version.objects.filter(bot__owner=alice.account).update(
+        bundle=files.store_bundle(tmp_path / "large")
+    )
     files.store_replay(match, content)
     version = match.sides[0].version_id
     for route in (f"versions/{version}/source", f"matches/{match.pk}/replay", "replays.tar"):

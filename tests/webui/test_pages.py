@@ -90,6 +90,7 @@ def test_pages_make_no_more_queries_for_more_rows(visitor, match, alice, bob, gr
             found.append(len(queries))
         return found
 
+    counts()  # A token's first use is noted, which is one more query.
     before = counts()
     for name in "abc":
         finish(queue_rated(enter(alice), enter(bob, name)))

@@ -116,7 +116,7 @@ def test_changed_file_is_another_form(alice):
     for source in (b"a = 1", b"a = 1", b"a = 2"):
         file = SimpleUploadedFile("bot.py", source)
         client.post("/upload/", {"file": file, "game": "tactigonium", **TOKEN})
-    assert Version.objects.filter(bot__owner=alice).count() == 2
+    assert Version.objects.filter(bot__owner=alice.account).count() == 2
 
 
 def test_refused_form_can_be_sent_again(alice, settings):

@@ -102,7 +102,7 @@ def test_stored_bot_plays_as_before_whatever_its_file_says(index, alice):
 def test_refused_file_stores_nothing(index, alice, settings):
     with pytest.raises(BotfrayError, match=r"requirements\.txt, line 2: '-i x' has an option"):
         upload(alice, "alpha\n-i x")
-    assert not alice.bots.exists()
+    assert not alice.account.bots.exists()
     assert list(settings.MEDIA_ROOT.rglob("*.zip")) == []
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,12 +12,14 @@ from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.functional import SimpleLazyObject
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from botfray.errors import BotfrayError
 from botfray_arena.bots.submission import submit_version
 from botfray_arena.errors import NotAllowedError, NotFoundError
-from botfray_arena.models import Match, User, Version
+from botfray_arena.models import Account, Match, User, Version
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -24,6 +27,16 @@ def signed_in(request: HttpRequest) -> User:
     if not isinstance(request.user, User):
         raise PermissionDenied
     return request.user
+
+
+def own_accounts(request: HttpRequest) -> dict[str, object]:
+    """Gives every template `my_accounts`, the ids of the user's own account and their teams."""
+
+    def ids() -> set[int]:
+        own = request.user.memberships.all() if isinstance(request.user, User) else []
+        return {each.account_id for each in own}
+
+    return {"my_accounts": SimpleLazyObject(ids)}
 
 
 def visible_match(request: HttpRequest, match_id: int) -> Match:
@@ -54,8 +67,23 @@ def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
         messages.error(request, str(error))
 
 
-def submit_upload(owner: User, file: UploadedFile, *, name: str, game: str) -> Version:
+def arrival_time(request: HttpRequest) -> datetime:
+    """Returns when the whole of the request had arrived, before it waited for its turn."""
+    arrived_at: datetime = request.META.setdefault("botfray.arrived_at", timezone.now())
+    return arrived_at
+
+
+def submit_upload(
+    request: HttpRequest, file: UploadedFile, owner: Account, *, name: str, game: str
+) -> Version:
     """Submits an uploaded file as the next version of one of the owner's bots."""
     assert isinstance(file, TemporaryUploadedFile)  # FILE_UPLOAD_HANDLERS sees to that
-    path = Path(file.temporary_file_path())
-    return submit_version(owner, path, label=file.name or "upload", name=name, game=game)
+    return submit_version(
+        signed_in(request),
+        Path(file.temporary_file_path()),
+        owner=owner,
+        label=file.name or "upload",
+        name=name,
+        game=game,
+        sent_at=arrival_time(request),
+    )

@@ -63,6 +63,14 @@ BOTFRAY_LEAGUE_MEMORY_MB: int = env.int("BOTFRAY_LEAGUE_MEMORY_MB", 1024)
 BOTFRAY_LEAGUE_MATCH_MINUTES: float = env.float("BOTFRAY_LEAGUE_MATCH_MINUTES", 240)
 BOTFRAY_LEAGUE_GAP_MINUTES: float = env.float("BOTFRAY_LEAGUE_GAP_MINUTES", 10)
 
+BOTFRAY_TEAMS_A_USER: int = env.int("BOTFRAY_TEAMS_A_USER", 5)
+BOTFRAY_TEAM_SIZE: int = env.int("BOTFRAY_TEAM_SIZE", 10)
+BOTFRAY_CONTESTS_AN_ORGANISER: int = env.int("BOTFRAY_CONTESTS_AN_ORGANISER", 5)
+BOTFRAY_CONTEST_MEMBERS: int = env.int("BOTFRAY_CONTEST_MEMBERS", 500)
+BOTFRAY_CONTEST_MATCHES: int = env.int("BOTFRAY_CONTEST_MATCHES", 10_000)
+BOTFRAY_INVITATIONS_A_DAY: int = env.int("BOTFRAY_INVITATIONS_A_DAY", 300)
+BOTFRAY_DEADLINE_GRACE_SECONDS: float = env.float("BOTFRAY_DEADLINE_GRACE_SECONDS", 30)
+BOTFRAY_WEBHOOK_NETWORKS: list[str] = env.list("BOTFRAY_WEBHOOK_NETWORKS", default=[])
 BOTFRAY_TICK_SECONDS: float = env.float("BOTFRAY_TICK_SECONDS", 1)
 BOTFRAY_LEASE_SECONDS: float = env.float("BOTFRAY_LEASE_SECONDS", 30)
 BOTFRAY_MAX_ATTEMPTS: int = env.int("BOTFRAY_MAX_ATTEMPTS", 5)
@@ -203,6 +211,8 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "botfray_webui.middleware.logins.read_api_tokens",
+    "botfray_webui.middleware.logins.RequireLogin",
     "django.contrib.messages.middleware.MessageMiddleware",
     "botfray_webui.middleware.late_forms.explain_late_forms",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -224,6 +234,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "botfray_webui.requests.own_accounts",
             ],
         },
     }
@@ -253,7 +264,10 @@ AUTH_PASSWORD_VALIDATORS = [
 BOTFRAY_GAMES: list[str] = [
     *dict.fromkeys(filter(None, map(as_id, env.list("BOTFRAY_GAMES", default=[]))))
 ]
-BOTFRAY_SIGNUP: str = env.str("BOTFRAY_SIGNUP", "open").strip().lower()
+BOTFRAY_REQUIRE_LOGIN: bool = env.bool("BOTFRAY_REQUIRE_LOGIN", False)
+# A closed site would be open after all if any stranger could sign up.
+_usual_signup = "invitation" if BOTFRAY_REQUIRE_LOGIN else "open"
+BOTFRAY_SIGNUP: str = env.str("BOTFRAY_SIGNUP", _usual_signup).strip().lower()
 if BOTFRAY_SIGNUP not in ("open", "invitation", "closed"):
     raise ImproperlyConfigured("BOTFRAY_SIGNUP must be open, invitation or closed")
 BOTFRAY_EMAIL_URL: str = env.str("BOTFRAY_EMAIL_URL", "")

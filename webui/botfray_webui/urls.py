@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from botfray_webui.api.live import admit_spectator
 from botfray_webui.api.root import api
 from botfray_webui.client import serving
 from botfray_webui.pages import (
@@ -14,7 +15,9 @@ from botfray_webui.pages import (
     manual,
     matches,
     staff,
+    teams,
 )
+from botfray_webui.pages.contests.views import join
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -22,6 +25,7 @@ urlpatterns = [
     path("ladders/<game>/<variant>/", ladders.ladder, name="ladder"),
     path("start/", editor.start, name="start"),
     path("client/<file_name>", serving.wheel, name="client-wheel"),
+    path("client/<key>/<file_name>", serving.wheel_by_key, name="client-wheel-by-key"),
     path("drafts/<int:draft_id>/", editor.draft, name="draft"),
     path("drafts/<int:draft_id>/save", editor.save, name="save-draft"),
     path("drafts/<int:draft_id>/restore", editor.restore, name="restore-draft"),
@@ -52,6 +56,11 @@ urlpatterns = [
     path("matches/<int:match_id>/retry", matches.retry, name="retry-match"),
     path("matches/<int:match_id>/chunks/<int:index>", matches.chunk, name="chunk"),
     path("leagues/", include("botfray_webui.pages.leagues.urls")),
+    path("contests/", include("botfray_webui.pages.contests.urls")),
+    path("join/<code>/", join, name="join"),
+    path("teams/", teams.team_list, name="teams"),
+    path("teams/<name>/", teams.team, name="team"),
+    path("teams/<name>/act", teams.act, name="team-action"),
     path("tokens/", accounts.tokens, name="tokens"),
     path("tokens/<int:token_id>/revoke", accounts.revoke, name="revoke-token"),
     path("notices/<int:notice_id>/dismiss", accounts.dismiss, name="dismiss-notice"),
@@ -60,5 +69,6 @@ urlpatterns = [
     path("accounts/password/reset/", accounts.forgot_password, name="account_reset_password"),
     path("accounts/", include("allauth.urls")),
     path("admin/", admin.site.urls),
+    path("api/v1/matches/<int:match_id>/live", admit_spectator),
     path("api/v1/", api.urls),
 ]

@@ -105,11 +105,12 @@ def _play(match: Match, context: WorkerContext, begun: threading.Event) -> None:
 def _require_sound_house_bots(match: Match, result: MatchResult) -> None:
     """Aborts the match if a house bot had a fault, since they are part of the platform.
 
-    The exception is a timeout in a league, whose organiser may have set a tight clock.
+    The exception is a timeout in a league or a contest, whose organiser may have set a tight clock.
     """
     for fault in result.faults:
         version = match.seats.all()[fault.seat].version
-        is_fair = fault.kind == FaultKind.TIMEOUT and match.kind == Match.Kind.LEAGUE
+        has_own_clock = match.kind == Match.Kind.LEAGUE or match.contest_id is not None
+        is_fair = fault.kind == FaultKind.TIMEOUT and has_own_clock
         if version.runtime == Version.HOUSE_RUNTIME and not is_fair:
             log_tail = result.journals[fault.seat].tail()
             raise MatchAbortedError(f"{version} failed. {fault.detail}\n{log_tail}".strip())

@@ -1,1 +1,1 @@
-"""Users, their API tokens and invitations, and what staff may do."""
+"""Users and teams, their API tokens and invitations, and what staff may do."""

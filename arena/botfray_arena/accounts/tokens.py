@@ -15,7 +15,7 @@ MAX_TOKENS = 50
 _USE_PRECISION = timedelta(minutes=5)
 
 
-def _digest(secret: str) -> str:
+def token_digest(secret: str) -> str:
     # 256 random bits cannot be guessed, so a slow hash would add nothing.
     return sha256(secret.encode(errors="replace")).hexdigest()
 
@@ -25,7 +25,7 @@ def issue_token(user: User, label: str) -> str:
     if user.tokens.filter(revoked_at=None).count() >= MAX_TOKENS:
         raise QuotaError(f"{user} already has {MAX_TOKENS} tokens. Revoke one first.")
     secret = f"bf_{secrets.token_urlsafe(32)}"
-    ApiToken.objects.create(user=user, label=label, digest=_digest(secret), hint=secret[:9])
+    ApiToken.objects.create(user=user, label=label, digest=token_digest(secret), hint=secret[:9])
     return secret
 
 
@@ -36,7 +36,9 @@ def revoke_token(user: User, token_id: int) -> bool:
 
 def user_of_token(secret: str) -> User | None:
     """Returns the active user whose token this is, or None, and notes that it was used."""
-    tokens = ApiToken.objects.filter(digest=_digest(secret), revoked_at=None, user__is_active=True)
+    tokens = ApiToken.objects.filter(
+        digest=token_digest(secret), revoked_at=None, user__is_active=True
+    )
     token = tokens.select_related("user").first()
     if token is None:
         return None
@@ -47,6 +49,6 @@ def user_of_token(secret: str) -> User | None:
 
 def valid_tokens(secrets_in_use: Iterable[str]) -> set[str]:
     """Returns the secrets that are still valid, for a server that holds connections open."""
-    by_digest = {_digest(secret): secret for secret in secrets_in_use}
+    by_digest = {token_digest(secret): secret for secret in secrets_in_use}
     valid = ApiToken.objects.filter(digest__in=by_digest, revoked_at=None, user__is_active=True)
     return {by_digest[digest] for digest in valid.values_list("digest", flat=True)}

@@ -5,7 +5,7 @@ from django.db import transaction
 
 from botfray.errors import UsageError
 from botfray_arena.errors import NotAllowedError, NotFoundError
-from botfray_arena.models import Notice, User
+from botfray_arena.models import Account, Notice, User
 from botfray_arena.models.accounts import HOUSE, NAME_VALIDATORS
 
 
@@ -24,6 +24,8 @@ def ensure_user(name: str, *, staff: bool = False) -> User:
         raise UsageError(error.messages[0]) from None
     if name.lower() == HOUSE:
         raise UsageError(f"The name {HOUSE} belongs to the house bots.")
+    if Account.objects.filter(name__iexact=name, user=None).exists():
+        raise UsageError(f"The name {name} belongs to a team.")
     user = User.objects.filter(username__iexact=name).first() or User.objects.create_user(name)
     if staff:
         user.is_staff = user.is_superuser = True

@@ -4,6 +4,7 @@ from django.db import transaction
 
 from botfray_arena.attempts.claims import hand_back, held
 from botfray_arena.bots.libraries import INDEX_IS_DOWN
+from botfray_arena.bots.trials import reject_entry
 from botfray_arena.matches.queueing import cancel_matches
 from botfray_arena.models import Build, Entry, Match, Version
 
@@ -46,7 +47,8 @@ def record_build(
     )
     if recorded and problem:
         cancel_matches(Match.objects.filter(seats__version=version))
-        version.entries.update(status=Entry.Status.REJECTED, reason=problem)
+        for entry in version.entries.exclude(status=Entry.Status.DELETED):
+            reject_entry(entry, problem)
     return recorded > 0
 
 

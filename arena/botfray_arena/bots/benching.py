@@ -4,9 +4,9 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from botfray.referee.faults import FaultKind
-from botfray_arena.accounts.notices import ladder_subject, post_notice
-from botfray_arena.bots.entries import take_off_ladder
-from botfray_arena.models import Entry, Match
+from botfray_arena.bots.entries import take_off_ladder, tell_owner
+from botfray_arena.events.notices import ladder_subject
+from botfray_arena.models import Entry, Event, Match
 
 # An outage aborts the attempts of innocent bots too, so it takes many, and a real share of all.
 ABORTS_TO_BENCH = 10
@@ -67,4 +67,4 @@ def _bench(entry: Entry, reason: str) -> None:
     if entry.status == Entry.Status.ACTIVE:
         take_off_ladder(entry, Entry.Status.BENCHED, reason)
         text = f"{entry.version} is benched in {entry.bot.game}:{entry.variant}. {reason}"
-        post_notice(entry.bot.owner, ladder_subject(entry), text, entry.version.get_absolute_url())
+        tell_owner(Event.Kind.BENCHED, entry, text, ladder_subject(entry))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 from django.db.models import Prefetch, Q, QuerySet
 from django.utils import timezone
@@ -15,9 +16,9 @@ from botfray_arena.bots.entries import require_own_bot
 from botfray_arena.bots.house import house_version
 from botfray_arena.bots.statistics import Results
 from botfray_arena.errors import QuotaError
-from botfray_arena.matches.queueing import MatchSpec, queue_rotation
+from botfray_arena.matches.queueing import ladder_spec, queue_rotation
 from botfray_arena.matches.waking import wake_after_commit
-from botfray_arena.models import Bot, Challenge, Entry, Match, User, Version
+from botfray_arena.models import Account, Bot, Challenge, Contest, Entry, Match, User, Version
 from botfray_arena.site_games import offered_game
 
 
@@ -59,8 +60,9 @@ def challenge(user: User, own: Version, opponent: Version, variant: str = "") ->
     game, rules = own.bot.game, require_opponents(user, own, opponent, variant)
     spare = [house_version(game, RANDOM_BOT.name)] * (min(rules.side_counts) - 2)
     user.lock()
-    _require_quota(user, more=2 + len(spare))
-    spec = MatchSpec(Match.Kind.CHALLENGE, game, rules.id, rules.ladder_options, requester=user)
+    contest = contest_of(own, opponent)
+    _require_quota(user, own.bot.owner, more=2 + len(spare))
+    spec = ladder_spec(Match.Kind.CHALLENGE, game, rules.id, contest, requester=user)
     made = Challenge.objects.create(
         requester=user, challenger=own, opponent=opponent, variant=rules.id
     )
@@ -69,17 +71,21 @@ def challenge(user: User, own: Version, opponent: Version, variant: str = "") ->
     return matches
 
 
-def challenges_with_matches() -> QuerySet[Challenge]:
-    """Returns all challenges, newest first, with the rows that `challenge_result` reads."""
+def challenges_with_matches(user: User | AnonymousUser) -> QuerySet[Challenge]:
+    """Returns those that the user sees, newest first, with what `challenge_result` reads."""
     matches = Prefetch("matches", Match.objects.with_players().order_by("pk"))
-    challenges = Challenge.objects.select_related("challenger__bot__owner", "opponent__bot__owner")
+    challenges = Challenge.objects.visible_to(user).select_related(
+        "challenger__bot__owner", "opponent__bot__owner"
+    )
     return challenges.prefetch_related(matches).order_by("-pk")
 
 
-def challenges_of(bot: Bot) -> QuerySet[Challenge]:
+def challenges_of(user: User | AnonymousUser, bot: Bot) -> QuerySet[Challenge]:
     """Returns the challenges that the bot made or met, newest first."""
     versions = bot.versions.values("pk")
-    return challenges_with_matches().filter(Q(challenger__in=versions) | Q(opponent__in=versions))
+    return challenges_with_matches(user).filter(
+        Q(challenger__in=versions) | Q(opponent__in=versions)
+    )
 
 
 def challenge_result(made: Challenge) -> ChallengeResult:
@@ -97,11 +103,13 @@ def challenge_result(made: Challenge) -> ChallengeResult:
 def possible_challengers(user: User, opponent: Entry) -> QuerySet[Entry]:
     """Returns the user's entries that could challenge this one, newest first."""
     own = Entry.objects.filter(
-        bot__owner=user,
+        bot__owner__members=user,
         bot__game=opponent.bot.game,
         variant=opponent.variant,
         status__in=Entry.ACCEPTED,
     )
+    if not opponent.bot.is_house:
+        own = own.filter(bot__owner__contest=opponent.bot.owner.contest_id)
     return own.select_related("version__bot__owner").order_by("-pk")
 
 
@@ -112,6 +120,7 @@ def require_opponents(user: User, own: Version, opponent: Version, variant: str)
     rules = game.variant(variant)
     if opponent.bot.game != game.id:
         raise BotfrayError(f"{opponent.bot} plays {opponent.bot.game}, not {game.id}.")
+    contest_of(own, opponent)
     for version in (own, opponent):
         # Another owner's bot can be challenged only as it stands on the ladder.
         usable = Entry.ACCEPTED if version.bot.is_open_to(user) else [Entry.Status.ACTIVE]
@@ -126,9 +135,26 @@ def require_opponents(user: User, own: Version, opponent: Version, variant: str)
     return rules
 
 
-def _require_quota(user: User, more: int) -> None:
+def contest_of(*versions: Version) -> Contest | None:
+    """Returns the contest in which these versions meet, or raises if they cannot meet."""
+    entrants = [each.bot for each in versions if not each.bot.is_house]
+    if len({bot.owner.contest_id for bot in entrants}) > 1:
+        names = " and ".join(map(str, entrants))
+        raise BotfrayError(f"{names} cannot meet: a contest's bots play only in that contest.")
+    return entrants[0].owner.contest if entrants else None
+
+
+def quota_holders(user: User, owner: Account) -> list[int]:
+    """Returns the ids of the users who share a quota when this one asks for the owner's bot."""
+    return [user.pk, *owner.memberships.values_list("user", flat=True)]
+
+
+def _require_quota(user: User, owner: Account, more: int) -> None:
     today = Match.objects.filter(
-        requester=user, kind=Match.Kind.CHALLENGE, created_at__gt=timezone.now() - timedelta(1)
+        requester__in=quota_holders(user, owner),
+        contest=owner.contest_id,
+        kind=Match.Kind.CHALLENGE,
+        created_at__gt=timezone.now() - timedelta(1),
     )
     most = settings.BOTFRAY_CHALLENGES_A_DAY
     if not user.is_staff and today.count() + more > most:

@@ -12,13 +12,13 @@ from botfray.comparison.pairs import lineups, outcome_of
 from botfray.comparison.sprt import Sprt
 from botfray.errors import BotfrayError
 from botfray.rules.chance import fresh_seed
-from botfray_arena.bots.challenges import require_opponents
+from botfray_arena.bots.challenges import contest_of, quota_holders, require_opponents
 from botfray_arena.bots.entries import require_own_bot
 from botfray_arena.bots.house import house_version
 from botfray_arena.errors import NotAllowedError, QuotaError, logging_failure
-from botfray_arena.matches.queueing import MatchSpec, cancel_matches, queue_match
+from botfray_arena.matches.queueing import cancel_matches, ladder_spec, queue_match
 from botfray_arena.matches.waking import wake_after_commit
-from botfray_arena.models import Comparison, Entry, Match, User, Version
+from botfray_arena.models import Account, Comparison, Entry, Match, User, Version
 from botfray_arena.site_games import has_rules
 from botfray_arena.workers import worker_slots
 
@@ -67,7 +67,7 @@ def start_comparison(
     if test.max_pairs > most and not user.is_staff:
         raise BotfrayError(f"A comparison on this site plays at most {most:,} pairs.")
     user.lock()
-    _require_quota(user)
+    _require_quota(user, new.bot.owner)
     comparison = Comparison.objects.create(
         requester=user,
         new=new,
@@ -131,8 +131,8 @@ def _queue_pairs(comparison: Comparison) -> None:
     game = games.get(comparison.new.bot.game)
     variant = game.variant(comparison.variant)
     bots = [comparison.new, comparison.old, house_version(game.id, game.anchor.name)]
-    options, requester = variant.ladder_options, comparison.requester
-    spec = MatchSpec(Match.Kind.COMPARISON, game.id, variant.id, options, requester=requester)
+    contest, requester = contest_of(*bots), comparison.requester
+    spec = ladder_spec(Match.Kind.COMPARISON, game.id, variant.id, contest, requester=requester)
     for number in numbers:
         seed = fresh_seed()
         first, second = (
@@ -148,10 +148,13 @@ def _end(comparison: Comparison, status: str) -> None:
     cancel_matches(comparison.matches().exclude(status=Match.Status.FAILED))
 
 
-def _require_quota(user: User) -> None:
+def _require_quota(user: User, owner: Account) -> None:
     if user.is_staff:
         return
-    own, most = Comparison.objects.filter(requester=user), settings.BOTFRAY_COMPARISONS_A_DAY
+    most = settings.BOTFRAY_COMPARISONS_A_DAY
+    own = Comparison.objects.filter(
+        requester__in=quota_holders(user, owner), new__bot__owner__contest=owner.contest_id
+    )
     if running := own.filter(status=Comparison.Status.RUNNING).first():
         raise QuotaError(f"Your comparison of {running} is still running. Wait, or stop it.")
     if own.filter(created_at__gt=timezone.now() - timedelta(1)).count() >= most:

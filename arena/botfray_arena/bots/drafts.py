@@ -16,18 +16,18 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 
-from botfray.bundles.bundle import open_bundle
 from botfray.bundles.manifest import MANIFEST, MAX_NAME_LENGTH, as_bot_name
 from botfray.bundles.recipe import RECIPE
 from botfray.bundles.runtimes import runtime_id, runtimes
 from botfray.documents import decode_text
 from botfray.errors import BotfrayError
 from botfray.starters import starter_files
+from botfray_arena.accounts.teams import require_member
 from botfray_arena.accounts.users import lock_undeleted
-from botfray_arena.bots.submission import submit_version
+from botfray_arena.bots.submission import open_for, submit_version
 from botfray_arena.errors import NotAllowedError, NotFoundError, QuotaError, StaleEditError
 from botfray_arena.files import open_stored_bundle, zip_bytes
-from botfray_arena.models import Bot, Draft, User, Version
+from botfray_arena.models import Account, Bot, Draft, User, Version
 from botfray_arena.site_games import offered_game
 
 MAX_DRAFTS = 20
@@ -52,7 +52,9 @@ class UnconfirmedError(BotfrayError):
 def drafts_of(user: User) -> list[Draft]:
     """Returns the user's drafts without their files, the last one saved first."""
     return list(
-        user.drafts.select_related("version").defer("files", "binary_files").order_by("-saved_at")
+        user.drafts.select_related("version", "team")
+        .defer("files", "binary_files")
+        .order_by("-saved_at")
     )
 
 
@@ -62,10 +64,21 @@ def own_draft(user: User, draft_id: int) -> Draft:
     raise NotFoundError("There is no such draft. It may have been deleted.")
 
 
-def start_draft(user: User, game: str, language: str, name: str = "") -> Draft:
-    """Returns a new draft that holds a starter. With no `name`, it gets one that is free."""
-    rules, language = offered_game(game), runtime_id(language)
-    taken = {*user.bots.values_list("name", flat=True), *user.drafts.values_list("name", flat=True)}
+def start_draft(
+    user: User, game: str, language: str, name: str = "", owner: Account | None = None
+) -> Draft:
+    """Returns a new draft that holds a starter. With no `name`, it gets one that is free.
+
+    It is submitted for `owner`, by default the user. A contest's game takes the place of `game`.
+    """
+    owner = owner or user.account
+    require_member(user, owner)
+    rules = offered_game(owner.contest.game if owner.contest else game)
+    language = runtime_id(language)
+    taken = {
+        *owner.bots.values_list("name", flat=True),
+        *user.drafts.values_list("name", flat=True),
+    }
     stem = f"my-{rules.id}"[: MAX_NAME_LENGTH - 4].strip("-")
     free = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     name = as_bot_name(name) if name.strip() else next(each for each in free if each not in taken)
@@ -74,12 +87,12 @@ def start_draft(user: User, game: str, language: str, name: str = "") -> Draft:
         raise BotfrayError(f"You have a bot or a draft named {name} already. Pick another name.")
     files = starter_files(rules, language, name)
     entry = next((each for each in runtimes()[language].entries if each in files), MANIFEST)
-    return _create(user, name=name, game=rules.id, files=files, entry=entry)
+    return _create(user, owner, name=name, game=rules.id, files=files, entry=entry)
 
 
 def open_in_editor(user: User, version: Version) -> tuple[Draft, bool]:
     """Returns the draft of one of the user's uploads, and whether it was made just now."""
-    if version.bot.owner_id != user.pk or not version.is_upload:
+    if not (version.bot.owner.has_member(user) and version.is_upload):
         raise NotAllowedError("Only its owner can edit a bot, and only one that was uploaded.")
     if draft := user.drafts.filter(version=version).order_by("saved_at").last():
         return draft, False
@@ -101,7 +114,10 @@ def open_in_editor(user: User, version: Version) -> tuple[Draft, bool]:
         else:
             files[path] = text
     facts = {"name": version.bot.name, "game": version.bot.game, "entry": version.entry_point}
-    return _create(user, files=files, binary_files=binary_files, version=version, **facts), True
+    made = _create(
+        user, version.bot.owner, files=files, binary_files=binary_files, version=version, **facts
+    )
+    return made, True
 
 
 def _name_the_bot(contents: dict[str, bytes], bot: Bot) -> None:
@@ -117,15 +133,18 @@ def _name_the_bot(contents: dict[str, bytes], bot: Bot) -> None:
 def restore_draft(user: User, game: str, name: str, files: Mapping[str, str]) -> Draft:
     """Makes a draft of the files that a page still has, after their own draft was deleted."""
     _require_storable(files, {})
-    return _create(user, name=as_bot_name(name), game=offered_game(game).id, files=dict(files))
+    return _create(
+        user, user.account, name=as_bot_name(name), game=offered_game(game).id, files=dict(files)
+    )
 
 
 @transaction.atomic
-def _create(user: User, **fields: object) -> Draft:
+def _create(user: User, account: Account, **fields: object) -> Draft:
     lock_undeleted(user)
     if user.drafts.count() >= MAX_DRAFTS:
         raise QuotaError(f"You have {MAX_DRAFTS} drafts, which is the limit. Delete one first.")
-    return Draft.objects.create(owner=user, revision=secrets.token_hex(8), **fields)
+    team = None if account.user_id else account
+    return Draft.objects.create(owner=user, team=team, revision=secrets.token_hex(8), **fields)
 
 
 def save_draft(
@@ -190,9 +209,9 @@ def submit_draft(user: User, draft_id: int, revision: str, confirmed: str = "") 
     """
     draft = own_draft(user, draft_id)
     with as_upload(draft, revision) as upload:
-        bundle = open_bundle(upload, upload.with_name("files"), game=draft.game)
+        bundle = open_for(draft.account, upload, upload.with_name("files"), game=draft.game)
         named = {"bot__name": bundle.manifest.name, "bot__game": draft.game}
-        latest = Version.objects.filter(bot__owner=user, **named).order_by("number").last()
+        latest = Version.objects.filter(bot__owner=draft.account, **named).order_by("number").last()
         if latest and str(latest.pk) != confirmed:
             bundle.write_zip(stored := upload.with_name("stored"))
             if sha256(stored.read_bytes()).hexdigest() == latest.bundle:
@@ -201,7 +220,7 @@ def submit_draft(user: User, draft_id: int, revision: str, confirmed: str = "") 
                 raise UnconfirmedError(
                     f"This draft would replace {latest}, and was not made from that.", latest
                 )
-        version = submit_version(user, upload, game=draft.game)
+        version = submit_version(user, upload, owner=draft.account, game=draft.game)
     user.drafts.filter(pk=draft_id).update(version=version, name=version.bot.name)
     return version
 

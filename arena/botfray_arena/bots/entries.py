@@ -1,5 +1,7 @@
 """Puts versions on a ladder and takes them off."""
 
+from datetime import datetime
+
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, When, Window
@@ -7,31 +9,82 @@ from django.db.models.functions import Coalesce, RowNumber
 from django.utils import timezone
 
 from botfray.errors import BotfrayError
-from botfray_arena.accounts.notices import ladder_subject, settle_notices
 from botfray_arena.accounts.staff import require_staff
 from botfray_arena.errors import NotAllowedError, QuotaError
-from botfray_arena.models import Bot, Entry, User
+from botfray_arena.events.notices import ladder_subject, settle_notices
+from botfray_arena.events.outbox import publish
+from botfray_arena.models import Account, Bot, Entry, Event, User
 
 
 def require_own_bot(user: User, bot: Bot) -> None:
-    """Raises NotAllowedError unless the user owns the bot or is staff."""
+    """Raises NotAllowedError unless the user owns the bot, runs its contest, or is staff."""
     if not bot.is_open_to(user):
         raise NotAllowedError(f"{bot} is not your bot.")
 
 
-def require_room_on_ladder(owner: User, name: str, game: str, variant: str) -> None:
-    """Raises QuotaError if the owner's other bots already fill their places on this ladder."""
+def require_room_on_ladder(owner: Account, name: str, game: str, variant: str) -> None:
+    """Raises QuotaError if the owner's other bots already fill their places on this ladder.
+
+    A contest's team always has room, since its chosen bot takes the place of the one before.
+    """
+    if owner.is_contestant or owner.is_staff:
+        return
     others = Entry.objects.filter(
-        bot__owner=owner,
+        bot__owner__in=Account.objects.linked_to(owner),
         bot__game=game,
         variant=variant,
         status__in=[Entry.Status.ACTIVE, Entry.Status.TRIAL],
-    ).exclude(Q(bot__name=name) | Q(status=Entry.Status.TRIAL, stays_off_ladder=True))
-    names = sorted(set(others.values_list("bot__name", flat=True)))
-    if not owner.is_staff and len(names) >= settings.BOTFRAY_ACTIVE_BOTS:
+    ).exclude(Q(bot__owner=owner, bot__name=name) | Q(status="trial", stays_off_ladder=True))
+    bots = set(others.values_list("bot__owner__name", "bot__name"))
+    names = sorted(bot if whose == owner.name else f"{whose}/{bot}" for whose, bot in bots)
+    if len(names) >= settings.BOTFRAY_ACTIVE_BOTS:
         raise QuotaError(
             f"You already have {len(names)} bots on the {game}:{variant} ladder "
             f"({', '.join(names)}), which is the limit. Retire one on its page first."
+        )
+
+
+def alternatives(entry: Entry) -> QuerySet[Entry]:
+    """Returns the entries, this one too, of which only one can be on the ladder.
+
+    They are those of its bot, or in a contest those of all its team's bots.
+    """
+    owner = entry.bot.owner
+    same = Q(bot__owner=owner) if owner.is_contestant else Q(bot=entry.bot_id)
+    return Entry.objects.filter(same, variant=entry.variant)
+
+
+def chosen_entries(teams: QuerySet[Account], until: datetime | None = None) -> dict[int, Entry]:
+    """Returns the entry that each of a contest's teams plays with, by the team's id.
+
+    That is the accepted one which it uploaded or made active last, among those uploaded `until`
+    then. Being benched or retired does not change it, so a team that has any always has one.
+    """
+    entries = Entry.objects.filter(bot__owner__in=teams, status__in=Entry.ACCEPTED)
+    if until:
+        entries = entries.filter(version__created_at__lte=until)
+    place = Window(
+        RowNumber(),
+        partition_by=F("bot__owner"),
+        order_by=[
+            Case(When(stays_off_ladder=True, activated_at=None, then=1), default=0).asc(),
+            Coalesce("activated_at", "version__created_at").desc(),
+            F("pk").desc(),
+        ],
+    )
+    chosen = entries.select_related("version__bot__owner", "version__uploader")
+    return {
+        each.version.bot.owner_id: each for each in chosen.annotate(place=place).filter(place=1)
+    }
+
+
+def require_not_frozen(owner: Account, at: datetime | None = None) -> None:
+    """Raises if a contest's deadline for this team had passed `at` that time, by default now."""
+    deadline = owner.deadline
+    if owner.contest and deadline and deadline < (at or timezone.now()):
+        raise BotfrayError(
+            f"The deadline of {owner.contest} was {owner.contest.local_time(deadline)}, so the "
+            f"versions of {owner.title} are frozen. Its organisers can give an extension."
         )
 
 
@@ -53,9 +106,8 @@ def current_entries(entries: QuerySet[Entry]) -> QuerySet[Entry]:
 
 
 def promote(entry: Entry) -> None:
-    """Makes this the bot's one active version in its variant."""
-    rivals = entry.bot.entries.filter(variant=entry.variant, status=Entry.Status.ACTIVE)
-    for earlier in rivals.exclude(pk=entry.pk):
+    """Makes this the one active entry among its alternatives."""
+    for earlier in alternatives(entry).filter(status=Entry.Status.ACTIVE).exclude(pk=entry.pk):
         take_off_ladder(earlier, Entry.Status.RETIRED)
     row = Entry.objects.filter(pk=entry.pk)
     # The run of faults starts again after a benching, but not after retiring and coming back.
@@ -70,6 +122,13 @@ def take_off_ladder(entry: Entry, status: Entry.Status, reason: str = "") -> Non
     Its queued matches are still played, since otherwise its owner could refuse an opponent.
     """
     Entry.objects.filter(pk=entry.pk).update(status=status, reason=reason)
+
+
+def tell_owner(kind: Event.Kind, entry: Entry, text: str, subject: str = "") -> None:
+    """Publishes an event about an entry to the account that owns it."""
+    version = entry.version
+    data = {"version": str(version), "version_id": version.pk, "variant": entry.variant}
+    publish(kind, text, version.get_absolute_url(), to=entry.bot.owner, subject=subject, data=data)
 
 
 @transaction.atomic
@@ -94,7 +153,7 @@ def retire_entry(user: User, entry: Entry) -> str:
     if entry.status == Entry.Status.TRIAL:
         return _keep_off_ladder(_on_trial(entry).filter(pk=entry.pk)).strip()
     if entry.status != Entry.Status.ACTIVE:
-        active = entry.bot.entries.filter(variant=entry.variant, status=Entry.Status.ACTIVE).first()
+        active = alternatives(entry).filter(status=Entry.Status.ACTIVE).first()
         instead = (
             f" {active.version} is on it now, and stays until you retire it."
             if active
@@ -106,7 +165,7 @@ def retire_entry(user: User, entry: Entry) -> str:
 
 
 def _on_trial(entry: Entry) -> QuerySet[Entry]:
-    return entry.bot.entries.filter(variant=entry.variant, status=Entry.Status.TRIAL)
+    return alternatives(entry).filter(status=Entry.Status.TRIAL)
 
 
 def _keep_off_ladder(on_trial: QuerySet[Entry]) -> str:
@@ -127,4 +186,6 @@ def _authorise_and_lock(user: User, entry: Entry) -> None:
     if not entry.bot.may_be_changed_by(user):
         raise NotAllowedError("The house bots stay on their ladders.")
     entry.bot.owner.lock()
+    require_own_bot(user, entry.bot)
+    require_not_frozen(entry.bot.owner)
     entry.refresh_from_db(fields=["status", "held_for_staff"])

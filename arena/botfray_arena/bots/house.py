@@ -23,7 +23,7 @@ def enter_house_bots(only: Sequence[Game] | None = None) -> None:
         dropped.update(status=Entry.Status.RETIRED)
         for shipped in game.house_bots:
             bot, _ = Bot.objects.get_or_create(
-                owner=house, name=shipped.name, game=game.id, is_house=True
+                owner=house.account, name=shipped.name, game=game.id, is_house=True
             )
             version, _ = Version.objects.get_or_create(
                 bot=bot, number=shipped.version, runtime=Version.HOUSE_RUNTIME

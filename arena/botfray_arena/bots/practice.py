@@ -11,15 +11,14 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from botfray.bundles.bundle import open_bundle
 from botfray.errors import unknown
 from botfray_arena import files
 from botfray_arena.accounts.users import lock_undeleted
 from botfray_arena.bots.drafts import as_upload, own_draft
 from botfray_arena.bots.house import house_version
-from botfray_arena.bots.submission import add_version, version_fields
+from botfray_arena.bots.submission import add_version, open_for, version_fields
 from botfray_arena.errors import NotAllowedError, QuotaError
-from botfray_arena.matches.queueing import MatchSpec, cancel_matches, queue_match
+from botfray_arena.matches.queueing import cancel_matches, ladder_spec, queue_match
 from botfray_arena.matches.waking import wake_after_commit
 from botfray_arena.models import Bot, Build, Match, User, Version
 from botfray_arena.site_games import offered_game
@@ -40,15 +39,14 @@ def start_practice(user: User, draft_id: int, revision: str, opponent: str) -> M
     if opponent not in (names := [each.name for each in game.house_bots]):
         raise unknown("house bot", opponent[:80], names)
     with as_upload(draft, revision) as upload:
-        bundle = open_bundle(upload, upload.with_name("files"), game=game.id)
+        bundle = open_for(draft.account, upload, upload.with_name("files"), game=game.id)
         fields = version_fields(bundle)
         bundle.write_zip(upload)
         digest, size = files.store_unshared_bundle(upload), upload.stat().st_size
     manifest = bundle.manifest
     variant = game.variant(manifest.variants[0])
-    spec = MatchSpec(
-        Match.Kind.PRACTICE, game.id, variant.id, variant.ladder_options, requester=user
-    )
+    contest = draft.account.contest
+    spec = ladder_spec(Match.Kind.PRACTICE, game.id, variant.id, contest, requester=user)
     sides = [house_version(game.id, opponent)] * (variant.side_counts[0] - 1)
     # Matches are locked before users everywhere, so that nothing deadlocks.
     cancel_matches(Match.objects.filter(kind=Match.Kind.PRACTICE, requester=user))
@@ -56,7 +54,7 @@ def start_practice(user: User, draft_id: int, revision: str, opponent: str) -> M
         with transaction.atomic():
             lock_undeleted(user)
             _require_quota(user)
-            bot, _ = Bot.with_drafts.get_or_create(owner=user, name=Bot.DRAFT, game=game.id)
+            bot, _ = Bot.with_drafts.get_or_create(owner=user.account, name=Bot.DRAFT, game=game.id)
             version = add_version(bot, manifest, bundle=digest, size=size, **fields)
             sides.insert(random.randrange(len(sides) + 1), version)
             match = queue_match(spec, sides)

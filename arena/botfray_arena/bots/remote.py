@@ -10,6 +10,8 @@ from django.utils import timezone
 
 from botfray.bundles.manifest import Manifest, as_bot_name
 from botfray.errors import BotfrayError
+from botfray_arena.accounts.teams import acting_account, lock_as_member
+from botfray_arena.accounts.tokens import token_digest
 from botfray_arena.bots.availability import (
     HEARTBEAT_LIFETIME,
     no_show_cutoff,
@@ -40,7 +42,13 @@ class Streams:
 
 @transaction.atomic
 def register_remote(
-    owner: User, name: str, game: str, variants: Sequence[str] = (), *, new_version: bool = False
+    user: User,
+    name: str,
+    game: str,
+    variants: Sequence[str] = (),
+    *,
+    new_version: bool = False,
+    team: str = "",
 ) -> Version:
     """Returns the version that a remote bot connects as.
 
@@ -55,7 +63,10 @@ def register_remote(
     if not solo:
         raise BotfrayError(f"{rules.name} has only team variants, which remote bots cannot enter.")
     wanted = [each.id for each in solo]
-    owner.lock()
+    owner = acting_account(user, team=team)
+    if owner.contest_id:
+        raise BotfrayError("A contest takes no remote bots, since their code cannot be frozen.")
+    lock_as_member(user, owner)
     versions = Version.objects.filter(bot__owner=owner, bot__name=name, bot__game=rules.id)
     latest = versions.order_by("number").last()
     if latest is not None and latest.is_remote and not new_version:
@@ -68,14 +79,21 @@ def register_remote(
         if each.teams
     ]
     manifest = Manifest(name, rules.id, wanted, Version.REMOTE_RUNTIME, entry="")
-    return create_version(owner, manifest, mended=remarks)
+    return create_version(user, owner, manifest, timezone.now(), mended=remarks)
 
 
 def require_own_remote_version(user: User, version_id: int) -> None:
     """Raises NotAllowedError unless the user owns this remote version. Staff are no exception."""
-    own = Version.objects.filter(bot__owner=user, runtime=Version.REMOTE_RUNTIME)
+    own = Version.objects.filter(bot__owner__members=user, runtime=Version.REMOTE_RUNTIME)
     if not own.filter(pk=version_id).exists():
         raise NotAllowedError(f"Version {version_id} is not a remote bot of {user}'s.")
+
+
+def still_owned(connected: Collection[tuple[int, str]]) -> set[tuple[int, str]]:
+    """Returns the pairs of a version's id and a token in which the token's user still owns it."""
+    versions = Version.objects.filter(pk__in={version for version, _ in connected})
+    owned = set(versions.values_list("pk", "bot__owner__members__tokens__digest"))
+    return {pair for pair in connected if (pair[0], token_digest(pair[1])) in owned}
 
 
 def open_gateway(relay: str, key: str, port: int, *, has_tls: bool) -> Gateway:

@@ -3,7 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from botfray_arena.models import Bot, Match, Seat
+from django.contrib.auth.models import AnonymousUser
+
+from botfray_arena.models import Bot, Match, Seat, User
+from botfray_arena.models.matches import is_visible_match
 
 RECENT_MATCHES = 500
 
@@ -58,12 +61,14 @@ class BotStatistics:
         return 1000 * self.seconds / max(1, self.decisions)
 
 
-def recent_statistics(bot: Bot) -> BotStatistics:
+def recent_statistics(user: User | AnonymousUser, bot: Bot) -> BotStatistics:
     """Returns the figures of the bot's latest matches, without trials, comparisons or voided ones.
 
     `ratings` holds the live Elo after each rated match, by variant, oldest first.
     """
     latest = Seat.objects.filter(bot=bot, rank__isnull=False).order_by("-match_id")
+    # A house bot's record is that of the open site.
+    latest = latest.filter(is_visible_match(user, "match__"), match__contest=bot.owner.contest_id)
     # One comparison would push all else out of the window, and practice is private.
     latest = latest.exclude(match__kind__in=[Match.Kind.COMPARISON, Match.Kind.PRACTICE])
     rows = Seat.objects.filter(
@@ -75,7 +80,7 @@ def recent_statistics(bot: Bot) -> BotStatistics:
         *("match", "match__variant", "match__ladder__is_current", "number", "side", "bot", "rank"),
         *(
             "bot__name",
-            "owner__username",
+            "owner__name",
             "version__number",
             "fault",
             "decisions",
@@ -97,7 +102,7 @@ def recent_statistics(bot: Bot) -> BotStatistics:
             statistics.ratings[first.match__variant].append(point)
         for other in seats:
             if other.bot != bot.pk and other.number == other.side:
-                name = f"{other.owner__username}/{other.bot__name}"
+                name = f"{other.owner__name}/{other.bot__name}"
                 for results in (statistics.opponents[name], statistics.seats[first.number]):
                     results.add(first.rank or 0, other.rank or 0)
     statistics.opponents = dict(

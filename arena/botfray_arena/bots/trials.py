@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from botfray import games
 from botfray.rules.game import RANDOM_BOT
-from botfray_arena.accounts.notices import ladder_subject, post_notice
 from botfray_arena.bots.availability import why_unavailable
-from botfray_arena.bots.entries import promote, take_off_ladder
+from botfray_arena.bots.entries import alternatives, promote, take_off_ladder, tell_owner
 from botfray_arena.bots.house import house_version
 from botfray_arena.bots.libraries import INDEX_IS_DOWN
-from botfray_arena.matches.queueing import MatchSpec, queue_match
-from botfray_arena.models import Entry, Match, Version
+from botfray_arena.events.notices import ladder_subject, settle_notices, trial_subject
+from botfray_arena.matches.queueing import ladder_spec, queue_match
+from botfray_arena.models import Account, Entry, Event, Match, Version
 from botfray_arena.workers import playable, upload_problem, worker_slots
 
 
@@ -22,9 +22,17 @@ def start_trial(version: Version, variant: str) -> Entry:
     bot = version.bot
     rules = games.get(bot.game).variant(variant)
     opponents = [house_version(bot.game, RANDOM_BOT.name)] * (rules.side_counts[0] - 1)
-    spec = MatchSpec(Match.Kind.TRIAL, bot.game, variant, rules.ladder_options, requester=bot.owner)
-    trial = queue_match(spec, [version, *opponents])
-    return Entry.objects.create(version=version, bot=bot, variant=variant, trial=trial)
+    spec = ladder_spec(
+        Match.Kind.TRIAL, bot.game, variant, bot.owner.contest, requester=version.uploader
+    )
+    return Entry.objects.create(
+        version=version,
+        bot=bot,
+        variant=variant,
+        trial=queue_match(spec, [version, *opponents]),
+        # A baseline is private until its organisers make it active.
+        stays_off_ladder=bot.owner.kind == Account.Kind.ORGANISERS,
+    )
 
 
 def judge_trial(trial: Match) -> None:
@@ -39,18 +47,32 @@ def judge_trial(trial: Match) -> None:
         return
     faulty = [seat for seat in trial.seats.all() if seat.version == entry.version and seat.fault]
     if faulty:
-        entry.status, entry.reason = Entry.Status.REJECTED, faulty[0].fault_detail
-        entry.save(update_fields=["status", "reason"])
+        reject_entry(entry, faulty[0].fault_detail)
         return
+    settle_notices(trial_subject(entry))
+    text = f"{entry.version} passed its trial in {entry.bot.game}:{entry.variant}."
+    tell_owner(Event.Kind.TRIAL_PASSED, entry, text)
     # Trials can finish out of order, and the later upload is the one that its owner wants.
-    accepted = entry.bot.entries.filter(status__in=Entry.ACCEPTED)
-    later = accepted.filter(variant=entry.variant, version__number__gt=entry.version.number)
-    if entry.stays_off_ladder or later.exists():
+    if entry.stays_off_ladder or _is_superseded(entry):
         entry.status = Entry.Status.RETIRED
         entry.save(update_fields=["status"])
         return
     promote(entry)
     _leave_dropped_variants(entry)
+
+
+def reject_entry(entry: Entry, reason: str) -> None:
+    """Marks a version as having failed its trial or its build, and tells its owner."""
+    entry.status, entry.reason = Entry.Status.REJECTED, reason
+    entry.save(update_fields=["status", "reason"])
+    text = f"{entry.version} failed its trial in {entry.bot.game}:{entry.variant}. {reason}"
+    subject = "" if _is_superseded(entry) else trial_subject(entry)
+    tell_owner(Event.Kind.TRIAL_FAILED, entry, text, subject)
+
+
+def _is_superseded(entry: Entry) -> bool:
+    accepted = alternatives(entry).filter(status__in=Entry.ACCEPTED)
+    return accepted.filter(version__gt=entry.version_id).exists()
 
 
 def _leave_dropped_variants(entry: Entry) -> None:
@@ -69,7 +91,7 @@ def _leave_dropped_variants(entry: Entry) -> None:
         take_off_ladder(old, Entry.Status.RETIRED, f"{why}.")
         remarks.append(f"{why}, so version {old.version.number} was taken off that ladder.")
         text = f"{bot} has left the {bot.game}:{old.variant} ladder. {why}."
-        post_notice(bot.owner, ladder_subject(old), text, old.version.get_absolute_url())
+        tell_owner(Event.Kind.BENCHED, old, text, ladder_subject(old))
     if remarks:
         Entry.objects.filter(pk=entry.pk).update(reason=" ".join(remarks))
 

@@ -4,7 +4,7 @@ An entrant is an int here, and a field lists its entrants in order of seed. Read
 
     config       the settings of a league: its stages, schedule and entry rules
     ties         one meeting of entrants, and how a series of matches decides it
-    round_robin, swiss, brackets, heats
+    round_robin, swiss, brackets, heats, gauntlet
                  the pairing of each format
     stages       the pairing of any stage, its groups, and who qualifies for the next
     standings    the ranking of a group, with its tie-breaks

@@ -14,7 +14,15 @@ from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from botfray import games
 from botfray.errors import UsageError
@@ -22,6 +30,8 @@ from botfray.referee.limits import Limits
 
 MOST_ENTRANTS = 512
 MOST_STAGES = 5
+MOST_BASELINES = 10
+USUAL_PASS_MARK = 50.0
 MAX_NAME_LENGTH = 80
 # This is about twice what a house bot needs. One that ran out would abort its match.
 LEAST_MEMORY_MB = 128
@@ -35,6 +45,7 @@ class Format(StrEnum):
     SINGLE_ELIMINATION = "single_elimination"
     DOUBLE_ELIMINATION = "double_elimination"
     HEATS = "heats"
+    GAUNTLET = "gauntlet"
 
 
 class TieBreak(StrEnum):
@@ -60,6 +71,8 @@ def _as_word(value: Any) -> Any:
 
 
 FormatName = Annotated[Format, BeforeValidator(_as_word)]
+BotName = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=150)]
+Percent = Annotated[float, Field(ge=0, le=100)]
 TieBreakName = Annotated[TieBreak, BeforeValidator(_as_word)]
 
 BRACKETS = (Format.SINGLE_ELIMINATION, Format.DOUBLE_ELIMINATION)
@@ -71,6 +84,8 @@ FORMATS_OF_KEY = {
     "table_size": (Format.HEATS,),
     "through": (Format.HEATS,),
     "tie_breaks": (Format.ROUND_ROBIN, Format.SWISS, Format.HEATS),
+    "baselines": (Format.GAUNTLET,),
+    "pass_marks": (Format.GAUNTLET,),
 }
 _USUAL_TIE_BREAKS = {
     Format.ROUND_ROBIN: (TieBreak.HEAD_TO_HEAD, TieBreak.SONNEBORN_BERGER, TieBreak.WINS),
@@ -100,6 +115,12 @@ class Stage(BaseModel):
     table_size: int | None = Field(None, ge=3, le=8, description="Sides in a heat.")
     through: int | None = Field(None, ge=1, le=7, description="How many survive a heat.")
     tie_breaks: tuple[TieBreakName, ...] | None = Field(None, max_length=len(TieBreak))
+    baselines: tuple[BotName, ...] = Field(
+        (), max_length=MOST_BASELINES, description="In a gauntlet, the bots that everyone plays."
+    )
+    pass_marks: tuple[Percent, ...] = Field(
+        (), max_length=MOST_BASELINES, description="The score in percent that passes each baseline."
+    )
 
     @model_validator(mode="after")
     def _keys_fit_the_format(self) -> Self:
@@ -115,6 +136,16 @@ class Stage(BaseModel):
             raise UsageError(why, key=("through",))
         if self.tie_breaks and len(set(self.tie_breaks)) < len(self.tie_breaks):
             raise UsageError("one of the tie-breaks is listed twice", key=("tie_breaks",))
+        if self.format == Format.GAUNTLET and not self.baselines:
+            why = "a gauntlet needs baselines, such as house/random and house/greedy"
+            raise UsageError(why, key=("baselines",))
+        if len(set(self.baselines)) < len(self.baselines):
+            raise UsageError("one of the baselines is listed twice", key=("baselines",))
+        if self.pass_marks and len(self.pass_marks) != len(self.baselines):
+            why = f"give a pass mark for each of the {len(self.baselines)} baselines, or none"
+            raise UsageError(why, key=("pass_marks",))
+        if any(0 < mark <= 1 for mark in self.pass_marks):
+            raise UsageError("pass marks are in percent: write 60, not 0.6", key=("pass_marks",))
         return self
 
     def series_length(self, sides: int) -> int:
@@ -130,6 +161,14 @@ class Stage(BaseModel):
         return self.format in BRACKETS or (self.format == Format.HEATS and not self.rounds)
 
     @property
+    def is_gauntlet(self) -> bool:
+        return self.format == Format.GAUNTLET
+
+    @property
+    def chosen_pass_marks(self) -> tuple[float, ...]:
+        return self.pass_marks or (USUAL_PASS_MARK,) * len(self.baselines)
+
+    @property
     def sides(self) -> int:
         """The number of entrants in a full tie."""
         return (self.table_size or 4) if self.format == Format.HEATS else 2
@@ -137,7 +176,7 @@ class Stage(BaseModel):
     @property
     def chosen_tie_breaks(self) -> tuple[TieBreak, ...]:
         """The organiser's tie-breaks, or else the format's usual ones. A knockout has none."""
-        if self.is_knockout:
+        if self.is_knockout or self.is_gauntlet:
             return ()
         return _USUAL_TIE_BREAKS[self.format] if self.tie_breaks is None else self.tie_breaks
 
@@ -155,8 +194,23 @@ def zone_names() -> dict[str, str]:
     return {name.lower(): name for name in sorted(available_timezones() - {"localtime"})}
 
 
+def known_zone(name: str) -> str:
+    """Returns the proper spelling of a time zone's name, or raises ValueError."""
+    known = zone_names().get(name.strip().lower().replace(" ", "_"))
+    if known is None:
+        raise ValueError(f"there is no time zone {name!r}. Use a name like America/New_York")
+    return known
+
+
+def plain_text(text: str) -> str:
+    """Returns the text with Unix line endings, or raises ValueError for a control character."""
+    if any(unicodedata.category(c) in ("Cc", "Cs") and c not in "\r\n\t" for c in text):
+        raise ValueError("it has a control character in it")
+    return text.replace("\r\n", "\n")
+
+
 class Schedule(BaseModel):
-    """When a league's seasons start. With neither `at` nor `cron`, it starts at once."""
+    """When a league's seasons start. With no `at`, `cron` or `deadline`, it starts at once."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -166,17 +220,12 @@ class Schedule(BaseModel):
     cron: str | None = Field(
         default=None, max_length=200, description="Recurring starts, such as `0 19 * * FRI`."
     )
+    deadline: bool = Field(default=False, description="It starts at its contest's deadline.")
     timezone: str = Field(
         default="UTC", max_length=100, description="An IANA name: `America/New_York`."
     )
 
-    @field_validator("timezone")
-    @classmethod
-    def _is_a_zone(cls, name: str) -> str:
-        known = zone_names().get(name.strip().lower().replace(" ", "_"))
-        if known is None:
-            raise ValueError(f"there is no time zone {name!r}. Use a name like America/New_York")
-        return known
+    _is_a_zone = field_validator("timezone")(known_zone)
 
     @field_validator("at")
     @classmethod
@@ -204,6 +253,8 @@ class Schedule(BaseModel):
     def _is_one_kind(self) -> Self:
         if self.at and self.cron:
             raise ValueError("give either at (once) or cron (recurring), not both")
+        if self.deadline and (self.at or self.cron):
+            raise ValueError("a league that starts at the deadline takes neither at nor cron")
         return self
 
     @property
@@ -212,7 +263,7 @@ class Schedule(BaseModel):
 
     @property
     def is_at_once(self) -> bool:
-        return not (self.at or self.cron)
+        return not (self.at or self.cron or self.deadline)
 
     def starts(self, after: datetime, count: int) -> list[datetime]:
         """Returns up to `count` starts later than `after`, in UTC.
@@ -246,7 +297,7 @@ class Schedule(BaseModel):
             return f"{CronSim(self.cron, datetime(2000, 1, 1)).explain()} ({self.timezone})"
         for start in self._from(datetime.min):
             return f"Once, on {start.astimezone(self.zone):%d %B %Y at %H:%M} ({self.timezone})"
-        return "Once"
+        return "At the contest's deadline" if self.deadline else "Once"
 
 
 class Clock(BaseModel):
@@ -258,13 +309,11 @@ class Clock(BaseModel):
     increment: float | None = Field(default=None, ge=0, le=86_400)
 
 
-class LeagueConfig(BaseModel):
-    """All the settings of a league. A season keeps those that held when its entry closed."""
+class MatchRules(BaseModel):
+    """What a league or a contest plays, and under which limits."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
-    name: str = Field(min_length=1, max_length=MAX_NAME_LENGTH)
-    description: str = Field("", max_length=2_000)
     game: str = Field(max_length=40)
     variant: str = Field("", max_length=40)
     options: dict[str, Any] = Field(default_factory=dict, max_length=50)
@@ -275,6 +324,19 @@ class LeagueConfig(BaseModel):
         le=65_536,
         description="The memory limit of each seat. Null is the ladder's.",
     )
+
+    @property
+    def limits(self) -> Limits:
+        """The game's limits on a match, with this clock and memory limit."""
+        usual = Limits.default_for(games.get(self.game))
+        return usual.changed(**self.clock.model_dump(), memory_mb=self.memory_mb)
+
+
+class LeagueConfig(MatchRules):
+    """All the settings of a league. A season keeps those that held when its entry closed."""
+
+    name: str = Field(min_length=1, max_length=MAX_NAME_LENGTH)
+    description: str = Field("", max_length=2_000)
     stages: tuple[Stage, ...] = Field(min_length=1, max_length=MOST_STAGES)
     schedule: Schedule = Schedule()
     entry: Literal["invited", "open"] = "invited"
@@ -291,13 +353,11 @@ class LeagueConfig(BaseModel):
     divisions: int = Field(1, ge=1, le=20)
     promote: int = Field(1, ge=0, le=100, description="How many go up, and down, each season.")
     rated: bool = Field(False, description="For staff: the results count on the ladder.")
+    reveal_rounds: bool = Field(
+        False, description="Each round is played in secret, until the organiser reveals it."
+    )
 
-    @field_validator("name", "description")
-    @classmethod
-    def _is_plain_text(cls, text: str) -> str:
-        if any(unicodedata.category(c) in ("Cc", "Cs") and c not in "\r\n\t" for c in text):
-            raise ValueError("it has a control character in it")
-        return text.replace("\r\n", "\n")
+    _is_plain_text = field_validator("name", "description")(plain_text)
 
     @field_validator("name")
     @classmethod
@@ -329,11 +389,21 @@ class LeagueConfig(BaseModel):
                 raise UsageError(why, key=advance)
         return self
 
+    @model_validator(mode="after")
+    def _secrets_stay_off_the_ladder(self) -> Self:
+        if self.rated and (self.reveal_rounds or self.has_gauntlet):
+            why = "ratings would give away the matches that a gauntlet or a reveal keeps secret"
+            raise UsageError(why, key=("rated",))
+        return self
+
     @property
-    def limits(self) -> Limits:
-        """The game's limits on a match, with this league's clock and memory limit."""
-        usual = Limits.default_for(games.get(self.game))
-        return usual.changed(**self.clock.model_dump(), memory_mb=self.memory_mb)
+    def has_gauntlet(self) -> bool:
+        return any(stage.is_gauntlet for stage in self.stages)
+
+    @property
+    def can_grade(self) -> bool:
+        """Whether it is a single gauntlet, in which no entrant's result depends on another's."""
+        return len(self.stages) == 1 and self.has_gauntlet
 
     @property
     def counts_on_ladder(self) -> bool:

@@ -11,8 +11,11 @@ UP, DOWN = -1, 1
 
 
 def fewest_entrants(stages: Sequence[Stage]) -> int:
-    """Returns the fewest entrants that a division needs: two for each group of any stage."""
-    return 2 * max(stage.groups for stage in stages)
+    """Returns the fewest entrants that a division needs: two for each group of any stage.
+
+    A gauntlet needs only one.
+    """
+    return max((1 if stage.is_gauntlet else 2) * stage.groups for stage in stages)
 
 
 def division_sizes(entrants: int, count: int, stages: Sequence[Stage]) -> list[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from math import ceil
 
-from botfray_arena.formats import brackets, heats, round_robin, swiss
+from botfray_arena.formats import brackets, gauntlet, heats, round_robin, swiss
 from botfray_arena.formats.config import BRACKETS, Format, Stage
 from botfray_arena.formats.divisions import division_sizes
 from botfray_arena.formats.heats import snake
@@ -16,7 +16,11 @@ def draw_groups(stage: Stage, field: Field) -> list[list[int]]:
 
 
 def due_ties(
-    stage: Stage, field: Field, ties: Sequence[Tie], gone: Collection[int] = ()
+    stage: Stage,
+    field: Field,
+    ties: Sequence[Tie],
+    gone: Collection[int] = (),
+    baselines: Field = (),
 ) -> list[Tie]:
     """Returns the ties to add to a group now.
 
@@ -27,6 +31,8 @@ def due_ties(
         return brackets.due_ties(stage, field, ties)
     if stage.format == Format.ROUND_ROBIN:
         return [] if ties else round_robin.all_ties(field, double=stage.double)
+    if stage.is_gauntlet:
+        return [] if ties else gauntlet.all_ties(field, baselines)
     if not are_decided(ties):
         return []
     if stage.is_knockout:
@@ -52,7 +58,7 @@ def built_on(stage: Stage, field: Field, ties: Sequence[Tie], tie: Tie) -> set[s
 
 def drawn_without(stage: Stage, ties: Sequence[Tie], entrant: int) -> set[str]:
     """Returns the keys of the ties in rounds that this entrant would have played, had it stayed."""
-    if stage.format in (*BRACKETS, Format.ROUND_ROBIN):
+    if stage.format in (*BRACKETS, Format.ROUND_ROBIN, Format.GAUNTLET):
         return set()
     own = [tie for tie in ties if entrant in tie.entrants]
     if stage.is_knockout and any(entrant in tie.order[tie.through :] for tie in own):
@@ -88,6 +94,8 @@ def qualifiers(stage: Stage, tables: Sequence[Field], following: Stage) -> list[
 
 def most_matches(stage: Stage, entrants: int) -> int:
     """Returns the most matches that a group can take, with every extra match and a reset final."""
+    if stage.is_gauntlet:
+        return entrants * len(stage.baselines) * stage.series_length(stage.sides)
     if entrants < 2:
         return 0
     if stage.format in BRACKETS:

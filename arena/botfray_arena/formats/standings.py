@@ -68,7 +68,8 @@ def rank_group(
     decided = [tie for tie in ties if tie.result]
     rows = {entrant: Row(entrant) for entrant in field}
     for tie in decided:
-        for entrant in tie.entrants:
+        # A gauntlet's baselines are not in the field.
+        for entrant in filter(rows.__contains__, tie.entrants):
             row, points = rows[entrant], tie.points(entrant)
             row.points += points
             row.score += tie.score(entrant)
@@ -76,12 +77,15 @@ def rank_group(
             row.draws += 0 < points < 1
             row.losses += points == 0
     for row in rows.values():
-        row.points, row.score = exact(row.points), exact(row.score)
+        row.score = exact(row.score)
+        row.points = row.score if stage.is_gauntlet else exact(row.points)
     present = [row for row in rows.values() if row.entrant not in gone]
     if stage.is_knockout:
         is_bracket = stage.format in BRACKETS
         exits = brackets.exits(stage, field, ties) if is_bracket else heats.exits(ties)
         present = _rank_by_exit(present, exits)
+    elif stage.is_gauntlet:
+        present = _rank_by_score(present)
     else:
         present = _rank_by_points(stage, rows, present, decided)
     return present + [row for row in rows.values() if row.entrant in gone]
@@ -96,6 +100,16 @@ def _rank_by_exit(rows: list[Row], exits: Mapping[int, tuple[int, ...]]) -> list
             is_level = place > 1 and exits.get(rows[place - 1].entrant) == exits.get(row.entrant)
             row.rank = rows[place - 1].rank if is_level else place + 1
     return rows
+
+
+def _rank_by_score(rows: list[Row]) -> list[Row]:
+    """Ranks a gauntlet by the points of single matches. Equal scores share a rank."""
+    ranked: list[Row] = []
+    for level in _split(rows, {row.entrant: row.score for row in rows}):
+        for row in level:
+            row.rank = len(ranked) + 1
+        ranked += level
+    return ranked
 
 
 def _rank_by_points(

@@ -7,22 +7,27 @@ from random import Random
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, IntegerField, OuterRef, Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from botfray import games
+from botfray_arena.accounts.teams import members_by_account
 from botfray_arena.bots.availability import pairing_filter, takes_a_pairing, without_absent_bots
 from botfray_arena.bots.libraries import INDEX_IS_DOWN, versions_awaiting_index
 from botfray_arena.bots.remote import lock_presences
 from botfray_arena.errors import logging_failure
 from botfray_arena.ladders.fitting import recent_fit
 from botfray_arena.ladders.standings import standings
-from botfray_arena.matches.queueing import MatchSpec, queue_rotation
+from botfray_arena.matches.queueing import ladder_spec, queue_rotation
 from botfray_arena.models import Entry, Ladder, Match, Rating
 from botfray_arena.ratings.confidence import Progress, unsettled_versions
 from botfray_arena.ratings.pairing import Candidate, Pairer
 from botfray_arena.site_games import offered_ids
 from botfray_arena.workers import playable, upload_problem, worker_slots
+
+# After its deadline, a contest's ladder has this long to settle the ratings of the last uploads.
+SETTLING_TIME = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -40,9 +45,11 @@ class _Pool:
                 for r in self.ratings
             }
         )
+        owners = {r.version_id: r.version.bot.entrant_id for r in self.ratings}
+        members = members_by_account(owners.values())
         return [
-            Candidate(r.version_id, r.version.bot.entrant_id, r.version_id not in unsettled)
-            for r in self.ratings
+            Candidate(version, owner, version not in unsettled, members[owner])
+            for version, owner in owners.items()
         ]
 
     @property
@@ -54,8 +61,11 @@ class _Pool:
     @property
     def wants_matches(self) -> bool:
         entrants = any(not rating.version.bot.is_house for rating in self.ratings)
-        if len(self.ratings) < 2 or not (entrants or settings.BOTFRAY_DEMO):
+        contest = self.ladder.contest
+        if len(self.ratings) < 2 or not (entrants or (settings.BOTFRAY_DEMO and not contest)):
             return False
+        if contest and contest.is_closed:
+            return self.urgency > 0
         pause = timedelta(seconds=settings.BOTFRAY_SETTLED_PAUSE_SECONDS)
         fed_at = self.ladder.fed_at
         return self.urgency > 0 or fed_at is None or timezone.now() - fed_at >= pause
@@ -78,13 +88,18 @@ def queue_ladder_matches(rng: Random | None = None) -> None:
     room = settings.BOTFRAY_LADDER_BACKLOG * worker_slots() - queued.count()
     if room <= 0:
         return
-    ladders = Ladder.objects.filter(is_current=True, game__in=played)
+    ladders = Ladder.objects.filter(is_current=True, game__in=played).select_related("contest")
+    ladders = ladders.exclude(contest__closes_at__lt=timezone.now() - SETTLING_TIME)
     can_pair, waiting = pairing_filter(), versions_awaiting_index()
     if not settings.BOTFRAY_DEMO:
         # Most ticks of a quiet site would otherwise read the standings of every ladder.
         entered = Entry.objects.filter(status=Entry.Status.ACTIVE, bot__is_house=False)
-        own = entered.filter(bot__game=OuterRef("game"), variant=OuterRef("variant"))
-        ladders = ladders.filter(Exists(own))
+        own = entered.alias(
+            contest=Coalesce("bot__owner__contest", 0, output_field=IntegerField())
+        ).filter(bot__game=OuterRef("game"), variant=OuterRef("variant"), contest=OuterRef("scope"))
+        ladders = ladders.alias(scope=Coalesce("contest", 0, output_field=IntegerField())).filter(
+            Exists(own)
+        )
     pools = []
     for ladder in ladders.order_by(F("fed_at").asc(nulls_first=True), "pk"):
         with logging_failure(f"read the ladder {ladder}"):
@@ -121,9 +136,7 @@ def _queue_pairing(pool: _Pool, rng: Random) -> int:
     variant = games.get(ladder.game).variant(ladder.variant)
     table = [versions[version] for version in pairer.pick(variant.side_counts)]
     remote = [version for version in table if version.is_remote]
-    spec = MatchSpec(
-        Match.Kind.LADDER, ladder.game, variant.id, variant.ladder_options, ladder=ladder
-    )
+    spec = ladder_spec(Match.Kind.LADDER, ladder.game, variant.id, ladder.contest, ladder=ladder)
     now = timezone.now()
     with transaction.atomic():
         if remote:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from botfray.rules.game import Game
 from botfray_arena.ladders.epochs import current_ladder
@@ -31,7 +31,10 @@ class OverallRow:
 
 def active_entries(ladder: Ladder) -> QuerySet[Entry]:
     return Entry.objects.filter(
-        bot__game=ladder.game, variant=ladder.variant, status=Entry.Status.ACTIVE
+        Q(bot__owner__contest=ladder.contest_id) | Q(bot__is_house=True),
+        bot__game=ladder.game,
+        variant=ladder.variant,
+        status=Entry.Status.ACTIVE,
     ).select_related("version__bot__owner")
 
 
@@ -62,7 +65,7 @@ def overall_standings(games: Sequence[Game]) -> list[OverallRow]:
             others = [other.elo for other in field if other is not rating]
             if others and not rating.is_provisional:
                 score = 100 * fmean(expected_score(rating.elo, other) for other in others)
-                scores = table[rating.version.bot.owner.username]
+                scores = table[rating.version.bot.owner.name]
                 scores[column] = max(scores[column], score)
     rows = [OverallRow(owner, scores) for owner, scores in table.items()]
     return sorted(rows, key=lambda row: (-row.total, row.owner))

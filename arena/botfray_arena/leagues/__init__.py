@@ -13,7 +13,10 @@ What a league does by itself, in the tick:
 
     scheduling   plans each start, and opens a season when its entry closes
     seasons      freezes versions, draws a season, and stores its champion and promotions
+    contestants  enters the chosen bot of each of a contest's teams
     play         draws ties, queues their matches and decides them
+    announcing   publishes the results of rounds, and champions
+    gauntlets    grades a team alone after its extension, and shows a gauntlet's seeds at its end
 
 What pages and the API read:
 

@@ -1,4 +1,4 @@
-"""Starts, pauses and cancels a league, and withdraws or disqualifies its entrants.
+"""Starts, pauses, reveals and cancels a league, and withdraws or disqualifies its entrants.
 
 Each action goes in the audit log. `corrections.py` has the actions that take something back.
 """
@@ -9,9 +9,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from botfray.errors import BotfrayError
-from botfray_arena.accounts.notices import missed_start_subject, settle_invitations, settle_notices
 from botfray_arena.errors import NotAllowedError
+from botfray_arena.events.notices import missed_start_subject, settle_invitations, settle_notices
 from botfray_arena.leagues.audit import record
+from botfray_arena.leagues.contestants import enter_teams
 from botfray_arena.leagues.entrants import find_entrant, notify_owner, require_enough_entrants
 from botfray_arena.leagues.permissions import (
     lock_as_organiser,
@@ -49,6 +50,7 @@ def start_season(user: User, league: League, reason: str = "") -> None:
         advance_season(live)
         return
     require_room_for_league(league)
+    enter_teams(league, timezone.now())
     require_enough_entrants(league, [Entrant.Status.ENTERED])
     if league.config.schedule.at:
         plan_next_start(league, None)
@@ -83,6 +85,35 @@ def resume_league(user: User, league: League, reason: str = "") -> None:
         _matches(league).filter(is_paused=True).update(is_paused=False)
         wake_after_commit()
         record(league, user, "resume", "Resumed the league.", reason)
+
+
+def next_to_reveal(season: Season) -> tuple[int, int, bool] | None:
+    """Returns the stage and round that are revealed next, and whether they have been played."""
+    if not (season.is_live and season.config.reveal_rounds):
+        return None
+    secret = Tie.objects.filter(group__season=season, is_decided=False)
+    secret = secret.exclude(reveal=Tie.Reveal.REVEALED).order_by("group__stage", "round", "reveal")
+    first = secret.values_list("group__stage", "round", "reveal").first()
+    return (first[0], first[1], first[2] == Tie.Reveal.HELD) if first else None
+
+
+@transaction.atomic
+def reveal_round(user: User, league: League, reason: str = "") -> None:
+    """Shows everyone the results of the next round, whose winners then go on."""
+    lock_as_organiser(user, league)
+    season = league.live_season()
+    if season is None or (upcoming := next_to_reveal(season)) is None:
+        raise BotfrayError(f"{league} has no round that waits to be revealed.")
+    stage, number, is_played = upcoming
+    if not is_played:
+        raise BotfrayError(f"Round {number} is still being played.")
+    ties = Tie.objects.filter(group__season=season, group__stage=stage, round=number)
+    ties.update(reveal=Tie.Reveal.REVEALED)
+    if not season.config.stages[stage - 1].is_gauntlet:
+        Match.objects.filter(fixture__tie__in=ties).update(is_withheld=False)
+    which = f" of stage {stage}" if len(season.config.stages) > 1 else ""
+    record(league, user, "reveal", f"Revealed round {number}{which}.", reason)
+    advance_season(season)
 
 
 @transaction.atomic
@@ -173,6 +204,7 @@ LEAGUE_ACTIONS: dict[str, Callable[[User, League, str], None]] = {
     "start": start_season,
     "pause": pause_league,
     "resume": resume_league,
+    "reveal": reveal_round,
     "cancel-season": cancel_season,
     "cancel": cancel_league,
 }
@@ -182,7 +214,7 @@ def _remove(
     user: User, entrant: Entrant, status: Entrant.Status, season: Season | None
 ) -> Participant | None:
     """Takes the entrant out of the league, and out of this season if it plays there."""
-    participant = season.participants.filter(bot=entrant.bot).first() if season else None
+    participant = season.entrants().filter(bot=entrant.bot).first() if season else None
     # One that was disqualified from this season, and entered again for the next, stays so.
     if participant and participant.status == Participant.Status.DISQUALIFIED:
         participant = None

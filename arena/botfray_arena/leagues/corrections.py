@@ -59,7 +59,7 @@ def void_match(user: User, league: League, match_id: int, reason: str = "") -> C
     everyone = corrector.standings.participants
     absent = Series(corrector.standings, corrector.standings.table_of(tie), tie).absent
     gone = [everyone[e] for e in tie.entrants if e in absent and everyone[e].is_gone]
-    if tie.is_decided:
+    if tie.is_decided or tie.reveal == Tie.Reveal.HELD:
         why = " and ".join(f"{each.bot} is {each.status}" for each in gone)
         note = f"Match {match_id} is not played again: {why}, so the tie is forfeited."
     else:
@@ -166,12 +166,13 @@ class _Corrector:
                 # An entrant that has left is not made to play a rated tie a second time.
                 tie.committed = [each for each in tie.committed if each not in self.standings.gone]
             tie.scores, tie.ranks, tie.absent, tie.left = [], [], [], []
+            tie.reveal = "" if tie.reveal == Tie.Reveal.HELD else tie.reveal
             tie.save()
             series = Series(self.standings, table, tie)
             if series.is_under_way or series.wanted():
                 reopened += 1
             else:
-                series.decide()
+                series.conclude()
             if before.result and tie.plain().order != before.order:
                 keys = built_on(table.stage, table.group.field, table.ties, before)
                 self._undo(table.group.ties.filter(key__in=keys))

@@ -45,7 +45,7 @@ def create_demo_leagues() -> None:
 
 def _copy(house: User, name: str, original: str) -> str:
     """Makes a copy of a house bot, which stays off the ladder, and returns its full name."""
-    bot = Bot.objects.create(owner=house, name=name, game=_GAME, is_house=True)
+    bot = Bot.objects.create(owner=house.account, name=name, game=_GAME, is_house=True)
     version = Version.objects.create(
         bot=bot, number=1, runtime=Version.HOUSE_RUNTIME, entry_point=original
     )

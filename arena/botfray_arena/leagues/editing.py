@@ -6,21 +6,27 @@ nothing behind.
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from math import ceil
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 from pydantic import Field
 
 from botfray.documents import MAX_DOCUMENT_BYTES, validate
 from botfray.errors import BotfrayError, concerning
-from botfray.rules.game import Variant
+from botfray.rules.game import Variant, as_id
 from botfray.rules.setup import Pack
+from botfray_arena.accounts.teams import find_contest
+from botfray_arena.bots.versions import find_bot
 from botfray_arena.errors import NotAllowedError, StaleEditError
 from botfray_arena.formats.config import MOST_ENTRANTS, Format, LeagueConfig, Stage
+from botfray_arena.formats.gauntlet import USUAL_MATCHES
 from botfray_arena.formats.stages import most_season_matches
 from botfray_arena.leagues.audit import record
+from botfray_arena.leagues.contestants import enter_teams, expected_teams
 from botfray_arena.leagues.entrants import (
     add_and_order_entrants,
     require_eligible,
@@ -31,7 +37,8 @@ from botfray_arena.leagues.permissions import (
     lock_as_organiser,
     may_make_rated,
     most_entrants,
-    require_config_within_caps,
+    require_clock_within_caps,
+    require_gap_between_starts,
     require_matches_within_caps,
     require_memory_within_cap,
     require_organiser,
@@ -41,7 +48,7 @@ from botfray_arena.leagues.permissions import (
 from botfray_arena.leagues.play import advance_season
 from botfray_arena.leagues.scheduling import reschedule, upcoming_starts
 from botfray_arena.leagues.seasons import open_season
-from botfray_arena.models import DataPack, Entrant, League, User
+from botfray_arena.models import Account, Contest, DataPack, Entrant, League, User
 from botfray_arena.site_games import offered_game
 
 # The settings that bear on how many matches a season has, or on how long one takes.
@@ -55,6 +62,7 @@ _WORDS_OF_KEY = {
     "no_show_minutes": "no-show wait",
     "allow_remote": "remote bots",
     "promote": "number promoted",
+    "reveal_rounds": "revealing of rounds",
 }
 
 
@@ -64,6 +72,9 @@ class LeagueRequest(LeagueConfig):
     If it has a single stage, that stage's keys may stand at the top level.
     """
 
+    contest: str | None = Field(
+        None, max_length=100, description="The slug of its contest, which then sets the game."
+    )
     entrants: list[str] = Field([], max_length=MOST_ENTRANTS, description="owner/name")
     pack: str | None = Field(
         None,
@@ -79,6 +90,7 @@ class ParsedLeague:
     config: LeagueConfig
     entrants: list[str]
     pack: Pack | None
+    contest: Contest | None = None
 
 
 @dataclass(frozen=True)
@@ -161,18 +173,59 @@ def preview_league(user: User, values: Mapping[str, Any], league: League | None 
 
 
 def _parse_and_check(
-    user: User, values: Mapping[str, Any], present_pack: DataPack | None = None
+    user: User, values: Mapping[str, Any], league: League | None = None
 ) -> ParsedLeague:
     """Parses a request, and checks that the user may have those settings.
 
     Parsing a pack and working through a schedule are slow, so no transaction may be open.
     """
-    parsed = parse_league(values, present_pack)
+    if contest := _contest_for(user, values, league):
+        parsed = replace(parse_league(_in_contest(values, contest), contest.pack), contest=contest)
+    else:
+        parsed = parse_league(values, league.pack if league else None)
+        require_clock_within_caps(user, parsed.config)
     if parsed.config.rated and not may_make_rated(user):
         why = "Only staff can make a league rated, or change one that stays rated."
         raise NotAllowedError(why, key=("rated",))
-    require_config_within_caps(user, parsed.config)
+    require_gap_between_starts(user, parsed.config)
     return parsed
+
+
+def _contest_for(user: User, values: Mapping[str, Any], league: League | None) -> Contest | None:
+    """Returns the contest of a new or an edited league, if it has one and the user runs that."""
+    slug = values.get("contest")
+    with concerning("contest"):
+        named = find_contest(user, slug) if slug and isinstance(slug, str) else None
+    if league:
+        if named and named != league.contest:
+            raise BotfrayError("A league cannot move to another contest.", key=("contest",))
+        return league.contest
+    if named and not named.is_run_by(user):
+        raise NotAllowedError(f"Only an organiser of {named} can give it a league.")
+    return named
+
+
+def contest_rules(contest: Contest) -> dict[str, Any]:
+    """Returns the settings that a contest's leagues take from it."""
+    keys = ("game", "variant", "options", "clock", "memory_mb")
+    return {key: getattr(contest, key) for key in keys}
+
+
+def _in_contest(values: Mapping[str, Any], contest: Contest) -> dict[str, Any]:
+    """Returns a request with its contest's rules. One that asks for others is refused."""
+
+    def agrees(given: object, own: object) -> bool:
+        if isinstance(given, dict) and isinstance(own, dict):
+            return all(each is None or own.get(key) == each for key, each in given.items())
+        return not given or own == (as_id(given) if isinstance(given, str) else given)
+
+    fixed = contest_rules(contest) | {"entry": "invited", "allow_remote": False, "rated": False}
+    fixed |= dict.fromkeys(("pack", "max_entrants", "entrants_per_owner"))
+    for key, own in fixed.items():
+        if not agrees(values.get(key), own):
+            why = "A contest's league has the contest's game, rules and teams, so leave this out."
+            raise BotfrayError(f"League: {key}: {why}", key=(key,), reason=why)
+    return {**values, **fixed}
 
 
 @contextmanager
@@ -187,7 +240,7 @@ def _editing(
     while True:
         league.reload()
         basis = (league.rules, league.pack_id)
-        parsed = _parse_and_check(user, values(), league.pack)
+        parsed = _parse_and_check(user, values(), league)
         with transaction.atomic():
             lock_as_organiser(user, league)
             if (league.rules, league.pack_id) == basis:
@@ -221,7 +274,7 @@ def _edit(user: User, league: League, parsed: ParsedLeague, revision: str = "") 
 
 def _preview_and_undo(league: League, notes: list[str]) -> Preview:
     config = league.config
-    count = league.listed_entrants().count()
+    count = max(league.listed_entrants().count(), expected_teams(league))
     size = max(count, most_entrants(league)) if league.has_open_entry else count
     matches = most_season_matches(config.stages, size, config.divisions)
     preview = Preview(config, upcoming_starts(league), count, size, matches, notes)
@@ -230,7 +283,7 @@ def _preview_and_undo(league: League, notes: list[str]) -> Preview:
 
 
 def _create(user: User, parsed: ParsedLeague) -> League:
-    league = League.objects.create(organiser=user, rules={})
+    league = League.objects.create(organiser=user, contest=parsed.contest, rules={})
     record(league, user, "create", "Made the league.")
     _apply(user, league, parsed, None)
     if parsed.config.schedule.is_at_once:
@@ -241,8 +294,9 @@ def _create(user: User, parsed: ParsedLeague) -> League:
                 "Give the league a schedule, and the owner is invited.",
                 key=("entrants",),
             )
+        enter_teams(league, timezone.now())
         require_enough_entrants(league, [Entrant.Status.ENTERED])
-    elif parsed.config.entry == "invited" and parsed.entrants:
+    elif parsed.config.entry == "invited" and parsed.entrants and not parsed.contest:
         require_enough_entrants(league, list(Entrant.LISTED))
     return league
 
@@ -263,12 +317,15 @@ def _apply(
     if pack := parsed.pack:
         league.pack, _ = DataPack.objects.get_or_create(digest=pack.digest, json=pack.json)
     league.save()
-    if before is None or before.memory_mb != config.memory_mb:
+    # A contest's rules were checked against the caps when they were set.
+    has_own_rules = league.contest is None
+    if has_own_rules and (before is None or before.memory_mb != config.memory_mb):
         require_memory_within_cap(config)
     if is_resized:
         require_room_for_max_entrants(league)
-    if is_resized or league.pack_id != old_pack:
-        require_matches_within_caps(user, config, parsed.pack)
+    if has_own_rules and (is_resized or league.pack_id != old_pack):
+        sides = max(stage.sides for stage in config.stages)
+        require_matches_within_caps(user, config, parsed.pack, sides)
     with concerning("schedule"):
         notes = reschedule(user, league, before)
     if before and (before.variant, before.allow_remote) != (config.variant, config.allow_remote):
@@ -277,7 +334,27 @@ def _apply(
     with concerning("entrants"):
         notes += add_and_order_entrants(user, league, parsed.entrants)
         require_field_within_limits(league)
+    _require_usable_baselines(user, league, before)
     return notes
+
+
+def _require_usable_baselines(user: User, league: League, before: LeagueConfig | None) -> None:
+    """Refuses a new baseline that is neither the house's nor the organiser's, or cannot play."""
+    known = {name for stage in before.stages for name in stage.baselines} if before else set()
+    for number, stage in enumerate(league.config.stages):
+        with concerning("stages", number, "baselines"):
+            for name in (each for each in stage.baselines if each not in known):
+                bot = find_bot(name, league.game, league.contest_id)
+                is_own = bot.owner.kind == Account.Kind.ORGANISERS or (
+                    league.contest is None and bot.is_open_to(user)
+                )
+                if not (bot.is_house or is_own):
+                    raise NotAllowedError(
+                        f"A baseline is a house bot or the organiser's, and {bot} is neither."
+                    )
+                if league.listed_entrants().filter(bot=bot).exists():
+                    raise BotfrayError(f"{bot} cannot be both an entrant and a baseline.")
+                require_eligible(bot, league.config.model_copy(update={"allow_remote": False}))
 
 
 def _key_names(keys: list[str]) -> str:
@@ -303,7 +380,8 @@ def parse_league(values: Mapping[str, Any], present_pack: DataPack | None = None
         with concerning("stages", number):
             stages.append(_with_rotations(_fit_to_variant(stage, game.id, variant), variant))
     # A short table is played with fewer seats, where the variant allows that.
-    counts = [n for n in variant.side_counts if n <= max(stage.sides for stage in stages)]
+    most = max(min(variant.side_counts), *(stage.sides for stage in stages))
+    counts = [n for n in variant.side_counts if n <= most]
     options = variant.ladder_options | request.options
     for sides in counts:
         with concerning("options"):
@@ -316,7 +394,10 @@ def parse_league(values: Mapping[str, Any], present_pack: DataPack | None = None
                 "A rated league must use the ladder's own options and data pack.", key=("rated",)
             )
     resolved = {"game": game.id, "variant": variant.id, "options": setup.options, "stages": stages}
-    kept = request.model_dump(exclude={"entrants", "pack"})
+    kept = request.model_dump(exclude={"contest", "entrants", "pack"})
+    if request.schedule.deadline and request.entry_closes_minutes:
+        why = "A league that starts at the deadline closes its entry then, and no earlier."
+        raise BotfrayError(why, key=("entry_closes_minutes",))
     return ParsedLeague(LeagueConfig.model_validate(kept | resolved), request.entrants, pack)
 
 
@@ -337,6 +418,8 @@ def _fit_to_variant(stage: Stage, game: str, variant: Variant) -> Stage:
     """Checks that the variant has the sides that a stage needs, and fills in a heat's size."""
     counts = variant.side_counts
     has = f"The variant {game}:{variant.id} has {' or '.join(map(str, sorted(counts)))} sides"
+    if stage.is_gauntlet:
+        return stage
     if stage.format != Format.HEATS:
         if 2 not in counts:
             raise BotfrayError(
@@ -354,6 +437,10 @@ def _fit_to_variant(stage: Stage, game: str, variant: Variant) -> Stage:
 
 def _with_rotations(stage: Stage, variant: Variant) -> Stage:
     """Writes out the default lengths of a tie, unless they vary with the size of its table."""
+    if stage.is_gauntlet:
+        sides = min(variant.side_counts)
+        best_of = stage.best_of or sides * ceil(USUAL_MATCHES / sides)
+        return stage.model_copy(update={"best_of": best_of})
     if any(sides < stage.sides for sides in variant.side_counts):
         return stage
     best_of, extra = stage.series_length(stage.sides), stage.extra_length(stage.sides)

@@ -8,38 +8,26 @@ from django.db.models import Max
 from django.utils import timezone
 
 from botfray.errors import BotfrayError
-from botfray_arena.accounts.notices import entrant_subject, post_notice, settle_notices
+from botfray_arena.accounts.teams import members_by_account
+from botfray_arena.bots.versions import find_bot
 from botfray_arena.errors import NotAllowedError
+from botfray_arena.events.notices import entrant_subject, settle_notices
+from botfray_arena.events.outbox import publish
 from botfray_arena.formats.config import LeagueConfig
 from botfray_arena.formats.divisions import fewest_entrants
 from botfray_arena.leagues.audit import record
+from botfray_arena.leagues.contestants import expected_teams
 from botfray_arena.leagues.permissions import (
     require_field_within_caps,
     require_may_enter,
     require_not_cancelled,
 )
 from botfray_arena.leagues.seasons import admit_late, choose_version
-from botfray_arena.models import Bot, Entrant, League, Participant, Season, User
-
-
-def find_bot(name: str, game: str) -> Bot:
-    """Returns the bot of this game that is named "owner/name", or raises an error that says why."""
-    owner, _, bot_name = name.strip().partition("/")
-    if "@" in bot_name:
-        raise BotfrayError(f"Leave the version off {name!r}. Versions freeze when entry closes.")
-    found = []
-    if name.strip().isprintable():
-        named = Bot.objects.filter(owner__username__iexact=owner[:200], name=bot_name.lower())
-        found = list(named.select_related("owner"))
-    if not found:
-        raise BotfrayError(f"There is no bot {name[:100]!r}. Name one as owner/name.")
-    bot = next((bot for bot in found if bot.game == game), found[0])
-    _require_game(bot, game)
-    return bot
+from botfray_arena.models import Bot, Entrant, Event, League, Participant, Season, User
 
 
 def find_entrant(league: League, name: str) -> Entrant:
-    bot = find_bot(name, league.game)
+    bot = find_bot(name, league.game, league.contest_id)
     entrant = league.entrants.filter(bot=bot).first()
     if entrant is None:
         raise BotfrayError(f"{bot} is not in {league}.")
@@ -52,11 +40,16 @@ def notify_owner(user: User, entrant: Entrant, what: str) -> None:
     `what` is a phrase such as "was withdrawn from". An owner who did it needs no notice.
     """
     bot, league = entrant.bot, entrant.league
-    if user == bot.owner or bot.is_house:
+    if user.pk == bot.owner.user_id or bot.is_house:
         settle_notices(entrant_subject(entrant))
     else:
         text = f"{bot} {what} the league {league}."
-        post_notice(bot.owner, entrant_subject(entrant), text, league.get_absolute_url())
+        _tell_owner(entrant, text)
+
+
+def _tell_owner(entrant: Entrant, text: str) -> None:
+    link, subject = entrant.league.get_absolute_url(), entrant_subject(entrant)
+    publish(Event.Kind.INVITATION, text, link, to=entrant.bot.owner, subject=subject)
 
 
 @transaction.atomic
@@ -67,7 +60,7 @@ def enter_bot(user: User, league: League, name: str) -> Entrant:
     """
     league.lock()
     require_not_cancelled(league)
-    entrant = add_entrant(user, league, find_bot(name, league.game))
+    entrant = add_entrant(user, league, find_bot(name, league.game, league.contest_id))
     require_field_within_limits(league)
     return entrant
 
@@ -102,8 +95,7 @@ def add_entrant(user: User, league: League, bot: Bot) -> Entrant:
             admit_late(season, entrant)
     else:
         record(league, user, "invite", f"Invited {bot}{late}.")
-        text = f"{user} invites {bot} to the league {league}."
-        post_notice(bot.owner, entrant_subject(entrant), text, league.get_absolute_url())
+        _tell_owner(entrant, f"{user} invites {bot} to the league {league}.")
     return entrant
 
 
@@ -168,7 +160,7 @@ def add_and_order_entrants(user: User, league: League, names: Sequence[str]) -> 
 
     It returns notes on those who cannot play yet.
     """
-    bots = [find_bot(name, league.game) for name in names]
+    bots = [find_bot(name, league.game, league.contest_id) for name in names]
     for bot, times in Counter(bots).items():
         if times > 1:
             raise BotfrayError(f"{bot} is listed twice.")
@@ -192,7 +184,6 @@ def add_and_order_entrants(user: User, league: League, names: Sequence[str]) -> 
 
 def require_eligible(bot: Bot, config: LeagueConfig) -> None:
     """Refuses a bot that has no version which could play under these settings."""
-    _require_game(bot, config.game)
     choice = choose_version(bot, config, timezone.now())
     if choice.version is not None:
         return
@@ -210,11 +201,19 @@ def require_field_within_limits(league: League) -> None:
     Invited bots are counted, so accepting an invitation never fails for lack of room.
     """
     listed = league.listed_entrants()
-    require_field_within_caps(league, listed.count())
-    most = league.config.entrants_per_owner
-    owners = listed.filter(bot__is_house=False).values_list("bot__owner__username", flat=True)
-    for owner, count in Counter(owners).items():
-        if most and count > most:
+    require_field_within_caps(league, max(listed.count(), expected_teams(league)))
+    if not (most := league.config.entrants_per_owner):
+        return
+    owners = Counter(
+        listed.filter(bot__is_house=False).values_list("bot__owner", "bot__owner__name")
+    )
+    members = members_by_account(account for account, _ in owners)
+    for account, owner in owners:
+        # Accounts that share a member count as one.
+        count = sum(
+            n for (a, _), n in owners.items() if a == account or members[a] & members[account]
+        )
+        if count > most:
             raise NotAllowedError(
                 f"{league} takes at most {most} from each owner, and {owner} would have {count}."
             )
@@ -227,8 +226,3 @@ def require_enough_entrants(league: League, statuses: list[Entrant.Status]) -> N
     if (count := league.entrants.filter(status__in=statuses).count()) < needed:
         why = f"Too few entrants: {league} needs at least {needed}, and has {count}."
         raise BotfrayError(why, key=("entrants",))
-
-
-def _require_game(bot: Bot, game: str) -> None:
-    if bot.game != game:
-        raise BotfrayError(f"{bot} plays {bot.game}, not {game}.")

@@ -18,7 +18,7 @@ from botfray.errors import BotfrayError
 from botfray.referee.clock import longest_match
 from botfray.rules.setup import Pack
 from botfray_arena.errors import NotAllowedError, QuotaError
-from botfray_arena.formats.config import MOST_ENTRANTS, LeagueConfig
+from botfray_arena.formats.config import MOST_ENTRANTS, LeagueConfig, MatchRules
 from botfray_arena.formats.stages import most_season_matches
 from botfray_arena.models import Bot, Entrant, League, Season, User
 
@@ -51,7 +51,12 @@ def lock_as_organiser(user: User, league: League) -> None:
 def require_organiser(user: User, league: League) -> None:
     """Refuses anyone but the league's organiser and staff."""
     if not league.is_run_by(user):
-        raise NotAllowedError(f"Only its organiser, {league.organiser}, can do that in {league}.")
+        who = (
+            f"an organiser of {league.contest}"
+            if league.contest
+            else f"its organiser, {league.organiser},"
+        )
+        raise NotAllowedError(f"Only {who} can do that in {league}.")
 
 
 def require_not_cancelled(league: League) -> None:
@@ -64,9 +69,11 @@ def require_may_enter(user: User, league: League, bot: Bot, status: str | None) 
 
     `status` is the bot's present status in the league, if it has one.
     """
+    if league.contest and not bot.is_house:
+        raise BotfrayError(f"{league} enters each team's chosen bot by itself.")
     if league.is_run_by(user):
         return
-    if bot.owner_id != user.pk:
+    if not bot.owner.has_member(user):
         raise NotAllowedError(f"{bot} is not your bot.")
     if status == Entrant.Status.DISQUALIFIED:
         raise NotAllowedError(f"{bot} was disqualified. Only the organiser can let it back.")
@@ -74,8 +81,8 @@ def require_may_enter(user: User, league: League, bot: Bot, status: str | None) 
         raise NotAllowedError(f"{league} is by invitation. Ask {league.organiser} for one.")
 
 
-def require_config_within_caps(user: User, config: LeagueConfig) -> None:
-    """Refuses a clock that is too long, or a schedule whose starts are too close together."""
+def require_clock_within_caps(user: User, config: MatchRules, of: str = "league") -> None:
+    """Refuses a clock that is too long."""
     if user.is_staff:
         return
     for name, seconds, most in (
@@ -84,8 +91,14 @@ def require_config_within_caps(user: User, config: LeagueConfig) -> None:
     ):
         if seconds is not None and seconds > most:
             raise NotAllowedError(
-                f"This site limits a league's {name} to {most:g} s.", key=("clock", name)
+                f"This site limits a {of}'s {name} to {most:g} s.", key=("clock", name)
             )
+
+
+def require_gap_between_starts(user: User, config: LeagueConfig) -> None:
+    """Refuses a schedule whose starts are too close together."""
+    if user.is_staff:
+        return
     starts = config.schedule.starts(timezone.now(), _STARTS_CHECKED)
     gap = settings.BOTFRAY_LEAGUE_GAP_MINUTES
     if any((later - start).total_seconds() < 60 * gap for start, later in pairwise(starts)):
@@ -95,7 +108,7 @@ def require_config_within_caps(user: User, config: LeagueConfig) -> None:
         )
 
 
-def require_memory_within_cap(config: LeagueConfig) -> None:
+def require_memory_within_cap(config: MatchRules, of: str = "league") -> None:
     """Refuses a memory limit above the operator's cap.
 
     This binds staff too, since a worker that runs out of memory loses other people's matches.
@@ -103,16 +116,19 @@ def require_memory_within_cap(config: LeagueConfig) -> None:
     most = settings.BOTFRAY_LEAGUE_MEMORY_MB
     if config.memory_mb is not None and config.memory_mb > most:
         raise NotAllowedError(
-            f"This site limits a league's memory to {most:,} MB for each bot.", key=("memory_mb",)
+            f"This site limits a {of}'s memory to {most:,} MB for each bot.", key=("memory_mb",)
         )
 
 
-def require_matches_within_caps(user: User, config: LeagueConfig, pack: Pack | None) -> None:
+def require_matches_within_caps(
+    user: User, config: MatchRules, pack: Pack | None, sides: int
+) -> None:
     """Refuses settings under which one match could hold a worker's slot for too long."""
     if user.is_staff:
         return
     game, most = games.get(config.game), settings.BOTFRAY_LEAGUE_MATCH_MINUTES
-    variant, sides = game.variant(config.variant), max(stage.sides for stage in config.stages)
+    variant = game.variant(config.variant)
+    sides = max(min(variant.side_counts), sides)
     setup = game.setup(
         variant.id, seats=variant.seats_for(sides), options=config.options, pack=pack
     )
@@ -139,7 +155,7 @@ def require_room_for_league(league: League) -> None:
 def most_entrants(league: League) -> int:
     """Returns the largest field that `require_field_within_caps` accepts."""
     sizes = range(1, _entrant_limit(league) + 1)
-    return bisect_left(sizes, True, key=lambda size: bool(_why_too_many(league, size)))
+    return bisect_left(sizes, True, key=lambda size: bool(why_too_many(league, size)))
 
 
 def require_room_for_max_entrants(league: League) -> None:
@@ -148,14 +164,14 @@ def require_room_for_max_entrants(league: League) -> None:
     Otherwise a later entrant would be turned away from a league that seemed to have room.
     """
     wanted = league.config.max_entrants
-    if wanted and (why := _why_too_many(league, wanted)):
+    if wanted and (why := why_too_many(league, wanted)):
         fitting = f"At most {most_entrants(league)} would fit."
         raise NotAllowedError(f"{why} {fitting}", key=("max_entrants",))
 
 
 def require_field_within_caps(league: League, entrants: int) -> None:
     """Refuses a number of entrants that is too many, or that would play too many matches."""
-    if why := _why_too_many(league, entrants):
+    if why := why_too_many(league, entrants):
         raise NotAllowedError(why)
 
 
@@ -171,16 +187,19 @@ def _entrant_limit(league: League) -> int:
     return min(most, league.config.max_entrants or most)
 
 
-def _why_too_many(league: League, entrants: int) -> str:
+def why_too_many(league: League, entrants: int) -> str:
     """Returns why the league cannot have this many entrants, or "" if it can."""
-    if entrants > (most := _entrant_limit(league)):
+    contest = league.contest
+    # A contest's own cap on members bounds its leagues' fields.
+    if not contest and entrants > (most := _entrant_limit(league)):
         return f"{league} has room for {most} entrants, not {entrants}."
     if league.organiser.is_staff:
         return ""
+    cap = settings.BOTFRAY_CONTEST_MATCHES if contest else settings.BOTFRAY_LEAGUE_MATCHES
     matches = most_season_matches(league.config.stages, entrants, league.config.divisions)
-    if matches > settings.BOTFRAY_LEAGUE_MATCHES:
+    if matches > cap:
         return (
             f"With {entrants} entrants a season could take {matches:,} matches, and this site's "
-            f"limit is {settings.BOTFRAY_LEAGUE_MATCHES:,}."
+            f"limit is {cap:,}."
         )
     return ""

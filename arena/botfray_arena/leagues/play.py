@@ -3,10 +3,12 @@
 Each step is worked out afresh from the database, so it is safe to repeat.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from itertools import count, islice
+from itertools import combinations, count, islice
+from statistics import fmean
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -16,6 +18,7 @@ from botfray import games
 from botfray.results import share_of_points
 from botfray.rules.chance import derive_seed, fresh_seed
 from botfray.rules.game import RANDOM_BOT
+from botfray_arena.accounts.teams import members_by_account
 from botfray_arena.bots.availability import is_online, last_seen, reachable_since
 from botfray_arena.bots.house import house_version
 from botfray_arena.errors import logging_failure
@@ -28,6 +31,7 @@ from botfray_arena.formats.ties import (
     went_by_seed,
 )
 from botfray_arena.ladders.epochs import current_ladder
+from botfray_arena.leagues.announcing import announce_rounds
 from botfray_arena.leagues.seasons import (
     awaits_workers,
     draw_season,
@@ -94,7 +98,8 @@ def _idle_ties(season: Season) -> set[int]:
     """Returns the ids of those of the first TIES_AT_ONCE due ties that wait for no match."""
     pending = [Match.Status.QUEUED, Match.Status.RUNNING, Match.Status.FAILED]
     is_busy = Exists(Match.objects.filter(fixture__tie=OuterRef("pk"), status__in=pending))
-    due = _open_ties(season).filter(due_at__lte=timezone.now()).order_by("round", "pk")
+    due = _open_ties(season).filter(due_at__lte=timezone.now()).exclude(reveal=Tie.Reveal.HELD)
+    due = due.order_by("round", "pk")
     first = due.annotate(is_busy=is_busy).values_list("pk", "is_busy")[:TIES_AT_ONCE]
     return {tie for tie, busy in first if not busy}
 
@@ -110,15 +115,17 @@ def _step(standings: Standings) -> bool:
         for tie in table.stored:
             if tie.pk in idle:
                 Series(standings, table, tie).play(max(share, _LEAST_MATCHES_A_TIE))
-                moved |= tie.is_decided
+                moved |= tie.is_decided or tie.reveal == Tie.Reveal.HELD
     if standings.season.league.is_paused:
         # A bracket's next pairings follow from its results, so a pause cannot hold them back.
         brackets = [table for table in standings.groups if table.stage.format in BRACKETS]
         return sum(_add_due_ties(standings, table) for table in brackets) > 0 or moved
     for division in standings.divisions:
         moved |= _extend(standings, division)
-    if not moved and not _open_ties(standings.season).exists():
-        finish_season(standings)
+    if not moved:
+        announce_rounds(standings.season)
+        if not _open_ties(standings.season).exists():
+            finish_season(standings)
     return moved
 
 
@@ -153,12 +160,19 @@ def _add_due_ties(standings: Standings, table: GroupTable) -> int:
             entrants=list(tie.entrants),
             through=tie.through,
             committed=committed_entrants(standings, tie.entrants, available),
-            seed=str(fresh_seed()),
+            seed=str(_seed_of(standings.season, table, tie.round)),
             due_at=group.started_at + (tie.round - 1) * pace,
         )
         for tie in due
     )
     return len(made)
+
+
+def _seed_of(season: Season, table: GroupTable, number: int) -> int:
+    """Returns the seed of a new tie in this round. A gauntlet gives every entrant the same."""
+    if table.stage.is_gauntlet:
+        return derive_seed(int(season.seed), f"stage {table.group.stage} baseline {number}")
+    return fresh_seed()
 
 
 class Series:
@@ -196,9 +210,21 @@ class Series:
         if wanted := self.wanted():
             self._queue(min(wanted, most))
         else:
-            self.decide()
+            self.conclude()
 
-    def decide(self) -> None:
+    def conclude(self) -> None:
+        """Decides a tie that needs no more matches, or holds it until its round is revealed."""
+        if self._played and self._is_unrevealed:
+            self.tie.reveal = Tie.Reveal.HELD
+            self.tie.save()
+        else:
+            self._decide()
+
+    @property
+    def _is_unrevealed(self) -> bool:
+        return self.standings.season.config.reveal_rounds and self.tie.reveal != Tie.Reveal.REVEALED
+
+    def _decide(self) -> None:
         """Stores the tie's result, and how it came about."""
         tie, stage, played = self.tie, self.table.stage, self._played
         gone = self.standings.gone
@@ -260,8 +286,13 @@ class Series:
     def _queue(self, matches: int) -> None:
         tie, season = self.tie, self.standings.season
         seated = {each: version for each, version in self._versions().items() if version}
+        is_gauntlet = self.table.stage.is_gauntlet
+        # One entrant's replay holds the seed of everyone else's match.
+        is_withheld = self._is_unrevealed or (is_gauntlet and season.withholds_seeds)
+        # The baseline takes every other side, at a table that needs more than two.
+        spare = tie.entrants[-1] if is_gauntlet else None
         for number in islice((n for n in count() if n not in self._taken), matches):
-            if _queue_fixture(season, tie, number, seated).ladder:
+            if _queue_fixture(season, tie, number, seated, spare, is_withheld).ladder:
                 self._commit(seated.keys() - tie.committed)
         tie.waiting_since = None
         tie.save()
@@ -303,14 +334,16 @@ def committed_entrants(
 def match_points(fixture: Fixture) -> dict[int, float]:
     """Returns each entrant's points from one match, ignoring any bot in a spare seat.
 
-    If every entrant forfeited, nobody scores.
+    If every entrant forfeited, nobody scores. A baseline on several sides gets their mean.
     """
     sides = zip(fixture.seating, fixture.match.sides, strict=True)
-    seats = {entrant: seat for entrant, seat in sides if entrant is not None}
-    if all(seat.fault for seat in seats.values()):
-        return dict.fromkeys(seats, 0.0)
-    ranks = [seat.rank or 0 for seat in seats.values()]
-    return {each: share_of_points(ranks, range(len(ranks)), n) for n, each in enumerate(seats)}
+    seats = [(entrant, seat) for entrant, seat in sides if entrant is not None]
+    if all(seat.fault for _, seat in seats):
+        return {entrant: 0.0 for entrant, _ in seats}
+    ranks, shares = [seat.rank or 0 for _, seat in seats], defaultdict(list)
+    for side, (entrant, _) in enumerate(seats):
+        shares[entrant].append(share_of_points(ranks, range(len(ranks)), side))
+    return {entrant: fmean(each) for entrant, each in shares.items()}
 
 
 def stop_matches_of(participant: Participant) -> None:
@@ -329,12 +362,22 @@ def stop_matches_of(participant: Participant) -> None:
     cancel_matches(Match.objects.filter(pk__in=theirs))
 
 
-def _queue_fixture(season: Season, tie: Tie, number: int, seated: Mapping[int, Version]) -> Match:
-    """Queues match `number` of a tie, with the seats rotated and any spare seat filled."""
+def _queue_fixture(
+    season: Season,
+    tie: Tie,
+    number: int,
+    seated: Mapping[int, Version],
+    spare: int | None,
+    is_withheld: bool,
+) -> Match:
+    """Queues match `number` of a tie, with the seats rotated.
+
+    Any spare seat goes to the participant `spare`, or else to the random house bot.
+    """
     config = season.config
     variant = games.get(config.game).variant(config.variant)
     size = min(sides for sides in variant.side_counts if sides >= len(seated))
-    table: list[int | None] = [*seated, *[None] * (size - len(seated))]
+    table: list[int | None] = [*seated, *[spare] * (size - len(seated))]
     seating = rotated(table, number)
     sides = [
         house_version(config.game, RANDOM_BOT.name) if each is None else seated[each]
@@ -352,6 +395,8 @@ def _queue_fixture(season: Season, tie: Tie, number: int, seated: Mapping[int, V
         season.pack,
         current_ladder(config.game, config.variant) if _is_rated(config, sides) else None,
         season.league.organiser,
+        season.league.contest,
+        is_withheld,
     )
     match = queue_match(spec, sides, seed, is_paused=season.league.is_paused)
     Fixture.objects.create(match=match, season=season, tie=tie, number=number, seating=seating)
@@ -364,6 +409,9 @@ def _is_rated(config: LeagueConfig, sides: Sequence[Version]) -> bool:
         return False
     variant = games.get(config.game).variant(config.variant)
     holders = {version if version.bot.is_house else version.bot.owner_id for version in sides}
-    return len(holders) == len(sides) and not (
-        variant.teams and any(version.is_remote for version in sides)
+    members = members_by_account(version.bot.entrant_id for version in sides).values()
+    return (
+        len(holders) == len(sides)
+        and not any(one & other for one, other in combinations(members, 2))
+        and not (variant.teams and any(version.is_remote for version in sides))
     )

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from icalendar import Calendar, Event, Timezone, TimezoneStandard
 
@@ -39,7 +39,9 @@ def season_archive(league: League) -> QuerySet[Season]:
 def faulty_seats(season: Season) -> QuerySet[Seat]:
     """Returns the seats that were forfeited by a crash, a timeout or another fault in a season."""
     seats = Seat.objects.filter(match__fixture__season=season, match__is_void=False)
-    return seats.exclude(fault="").order_by("match", "number")
+    # A fault in a round that is not yet revealed would give its result away.
+    shown = Q(match__is_withheld=False) | Q(match__fixture__tie__is_decided=True)
+    return seats.filter(shown).exclude(fault="").order_by("match", "number")
 
 
 def faults_by_bot(season: Season) -> list[tuple[Bot, list[tuple[str, int]]]]:
@@ -105,7 +107,7 @@ def _result_rows(season: Season) -> Iterator[dict[str, Any]]:
     bots = {entrant: each.bot for entrant, each in standings.participants.items()}
     for table in standings.groups:
         for stored, tie in zip(table.stored, table.ties, strict=True):
-            for entrant in tie.order:
+            for entrant in (each for each in tie.order if each not in table.group.baselines):
                 yield {
                     "division": table.group.division,
                     "stage": table.group.stage,

@@ -1,7 +1,8 @@
 """Plans when a league's seasons start, opens each as its entry closes, and follows edits."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -85,6 +86,12 @@ def reschedule(user: User, league: League, before: LeagueConfig | None) -> list[
                 f"Season {season.number} has begun, so its date cannot be moved. Pause the league "
                 "to hold it up, or set a date for another season once this one is over."
             )
+    if schedule.deadline:
+        if (start := start_at_deadline(league)) is None:
+            raise BotfrayError("Only a league of a contest that has a deadline can start at it.")
+        require_room_for_league(league)
+        plan_next_start(league, start)
+        return notes
     # A start whose entry has closed is a season already.
     taken = [season.starts_at] if season else []
     start = schedule.next_start(max([timezone.now() + config.entry_lead, *taken]))
@@ -95,6 +102,17 @@ def reschedule(user: User, league: League, before: LeagueConfig | None) -> list[
         raise BotfrayError(f"The schedule has no start {which} still to come.")
     plan_next_start(league, start)
     return notes
+
+
+def start_at_deadline(league: League) -> datetime | None:
+    """Returns the start of a league that begins at its contest's deadline, if there is one.
+
+    It leaves the site a moment to finish checking the uploads that arrived in time.
+    """
+    if league.contest is None or league.contest.closes_at is None:
+        return None
+    grace = timedelta(seconds=settings.BOTFRAY_DEADLINE_GRACE_SECONDS)
+    return max(league.contest.closes_at + grace, timezone.now())
 
 
 def _move(user: User, season: Season, config: LeagueConfig) -> str:

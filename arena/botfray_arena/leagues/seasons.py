@@ -6,15 +6,18 @@ disqualification changes those afterwards.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from botfray_arena.accounts.notices import (
+from botfray.errors import BotfrayError
+from botfray.rules.chance import fresh_seed
+from botfray_arena.bots.versions import find_bot
+from botfray_arena.events.notices import (
     missed_start_subject,
-    post_notice,
     settle_invitations,
     settle_notices,
 )
@@ -22,9 +25,13 @@ from botfray_arena.formats import divisions
 from botfray_arena.formats.config import LeagueConfig
 from botfray_arena.formats.divisions import fewest_entrants
 from botfray_arena.formats.stages import draw_groups
+from botfray_arena.leagues.announcing import announce_champion, announce_missed_start
 from botfray_arena.leagues.audit import record
+from botfray_arena.leagues.contestants import enter_teams, team_choices
+from botfray_arena.leagues.permissions import why_too_many
 from botfray_arena.leagues.standings import Standings
 from botfray_arena.models import (
+    Account,
     Bot,
     Entrant,
     Entry,
@@ -77,7 +84,8 @@ def awaits_workers(season: Season) -> bool:
     """Returns whether an upload that met the deadline needs only a worker to finish its trial."""
     waiting = season.participants.filter(awaits_trial=True, status=Participant.Status.PLAYING)
     trials = Entry.objects.filter(
-        bot__in=waiting.values("bot"),
+        Q(bot__in=waiting.values("bot"))
+        | Q(bot__owner__in=waiting.values("bot__owner"), bot__owner__contest__isnull=False),
         variant=season.config.variant,
         version__created_at__lte=season.closed_at,
         trial__status__in=[Match.Status.QUEUED, Match.Status.RUNNING],
@@ -95,20 +103,31 @@ def open_season(
     """
     now = timezone.now()
     closing = start - league.config.entry_lead if start else now
+    if start and league.config.schedule.deadline and league.contest:
+        closing = league.contest.closes_at or closing
     season = league.seasons.create(
         number=(league.seasons.aggregate(last=Max("number"))["last"] or 0) + 1,
         rules=league.rules,
         pack=league.pack,
         closed_at=closing,
         starts_at=start or now,
+        seed=str(fresh_seed()),
     )
-    in_time = Q(entered_at__lte=closing) | Q(is_late=True)
-    entered = league.entrants.filter(in_time, status=Entrant.Status.ENTERED)
-    for seed, entrant in enumerate(entered.select_related("bot"), 1):
+    enter_teams(league, closing)
+    entered = league.entrants.filter(status=Entrant.Status.ENTERED)
+    if league.contest is None:
+        entered = entered.filter(Q(entered_at__lte=closing) | Q(is_late=True))
+    elif season.is_grading:
+        # A team with an extension is graded alone, when that ends.
+        entered = entered.exclude(bot__owner__extension_until__gt=closing)
+    baselines = _add_baselines(season)
+    for seed, entrant in enumerate(
+        entered.exclude(bot__in=baselines).select_related("bot__owner"), 1
+    ):
         _freeze_version(
             Participant(season=season, bot=entrant.bot, seed=seed), season, entrant.is_late
         )
-    count = season.participants.count()
+    count = season.entrants().count()
     record(
         league,
         user,
@@ -116,6 +135,42 @@ def open_season(
         f"Closed entry to season {season.number}, with {count} entered.",
         reason,
     )
+    return season
+
+
+def _add_baselines(season: Season) -> list[Bot]:
+    """Freezes the versions of the gauntlets' baselines, and returns the bots that were found."""
+    config, found = season.config, []
+    for name in dict.fromkeys(name for stage in config.stages for name in stage.baselines):
+        with suppress(BotfrayError):  # The draw reports one that is missing.
+            bot = find_bot(name, config.game, season.league.contest_id)
+            if version := choose_version(bot, config, timezone.now()).version:
+                season.participants.create(bot=bot, version=version, seed=0, is_baseline=True)
+                found.append(bot)
+    return found
+
+
+def open_season_alone(model: Season, team: Account, deadline: datetime) -> Season:
+    """Opens a season that grades one team under the rules, and against the baselines, of `model`.
+
+    It has the same seeds too, unless those have been shown since.
+    """
+    league = model.league
+    season = league.seasons.create(
+        number=(league.seasons.aggregate(last=Max("number"))["last"] or 0) + 1,
+        rules=model.rules,
+        pack=model.pack,
+        closed_at=deadline,
+        starts_at=timezone.now(),
+        seed=model.seed if model.withholds_seeds else str(fresh_seed()),
+        team=team,
+    )
+    for each in model.participants.filter(is_baseline=True):
+        season.participants.create(bot=each.bot, version=each.version, seed=0, is_baseline=True)
+    enter_teams(league, deadline)
+    for entrant in league.entrants.filter(bot__owner=team, status=Entrant.Status.ENTERED):
+        _freeze_version(Participant(season=season, bot=entrant.bot, seed=1), season)
+    record(league, None, "start", f"Opened season {season.number}, to grade {team} alone.")
     return season
 
 
@@ -131,6 +186,8 @@ def admit_late(season: Season, entrant: Entrant) -> None:
 
 def _freeze_version(participant: Participant, season: Season, is_late: bool = False) -> None:
     """Stores the version that the participant had at the season's deadline."""
+    if participant.bot.owner.is_contestant:
+        return _freeze_team(participant, season)
     choice = choose_version(participant.bot, season.config, season.closed_at)
     if is_late and choice.version is None:
         # It had no version at the deadline, so it plays with the one that it has now.
@@ -138,6 +195,18 @@ def _freeze_version(participant: Participant, season: Season, is_late: bool = Fa
             choose_version(participant.bot, season.config, timezone.now()).version, False
         )
     participant.version, participant.awaits_trial = choice.version, choice.awaits_trial
+    return participant.save()
+
+
+def _freeze_team(participant: Participant, season: Season) -> None:
+    """Stores a team's chosen version, which may turn out to be of another of its bots."""
+    team = participant.bot.owner_id
+    choice = team_choices(Account.objects.filter(pk=team), season.closed_at).get(team)
+    if choice and choice.bot != participant.bot:
+        season.league.entrants.filter(bot=participant.bot).update(bot=choice.bot)
+        participant.bot = choice.bot
+    participant.version = choice.version if choice else None
+    participant.awaits_trial = choice is not None and choice.awaits_trial
     participant.save()
 
 
@@ -149,7 +218,7 @@ def follow_trials(season: Season) -> bool:
     waiting = season.participants.filter(awaits_trial=True, status=Participant.Status.PLAYING)
     if season.status == Season.Status.RUNNING:
         waiting = waiting.filter(version=None)
-    for participant in waiting.select_related("bot"):
+    for participant in waiting.select_related("bot__owner"):
         _freeze_version(participant, season)
     return waiting.exists()
 
@@ -163,13 +232,16 @@ def draw_season(season: Season) -> None:
     league.entrants.filter(is_late=True).update(is_late=False)
     if league.next_start is None:
         settle_invitations(league)
-    playing = list(season.participants.filter(status=Participant.Status.PLAYING))
-    if len(playing) < (needed := fewest_entrants(config.stages)):
-        why = f"It needs at least {needed} entrants, and had {len(playing)}."
+    if league.contest_id:
+        # A team whose only upload failed its trial has nothing to play with.
+        season.entrants().filter(version=None, awaits_trial=False).delete()
+    playing = list(
+        season.entrants().filter(status=Participant.Status.PLAYING).select_related("bot__owner")
+    )
+    if why := _why_not_drawn(season, len(playing)):
         end_season(season, Season.Status.CANCELLED, why)
         record(league, None, "cancel", f"Cancelled season {season.number}.", why)
-        text = f"Season {season.number} of {league} did not start. {why}"
-        post_notice(league.organiser, missed_start_subject(league), text, league.get_absolute_url())
+        announce_missed_start(season, why)
         return
     settle_notices(missed_start_subject(league))
     season.participants.exclude(status=Participant.Status.PLAYING).delete()
@@ -179,16 +251,39 @@ def draw_season(season: Season) -> None:
             by_id[participant].division, by_id[participant].seed = division, seed
         draw_stage(season, division, 1, field)
     Participant.objects.bulk_update(playing, ["division", "seed"])
-    season.status = Season.Status.RUNNING
-    season.save(update_fields=["status"])
+    season.status, season.withholds_seeds = Season.Status.RUNNING, config.has_gauntlet
+    season.save(update_fields=["status", "withholds_seeds"])
+
+
+def _why_not_drawn(season: Season, entrants: int) -> str:
+    config = season.config
+    if season.team and not entrants:
+        return f"{season.team} has no version to grade."
+    if entrants < (needed := fewest_entrants(config.stages)):
+        return f"It needs at least {needed} entrant{'s' * (needed > 1)}, and had {entrants}."
+    found = _baselines_by_name(season)
+    if missing := [
+        name for stage in config.stages for name in stage.baselines if name not in found
+    ]:
+        return f"The baseline {missing[0]} has no accepted version."
+    # Teams may have joined a contest since its league was checked against the caps.
+    return why_too_many(season.league, entrants) if season.league.contest_id else ""
+
+
+def _baselines_by_name(season: Season) -> dict[str, int]:
+    baselines = season.participants.filter(is_baseline=True).select_related("bot__owner")
+    return {str(each.bot).lower(): each.pk for each in baselines}
 
 
 def draw_stage(season: Season, division: int, stage: int, field: Sequence[int]) -> None:
     """Stores the groups of one stage of a division. Stages are numbered from 1."""
-    now = timezone.now()
+    settings = season.config.stages[stage - 1]
+    found = _baselines_by_name(season) if settings.baselines else {}
+    shared = {"season": season, "division": division, "stage": stage, "started_at": timezone.now()}
+    baselines = [found[name] for name in settings.baselines]
     Group.objects.bulk_create(
-        Group(season=season, division=division, stage=stage, number=n, field=part, started_at=now)
-        for n, part in enumerate(draw_groups(season.config.stages[stage - 1], field), 1)
+        Group(number=number, field=part, baselines=baselines, **shared)
+        for number, part in enumerate(draw_groups(settings, field), 1)
     )
 
 
@@ -198,6 +293,7 @@ def _seeded(season: Season, field: list[Participant]) -> list[Participant]:
     if config.seeding == "ladder":
         ratings = Rating.objects.filter(
             ladder__is_current=True,
+            ladder__contest=season.league.contest_id,
             ladder__variant=config.variant,
             version__bot__in=[each.bot_id for each in field],
         ).order_by("pk")
@@ -213,14 +309,16 @@ def _seeded(season: Season, field: list[Participant]) -> list[Participant]:
 def draw_divisions(season: Season, field: list[Participant]) -> list[list[int]]:
     """Splits a seeded field by what the last season decided, with newcomers at the bottom."""
     config = season.config
-    finished = season.league.seasons.filter(status=Season.Status.FINISHED).order_by("number")
+    finished = season.league.seasons.filter(status=Season.Status.FINISHED, team=None).order_by(
+        "number"
+    )
     previous = finished.last()
     placings = Standings(previous).all_placings() if previous else []
-    before = {each.participant.bot_id: each.participant for each in placings}
+    before = {each.participant.holder: each.participant for each in placings}
     if config.divisions > 1:
         order = {bot: place for place, bot in enumerate(before)}
-        field = sorted(field, key=lambda each: order.get(each.bot_id, len(order)))
-    was = {each.pk: before[each.bot_id] for each in field if each.bot_id in before}
+        field = sorted(field, key=lambda each: order.get(each.holder, len(order)))
+    was = {each.pk: before[each.holder] for each in field if each.holder in before}
     # Leaving a season and coming back must be no way around relegation.
     last = {
         entrant: (each.division, divisions.DOWN if each.is_gone else _STEPS.get(each.move, 0))
@@ -254,6 +352,8 @@ def end_season(season: Season, status: Season.Status, note: str = "") -> None:
     """Marks a season as finished or cancelled."""
     season.status, season.note, season.finished_at = status, note, timezone.now()
     season.save()
+    if season.config.reveal_rounds and not season.withholds_seeds:
+        Match.objects.filter(fixture__season=season).update(is_withheld=False)
 
 
 def finish_season(standings: Standings) -> None:
@@ -262,7 +362,9 @@ def finish_season(standings: Standings) -> None:
     season.champion = _champion(standings)
     end_season(season, Season.Status.FINISHED)
     verdict = f"{season.champion} won" if season.champion else "Nobody was left to win"
+    verdict = f"{season.team} was graded in" if season.team else verdict
     record(season.league, None, "finish", f"{verdict} season {season.number}.")
+    announce_champion(season)
     _decide_moves(standings)
 
 
@@ -277,6 +379,7 @@ def revise_outcome(season: Season, note: str = "") -> None:
         season.save(update_fields=["champion", "note"])
         verdict = f"{champion} now holds" if champion else "Nobody is left to hold"
         record(season.league, None, "title", f"{verdict} the title of season {season.number}.")
+        announce_champion(season)
     # Once a later season has been drawn from them, the moves can no longer change.
     if not season.league.seasons.filter(number__gt=season.number, groups__isnull=False).exists():
         _decide_moves(standings)
@@ -307,7 +410,7 @@ def record_missing_moves() -> None:
 
 def _champion(standings: Standings) -> Version | None:
     first = standings.placings(1)[0].participant
-    return None if first.is_gone else first.version
+    return None if first.is_gone or standings.season.team_id else first.version
 
 
 def _division_steps(standings: Standings) -> dict[int, int]:

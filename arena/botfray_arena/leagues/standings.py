@@ -38,7 +38,7 @@ class GroupTable:
 
     @property
     def due_ties(self) -> list[PlainTie]:
-        return due_ties(self.stage, self.group.field, self.ties, self.gone)
+        return due_ties(self.stage, self.group.field, self.ties, self.gone, self.group.baselines)
 
     @property
     def is_played_out(self) -> bool:

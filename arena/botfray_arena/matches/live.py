@@ -24,7 +24,7 @@ def publish_chunk(match: Match, chunk: replay_pb2.ReplayChunk) -> None:
 
 def read_broadcast(match_id: int, after: int) -> Broadcast:
     """Returns the chunks of the match's running attempt whose ids are greater than `after`."""
-    running = Match.objects.listed().filter(pk=match_id, status=Match.Status.RUNNING)
+    running = Match.objects.filter(pk=match_id, status=Match.Status.RUNNING)
     attempt = running.values_list("attempt", flat=True).first()
     if attempt is None:
         return Broadcast(None, [])

@@ -11,7 +11,7 @@ from botfray_arena.models import Match, User
 def journals_for(user: User | AnonymousUser, match: Match) -> dict[int, Journal]:
     """Returns, by seat, the logs and notes of the user's own bots.
 
-    Staff get those of every seat.
+    Staff get those of every seat, and a contest's organisers those of its teams.
     """
     own = [seat.number for seat in match.seats.all() if seat.version.bot.is_open_to(user)]
     if not (own and match.has_logs):

@@ -1,7 +1,7 @@
 """Puts matches in the queue, takes them out again, and describes the queue."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
@@ -14,7 +14,8 @@ from botfray.referee.limits import Limits
 from botfray.rules.chance import fresh_seed
 from botfray_arena.accounts.staff import require_staff
 from botfray_arena.matches.waking import wake_after_commit
-from botfray_arena.models import DataPack, Ladder, Match, Seat, User, Version
+from botfray_arena.models import Account, Contest, DataPack, Ladder, Match, Seat, User, Version
+from botfray_arena.models.visibility import organised_contests
 from botfray_arena.workers import OnlineWorker, online_workers
 
 # How many of the running matches, and of the waiting ones, `queue_status` lists.
@@ -36,6 +37,32 @@ class MatchSpec:
     pack: DataPack | None = None
     ladder: Ladder | None = None
     requester: User | None = None
+    contest: Contest | None = None
+    is_withheld: bool = False
+
+
+def ladder_spec(
+    kind: Match.Kind,
+    game: str,
+    variant: str,
+    contest: Contest | None,
+    *,
+    requester: User | None = None,
+    ladder: Ladder | None = None,
+) -> MatchSpec:
+    """Returns the spec of a match under the rules of a ladder: a contest's, or the open site's."""
+    options = games.get(game).variant(variant).ladder_options
+    spec = MatchSpec(kind, game, variant, options, ladder=ladder, requester=requester)
+    if contest is None:
+        return spec
+    spec = replace(spec, options=contest.options, limits=contest.limits, pack=contest.pack)
+    if kind == Match.Kind.PRACTICE:
+        return spec  # It is its owner's alone, so the contest's organisers do not see it.
+    # What organisers try out would give their baselines away.
+    is_withheld = (
+        contest.pk in organised_contests(requester) if requester else contest.is_ladder_hidden
+    )
+    return replace(spec, contest=contest, is_withheld=is_withheld)
 
 
 @transaction.atomic
@@ -58,6 +85,8 @@ def queue_match(
         seed=str(fresh_seed() if seed is None else seed),
         ladder=spec.ladder,
         requester=spec.requester,
+        contest=spec.contest,
+        is_withheld=spec.is_withheld,
         priority=Match.Kind.values.index(spec.kind),
         place=_fair_place(spec),
         has_uploads=any(version.is_upload for version in sides),
@@ -112,8 +141,12 @@ def cancel_ladder_matches(user: User, matches: QuerySet[Match]) -> int:
 
 
 def retry_matches(user: User, matches: QuerySet[Match]) -> int:
-    """Queues the failed ones among these matches again, for staff, and returns how many."""
-    require_staff(user, "retry a failed match")
+    """Queues the failed ones among these matches again, and returns how many.
+
+    Staff may retry any, and a contest's organisers those of their contest.
+    """
+    if not matches.exists() or matches.exclude(contest__in=organised_contests(user)).exists():
+        require_staff(user, "retry a failed match")
     retried = (
         _rows(matches)
         .filter(status=Match.Status.FAILED)
@@ -145,22 +178,22 @@ def queue_status(user: User | AnonymousUser) -> QueueStatus:
     """Returns the state of the queue, with the place of the user's first waiting match.
 
     Places follow priority. They are close but not exact, since each kind of match keeps a share of
-    the workers.
+    the workers, and only the matches that the user may see are counted.
     """
-    queued = Match.objects.waiting()
+    queued = Match.objects.visible_to(user).waiting()
     counts = dict(queued.values_list("kind").annotate(Count("pk")))
     waiting = {kind.value: counts.get(kind, 0) for kind in Match.Kind}
-    own_seats = Seat.objects.filter(match=OuterRef("pk"), owner=user.pk or 0)
+    own_seats = Seat.objects.filter(match=OuterRef("pk"), owner__in=Account.objects.of(user))
     first_ids: list[int] = []
     ahead, own_place, own_match = 0, None, None
     for kind, count in waiting.items():
         queue = queued.filter(kind=kind).order_by("place", "id")
-        first_ids += queue.listed().values_list("pk", flat=True)[:MATCHES_LISTED]
+        first_ids += queue.listed_for(user).values_list("pk", flat=True)[:MATCHES_LISTED]
         if own_match is None and user.pk and (own := queue.filter(Exists(own_seats)).first()):
             level = queue.filter(place=own.place, pk__lte=own.pk).count()
             own_place, own_match = ahead + queue.filter(place__lt=own.place).count() + level, own.pk
         ahead += count
-    matches = Match.objects.listed().with_players()
+    matches = Match.objects.listed_for(user).with_players()
     first = matches.in_bulk(first_ids[:MATCHES_LISTED])
     return QueueStatus(
         workers=online_workers(user),

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time
 from typing import Any
 
+from django.contrib.auth.models import AnonymousUser
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from botfray.errors import UsageError, unknown
 from botfray.referee.faults import FaultKind
-from botfray_arena.models import Bot, Ladder, Match, Seat, User, Version
+from botfray_arena.models import Account, Bot, Contest, Ladder, Match, Seat, User, Version
+from botfray_arena.models.matches import is_visible_match
 from botfray_arena.paging import PAGE_SIZE, Page, cursor_position
 from botfray_arena.site_games import game_name
 
@@ -23,7 +25,7 @@ def filter_choices() -> dict[str, dict[str, str]]:
         return {value: value.replace("_", " ") for value in values}
 
     # The ladders also know the games that are no longer offered.
-    ladders = list(Ladder.objects.order_by("pk").values_list("game", "variant"))
+    ladders = list(Ladder.objects.of_open_site().order_by("pk").values_list("game", "variant"))
     return {
         "game": {game: game_name(game) for game, _ in ladders},
         "variant": labelled(sorted({variant for _, variant in ladders})),
@@ -46,7 +48,7 @@ class MatchFilters(BaseModel):
         title="Bot",
         description="owner/name, owner/name@number, or a bot's id.",
         examples=["owner/name"],
-        max_length=100,
+        max_length=150,
     )
     version: int | None = Field(
         default=None,
@@ -58,9 +60,10 @@ class MatchFilters(BaseModel):
     result: str = Field(
         default="", title="Its result", description="That bot's: win, draw or loss."
     )
-    opponent: str = Field(default="", title="Opponent", examples=["owner/name"], max_length=100)
+    opponent: str = Field(default="", title="Opponent", examples=["owner/name"], max_length=150)
     owner: str = Field(default="", title="Owner", max_length=100)
     league: int | None = Field(default=None, title="League id", gt=-(10**18), lt=10**18)
+    contest: str = Field(default="", title="Contest", description="Its slug.", max_length=100)
     fault: str = Field(default="", title="Fault", description="A kind of fault, or `any`.")
     kind: str = Field(default="", title="Kind")
     status: str = Field(default="", title="Status")
@@ -79,11 +82,15 @@ def read_filters(parameters: Mapping[str, str]) -> MatchFilters:
 
 
 def find_matches(
-    filters: MatchFilters, cursor: str | None = None, size: int = PAGE_SIZE
+    user: User | AnonymousUser,
+    filters: MatchFilters,
+    cursor: str | None = None,
+    size: int = PAGE_SIZE,
 ) -> Page[Match]:
-    """Returns a page of matches, newest first, or raises UsageError for a value that is no choice.
+    """Returns a page of the matches that the user may see, newest first.
 
-    The query walks one index backwards, and stops as soon as the page is full.
+    The query walks one index backwards, and stops as soon as the page is full. A value that is none
+    of a filter's choices raises UsageError.
     """
     wanted = {name: value for name, value in filters if value not in (None, "")}
     for name, choices in filter_choices().items():
@@ -95,12 +102,12 @@ def find_matches(
     seats = _seats(wanted, conditions)
     ids: QuerySet[Any, int]
     if seats is None:
-        listed = Match.objects.listed().filter(**conditions)
+        listed = Match.objects.listed_for(user).filter(**conditions)
         ids = listed.order_by("-id").values_list("id", flat=True)
     else:
         on_match = {f"match__{name}": value for name, value in conditions.items()}
         ids = (
-            seats.filter(**on_match)
+            seats.filter(is_visible_match(user, "match__"), **on_match)
             .exclude(match__kind=Match.Kind.PRACTICE)
             .order_by("-match_id")
             .values_list("match", flat=True)
@@ -117,6 +124,9 @@ def _match_conditions(wanted: Mapping[str, Any]) -> dict[str, Any]:
     }
     if "league" in wanted:
         conditions["fixture__season__league"] = wanted["league"]
+    if "contest" in wanted:
+        named = Contest.objects.filter(slug=wanted["contest"].lower())
+        conditions["contest"] = named.values_list("pk", flat=True).first() or 0
     # Ids grow with time, so a date becomes a bound on the id, which every index ends with.
     by_date = Match.objects.order_by("created_at").values_list("pk", flat=True)
     if "since" in wanted:
@@ -144,7 +154,7 @@ def _seats(wanted: Mapping[str, Any], conditions: Mapping[str, Any]) -> QuerySet
     elif "version" in wanted:
         seat = Q(version__number=wanted["version"])
     if "owner" in wanted:
-        seat &= Q(owner__in=list(User.objects.filter(username__iexact=wanted["owner"])))
+        seat &= Q(owner__in=list(Account.objects.filter(name__iexact=wanted["owner"])))
     if "result" in wanted:
         seat &= _RESULTS[wanted["result"]]
     if "fault" in wanted:
@@ -167,7 +177,7 @@ def _held_by(name: str, game: str | None, version: int | None = None) -> Q:
     owner, _, bot_name = path.rpartition("/")
     named = Q(name=bot_name.lower())
     if owner:
-        named &= Q(owner__username__iexact=owner)
+        named &= Q(owner__name__iexact=owner)
     elif path.isdecimal() and len(path) < 19:
         named |= Q(pk=int(path))
     bots = list(Bot.objects.filter(named, Q(game=game) if game else Q()))

@@ -4,27 +4,36 @@ from django.urls import reverse
 
 from botfray.bundles.manifest import MAX_NAME_LENGTH
 from botfray.bundles.runtimes import HOUSE, REMOTE
-from botfray_arena.models.accounts import User
+from botfray_arena.models.accounts import Account, User
+from botfray_arena.models.visibility import in_visible_contest
 
 # No upload can have this name, since it has brackets.
 _DRAFT = "(draft)"
 
 
+class BotQuerySet(models.QuerySet["Bot"]):
+    def visible_to(self, user: User | AnonymousUser) -> "BotQuerySet":
+        return self.filter(in_visible_contest(user, "owner__contest"))
+
+
 class SubmittedBots(models.Manager["Bot"]):
-    def get_queryset(self) -> models.QuerySet["Bot"]:
-        return super().get_queryset().exclude(name=_DRAFT)
+    def get_queryset(self) -> BotQuerySet:
+        return BotQuerySet(self.model).exclude(name=_DRAFT)
+
+    def visible_to(self, user: User | AnonymousUser) -> BotQuerySet:
+        return self.get_queryset().visible_to(user)
 
 
 class Bot(models.Model):
-    """A user's bot, written `owner/name`. Only the house uses one name in several games.
+    """An account's bot, written `owner/name`. Only the house uses one name in several games.
 
     The versions that play practice matches belong to a bot named `DRAFT`, which `objects` and
-    `user.bots` leave out.
+    `account.bots` leave out.
     """
 
     DRAFT = _DRAFT
 
-    owner = models.ForeignKey(User, models.PROTECT, related_name="bots")
+    owner = models.ForeignKey(Account, models.PROTECT, related_name="bots")
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     game = models.CharField(max_length=40)
     is_house = models.BooleanField(default=False)
@@ -44,10 +53,10 @@ class Bot(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.owner.username}/{self.name}"
+        return f"{self.owner.name}/{self.name}"
 
     def get_absolute_url(self) -> str:
-        parts = [self.owner.username, self.name]
+        parts = [self.owner.name, self.name]
         return reverse("bot", args=[*parts, self.game] if self.is_house else parts)
 
     @property
@@ -56,8 +65,8 @@ class Bot(models.Model):
         return None if self.is_house else self.owner_id
 
     def is_open_to(self, user: User | AnonymousUser) -> bool:
-        """Returns whether the user may read its source, logs and notes: its owner and staff may."""
-        return user.is_staff or user.pk == self.owner_id
+        """Returns whether the user may read its source, logs and notes."""
+        return self.owner.is_open_to(user)
 
     def may_be_changed_by(self, user: User | AnonymousUser) -> bool:
         """Returns whether the user may retire or activate its versions. House bots are fixed."""
@@ -68,6 +77,9 @@ class VersionQuerySet(models.QuerySet["Version"]):
     def submitted(self) -> "VersionQuerySet":
         """Leaves out the versions that were made for practice matches."""
         return self.exclude(bot__name=_DRAFT)
+
+    def visible_to(self, user: User | AnonymousUser) -> "VersionQuerySet":
+        return self.submitted().filter(in_visible_contest(user, "bot__owner__contest"))
 
 
 class Version(models.Model):
@@ -91,6 +103,7 @@ class Version(models.Model):
     is_erased = models.BooleanField(
         default=False, db_default=False, help_text="Its owner has gone, so it never plays again."
     )
+    uploader = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = VersionQuerySet.as_manager()
@@ -115,6 +128,11 @@ class Version(models.Model):
     def is_remote(self) -> bool:
         """Returns whether it runs on its owner's machine, and plays through the gateway."""
         return self.runtime == REMOTE
+
+
+class EntryQuerySet(models.QuerySet["Entry"]):
+    def visible_to(self, user: User | AnonymousUser) -> "EntryQuerySet":
+        return self.filter(in_visible_contest(user, "bot__owner__contest"))
 
 
 class Entry(models.Model):
@@ -152,6 +170,8 @@ class Entry(models.Model):
         db_default=False,
         help_text="During its trial, its owner retired the bot or chose another version.",
     )
+
+    objects = EntryQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "entries"

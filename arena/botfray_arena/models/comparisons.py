@@ -7,11 +7,18 @@ from botfray.comparison.elo import Estimate, estimate
 from botfray.comparison.sprt import OUTCOMES, Sprt, Verdict
 from botfray_arena.models.accounts import User
 from botfray_arena.models.bots import Version
-from botfray_arena.models.matches import Match, MatchQuerySet
+from botfray_arena.models.matches import Match, MatchQuerySet, is_visible_match
 
 
 def no_pairs() -> list[int]:
     return [0] * OUTCOMES
+
+
+class ComparisonQuerySet(models.QuerySet["Comparison"]):
+    def visible_to(self, user: User | AnonymousUser) -> "ComparisonQuerySet":
+        """Keeps the comparisons whose matches the user may see."""
+        pairs = ComparisonPair.objects.filter(comparison=models.OuterRef("pk"), number=0)
+        return self.filter(models.Exists(pairs.filter(is_visible_match(user, "first__"))))
 
 
 class Comparison(models.Model):
@@ -37,6 +44,8 @@ class Comparison(models.Model):
     counts = models.JSONField(default=no_pairs, help_text="Pairs worth 0, 0.5, 1, 1.5 and 2.")
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True, blank=True)
+
+    objects = ComparisonQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"{self.new} against {self.old}"
@@ -69,7 +78,7 @@ class Comparison(models.Model):
         return "It is too early to say." if self.is_running else "It was stopped with no verdict."
 
     def may_be_stopped_by(self, user: User | AnonymousUser) -> bool:
-        return user.is_staff or user.pk == self.requester_id
+        return user.pk == self.requester_id or self.new.bot.is_open_to(user)
 
     def matches(self) -> MatchQuerySet:
         pairs = self.pairs.values_list("first", "second")

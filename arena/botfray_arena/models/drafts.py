@@ -2,7 +2,7 @@ from django.db import models
 from django.urls import reverse
 
 from botfray.bundles.manifest import MAX_NAME_LENGTH
-from botfray_arena.models.accounts import User
+from botfray_arena.models.accounts import Account, User
 from botfray_arena.models.bots import Version
 from botfray_arena.models.matches import Match
 
@@ -11,6 +11,9 @@ class Draft(models.Model):
     """A bot's files in the site's editor. Only its owner ever sees them."""
 
     owner = models.ForeignKey(User, models.CASCADE, related_name="drafts")
+    team = models.ForeignKey(
+        Account, models.SET_NULL, null=True, related_name="+", help_text="Whom it is submitted for."
+    )
     name = models.CharField(max_length=MAX_NAME_LENGTH, help_text="Unless bot.toml has one.")
     game = models.CharField(max_length=40)
     files = models.JSONField(help_text="The text of each, by its path.")
@@ -34,3 +37,8 @@ class Draft(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("draft", args=[self.pk])
+
+    @property
+    def account(self) -> Account:
+        """The account whose bot it becomes."""
+        return self.team or self.owner.account

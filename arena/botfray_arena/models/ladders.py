@@ -1,14 +1,34 @@
+from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 
+from botfray_arena.models.accounts import User
 from botfray_arena.models.bots import Version
+from botfray_arena.models.contests import Contest
+from botfray_arena.models.visibility import in_visible_contest, organised_contests
 from botfray_arena.ratings.confidence import is_provisional
 from botfray_arena.ratings.estimates import Estimate
 from botfray_arena.ratings.live import START_ELO
 
 
+class LadderQuerySet(models.QuerySet["Ladder"]):
+    def of_open_site(self) -> "LadderQuerySet":
+        return self.filter(contest=None)
+
+    def visible_to(self, user: User | AnonymousUser) -> "LadderQuerySet":
+        """Leaves out those of contests that the user cannot see, and those that are hidden."""
+        if user.is_staff:
+            return self
+        hiding = Contest.objects.hiding_their_ladders().exclude(pk__in=organised_contests(user))
+        return self.filter(in_visible_contest(user)).exclude(contest__in=hiding)
+
+
 class Ladder(models.Model):
-    """One epoch of one variant's ladder. New rules or a new data pack start the next epoch."""
+    """One epoch of a variant's or a contest's ladder. New rules start the next epoch."""
+
+    contest = models.ForeignKey(
+        Contest, models.CASCADE, null=True, blank=True, related_name="ladders"
+    )
 
     game = models.CharField(max_length=40)
     variant = models.CharField(max_length=40)
@@ -24,15 +44,22 @@ class Ladder(models.Model):
     fed_at = models.DateTimeField(null=True, blank=True)  # when matchmaking last queued a pairing
     created_at = models.DateTimeField(auto_now_add=True)
 
+    objects = LadderQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["game", "variant", "epoch"], name="one_ladder_an_epoch"
+                fields=["game", "variant", "epoch"],
+                condition=models.Q(contest=None),
+                name="one_ladder_an_epoch",
             ),
             models.UniqueConstraint(
                 fields=["game", "variant"],
-                condition=models.Q(is_current=True),
+                condition=models.Q(is_current=True, contest=None),
                 name="one_current_epoch",
+            ),
+            models.UniqueConstraint(
+                fields=["contest", "epoch"], name="one_contest_ladder_an_epoch"
             ),
         ]
 
@@ -40,7 +67,10 @@ class Ladder(models.Model):
         return f"{self.game}:{self.variant}"
 
     def get_absolute_url(self) -> str:
-        address = reverse("ladder", args=[self.game, self.variant])
+        if self.contest:
+            address = reverse("contest-ladder", args=[self.contest.slug])
+        else:
+            address = reverse("ladder", args=[self.game, self.variant])
         return address if self.is_current else f"{address}?epoch={self.epoch}"
 
 

@@ -12,7 +12,9 @@ from django.utils import timezone
 from botfray_arena.formats.config import LeagueConfig
 from botfray_arena.models.accounts import User
 from botfray_arena.models.bots import Bot
+from botfray_arena.models.contests import Contest
 from botfray_arena.models.matches import DataPack
+from botfray_arena.models.visibility import in_visible_contest
 
 if TYPE_CHECKING:
     from botfray_arena.models.seasons import Season
@@ -34,23 +36,26 @@ class Configured(models.Model):
 
 
 class LeagueQuerySet(models.QuerySet["League"]):
+    def visible_to(self, user: User | AnonymousUser) -> Self:
+        return self.filter(in_visible_contest(user))
+
     def with_latest_season(self) -> Self:
         """Fetches each league's latest season with it, so that a list takes two queries in all."""
         seasons = apps.get_model("arena", "Season").objects
         newest = seasons.filter(league=models.OuterRef("league")).order_by("-number")
         latest = seasons.filter(pk=models.Subquery(newest.values("pk")[:1]))
-        return self.select_related("organiser").prefetch_related(
+        return self.select_related("organiser", "contest").prefetch_related(
             models.Prefetch("seasons", latest.select_related("champion__bot__owner"), "_latest")
         )
 
-    def matching(self, *, game: str = "", organiser: str = "") -> Self:
-        """Filters by game and by organiser's name. An empty value matches every league."""
-        wanted = {"game": game, "organiser__username__iexact": organiser}
+    def matching(self, *, game: str = "", organiser: str = "", contest: str = "") -> Self:
+        """Filters by game, organiser's name and contest's slug. An empty value matches all."""
+        wanted = {"game": game, "organiser__username__iexact": organiser, "contest__slug": contest}
         return self.filter(**{key: value for key, value in wanted.items() if value})
 
     def involving(self, user: User) -> Self:
         """Keeps the leagues that the user organises, or in which they have ever had a bot."""
-        entered = Entrant.objects.filter(bot__owner=user).values("league")
+        entered = Entrant.objects.filter(bot__owner__members=user).values("league")
         return self.filter(models.Q(organiser=user) | models.Q(pk__in=entered))
 
 
@@ -61,6 +66,9 @@ class League(Configured):
     SCHEDULED, PAUSED, CANCELLED = "scheduled", "paused", "cancelled"
 
     organiser = models.ForeignKey(User, models.PROTECT, related_name="leagues")
+    contest = models.ForeignKey(
+        Contest, models.PROTECT, null=True, blank=True, related_name="leagues"
+    )
     # Copied from the configuration, so that queries can filter by them.
     name = models.CharField(max_length=80)
     game = models.CharField(max_length=40)
@@ -82,7 +90,9 @@ class League(Configured):
         return reverse("league", args=[self.pk])
 
     def is_run_by(self, user: User | AnonymousUser) -> bool:
-        """Returns whether the user is the league's organiser, or staff."""
+        """Returns whether the user is its organiser, or one of its contest's, or staff."""
+        if self.contest:
+            return self.contest.is_run_by(user)
         return user.is_staff or user.pk == self.organiser_id
 
     @property

@@ -11,9 +11,11 @@ from botfray.referee.faults import FaultKind
 from botfray.referee.limits import Limits
 from botfray.results import headline
 from botfray.rules.setup import Setup
-from botfray_arena.models.accounts import User
+from botfray_arena.models.accounts import Account, User
 from botfray_arena.models.bots import Bot, Version
+from botfray_arena.models.contests import Contest
 from botfray_arena.models.ladders import Ladder
+from botfray_arena.models.visibility import in_visible_contest, organised_contests
 
 
 class DataPack(models.Model):
@@ -26,6 +28,33 @@ class DataPack(models.Model):
         return self.digest[:12]
 
 
+def is_visible_match(user: User | AnonymousUser, path: str = "") -> models.Q:
+    """Returns the condition that the user may see a match. `path` leads to it, as "match__" does.
+
+    A practice match, or one that is withheld, is seen only by the organisers of its contest. On the
+    open site it is seen by whoever asked for it.
+    """
+
+    def has(**values: object) -> models.Q:
+        return models.Q(**{path + name: value for name, value in values.items()})
+
+    if user.is_staff:
+        return models.Q()
+    shown = has(is_withheld=False) & ~has(kind=Match.Kind.PRACTICE)
+    visible = shown & in_visible_contest(user, f"{path}contest")
+    if user.pk:
+        visible |= has(contest__isnull=True, requester=user.pk)
+        visible |= has(contest__in=organised_contests(user))
+    return visible
+
+
+class ChallengeQuerySet(models.QuerySet["Challenge"]):
+    def visible_to(self, user: User | AnonymousUser) -> "ChallengeQuerySet":
+        """Keeps the challenges whose matches the user may see."""
+        matches = Match.objects.visible_to(user).filter(challenge=models.OuterRef("pk"))
+        return self.filter(models.Exists(matches))
+
+
 class Challenge(models.Model):
     """Unrated matches that an owner asked for between two versions, one from each seat."""
 
@@ -34,6 +63,8 @@ class Challenge(models.Model):
     opponent = models.ForeignKey(Version, models.PROTECT, related_name="+")
     variant = models.CharField(max_length=40)
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = ChallengeQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"{self.challenger} against {self.opponent}"
@@ -58,14 +89,12 @@ class MatchQuerySet(models.QuerySet["Match"]):
         """Returns the matches that a worker may claim now."""
         return self.waiting().filter(not_before__lte=timezone.now())
 
-    def listed(self) -> "MatchQuerySet":
-        """Returns the matches that anybody may see."""
-        return self.exclude(kind=Match.Kind.PRACTICE)
+    def listed_for(self, user: User | AnonymousUser) -> "MatchQuerySet":
+        """Returns the matches that lists show to the user. Practice is in no list."""
+        return self.visible_to(user).exclude(kind=Match.Kind.PRACTICE)
 
     def visible_to(self, user: User | AnonymousUser) -> "MatchQuerySet":
-        if user.is_staff:
-            return self
-        return self.filter(~models.Q(kind=Match.Kind.PRACTICE) | models.Q(requester=user.pk or 0))
+        return self.filter(is_visible_match(user))
 
     def with_players(self) -> "MatchQuerySet":
         return self.prefetch_related(players_prefetch())
@@ -102,6 +131,14 @@ class Match(models.Model):
     )
     challenge = models.ForeignKey(
         Challenge, models.PROTECT, null=True, blank=True, related_name="matches"
+    )
+
+    # Who sees it.
+    contest = models.ForeignKey(
+        Contest, models.PROTECT, null=True, blank=True, related_name="matches", db_index=False
+    )
+    is_withheld = models.BooleanField(
+        default=False, db_default=False, help_text="Its result or its seed is still secret."
     )
 
     # Its place in the queue.
@@ -148,6 +185,17 @@ class Match(models.Model):
             models.Index(fields=["kind", "id"], name="matches_by_kind"),
             models.Index(fields=["ladder", "status", "id"], name="matches_by_ladder"),
             models.Index(fields=["created_at"], name="matches_by_date"),
+            # These two are partial, so that no query for the open site is planned through them.
+            models.Index(
+                fields=["contest", "id"],
+                condition=models.Q(contest__isnull=False),
+                name="matches_by_contest",
+            ),
+            models.Index(
+                fields=["kind", "contest"],
+                condition=models.Q(is_withheld=True),
+                name="withheld_matches",
+            ),
             models.Index(
                 fields=["finished_at"], condition=models.Q(has_logs=True), name="kept_logs"
             ),
@@ -201,7 +249,7 @@ class Seat(models.Model):
     version = models.ForeignKey(Version, models.PROTECT, related_name="seats", db_index=False)
     # Copies of what the version says, so that one index finds a bot's or an owner's matches.
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="seats", db_index=False)
-    owner = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    owner = models.ForeignKey(Account, models.PROTECT, related_name="+", db_index=False)
 
     rank = models.PositiveSmallIntegerField(null=True, blank=True)
     score = models.IntegerField(null=True, blank=True)

@@ -1,12 +1,20 @@
 """A season, and what it is made of: participants, groups, ties and fixtures."""
 
+from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 
 from botfray_arena.formats import ties
+from botfray_arena.models.accounts import Account, User
 from botfray_arena.models.bots import Bot, Version
 from botfray_arena.models.leagues import Configured, League
 from botfray_arena.models.matches import Match
+from botfray_arena.models.visibility import in_visible_contest
+
+
+class SeasonQuerySet(models.QuerySet["Season"]):
+    def visible_to(self, user: User | AnonymousUser) -> "SeasonQuerySet":
+        return self.filter(in_visible_contest(user, "league__contest"))
 
 
 class Season(Configured):
@@ -28,6 +36,28 @@ class Season(Configured):
     finished_at = models.DateTimeField(null=True, blank=True)
     champion = models.ForeignKey(Version, models.PROTECT, null=True, blank=True, related_name="+")
     note = models.TextField(blank=True, help_text="Why it was cancelled, or its title passed on.")
+    seed = models.CharField(
+        max_length=40, blank=True, db_default="", help_text="Secret. A gauntlet's come from it."
+    )
+    withholds_seeds = models.BooleanField(
+        default=False,
+        db_default=False,
+        db_index=True,
+        help_text="Its gauntlet's matches are still withheld.",
+    )
+    team = models.ForeignKey(
+        Account,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="seasons_alone",
+        help_text="The team that it grades alone, after an extension.",
+    )
+    announced = models.JSONField(
+        default=list, blank=True, help_text="The stage and round of the last results sent out."
+    )
+
+    objects = SeasonQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -49,6 +79,16 @@ class Season(Configured):
     def is_live(self) -> bool:
         return self.status in Season.LIVE
 
+    @property
+    def is_grading(self) -> bool:
+        """Whether it is a gauntlet that plays the versions which froze at a contest's deadline."""
+        closes_at = self.league.contest.closes_at if self.league.contest else None
+        return closes_at is not None and closes_at <= self.closed_at and self.config.can_grade
+
+    def entrants(self) -> "models.QuerySet[Participant]":
+        """Returns its participants, without the baselines of a gauntlet."""
+        return self.participants.filter(is_baseline=False)
+
 
 class Participant(models.Model):
     """An entrant in one season, with its frozen version. `formats` identifies it by its id."""
@@ -67,6 +107,9 @@ class Participant(models.Model):
     season = models.ForeignKey(Season, models.CASCADE, related_name="participants")
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="+")
     version = models.ForeignKey(Version, models.PROTECT, null=True, blank=True, related_name="+")
+    is_baseline = models.BooleanField(
+        default=False, db_default=False, help_text="Entrants play it in a gauntlet. It has no rank."
+    )
     awaits_trial = models.BooleanField(default=False, help_text="Its version may yet change.")
     status = models.CharField(max_length=12, choices=Status, default=Status.PLAYING)
     division = models.PositiveSmallIntegerField(default=1)
@@ -86,6 +129,11 @@ class Participant(models.Model):
         return str(self.version or self.bot)
 
     @property
+    def holder(self) -> Account | Bot:
+        """Who keeps a division from season to season: its bot, or in a contest its team."""
+        return self.bot.owner if self.bot.owner.is_contestant else self.bot
+
+    @property
     def is_gone(self) -> bool:
         """Whether it has been withdrawn or disqualified."""
         return self.status != Participant.Status.PLAYING
@@ -99,6 +147,7 @@ class Group(models.Model):
     stage = models.PositiveSmallIntegerField(help_text="From 1.")
     number = models.PositiveSmallIntegerField()
     field = models.JSONField(help_text="Participants' ids, from the first seed.")
+    baselines = models.JSONField(default=list, blank=True, help_text="Participants' ids.")
     started_at = models.DateTimeField()
     # The participants who had left when the next stage was drawn from this group's table.
     withdrawn = models.JSONField(default=list, blank=True)
@@ -116,6 +165,11 @@ class Group(models.Model):
         return f"Group {chr(ord('A') + self.number - 1)}"
 
 
+class TieQuerySet(models.QuerySet["Tie"]):
+    def visible_to(self, user: User | AnonymousUser) -> "TieQuerySet":
+        return self.filter(in_visible_contest(user, "group__season__league__contest"))
+
+
 class Tie(models.Model):
     """The stored form of `formats.ties.Tie`, with its result as it was played."""
 
@@ -124,6 +178,12 @@ class Tie(models.Model):
         SEED = "seed"  # a knockout tie that stayed level
         FORFEIT = "forfeit"  # too few entrants were there, or each had a fault in every match
         BYE = "bye"
+
+    class Reveal(models.TextChoices):
+        """How far a tie has come in a season whose organiser reveals each round."""
+
+        HELD = "held"  # it has been played in secret, and is decided once it is revealed
+        REVEALED = "revealed"
 
     group = models.ForeignKey(Group, models.CASCADE, related_name="ties")
     key = models.CharField(max_length=20)
@@ -143,6 +203,9 @@ class Tie(models.Model):
     extra_matches = models.PositiveSmallIntegerField(default=0, help_text="That were played.")
     scores = models.JSONField(default=list, blank=True)
     ranks = models.JSONField(default=list, blank=True)
+    reveal = models.CharField(max_length=10, choices=Reveal, blank=True, db_default="")
+
+    objects = TieQuerySet.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["group", "is_decided"], name="open_ties")]

@@ -1,5 +1,6 @@
 """Picks the ladder match that will teach the fit the most about each bot's place in the field."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -19,6 +20,7 @@ class Candidate:
     version: int
     owner: int | None  # None for the house, which may hold several sides
     is_settled: bool = False
+    members: frozenset[int] = frozenset()  # two owners that share one count as one
 
 
 class Pairer:
@@ -43,6 +45,13 @@ class Pairer:
         self._information = chances * (1 - chances) / spread
         owners = np.array([each.owner or -1 - place for place, each in enumerate(candidates)])
         self._may_meet: NDArray[np.bool_] = owners[:, None] != owners
+        held_by = defaultdict(list)
+        for place, each in enumerate(candidates):
+            for member in each.members:
+                held_by[member].append(place)
+        for places in held_by.values():
+            if len(places) > 1:
+                self._may_meet[np.ix_(places, places)] = False
 
     def expect(self, versions: Sequence[int], matches: int = 1) -> None:
         """Narrows the uncertainty as if these versions had already played each other."""

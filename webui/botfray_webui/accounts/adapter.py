@@ -19,7 +19,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from botfray.errors import BotfrayError
-from botfray_arena.accounts.invitations import open_invitations, use_invitation
+from botfray_arena.accounts.invitations import admit, may_sign_up
 from botfray_arena.models import Invitation, User
 from botfray_webui.middleware.rate_limits import FAILED_LOGINS
 from botfray_webui.requests import site_address
@@ -61,11 +61,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     }
 
     def is_open_for_signup(self, request: HttpRequest) -> bool:
-        if settings.BOTFRAY_SIGNUP != "invitation":
-            return bool(settings.BOTFRAY_SIGNUP == "open")
         if _CODE in request.GET:
             request.session[_CODE] = request.GET[_CODE][:100]
-        return open_invitations().filter(code=request.session.get(_CODE, "")).exists()
+        return may_sign_up(request.session.get(_CODE, ""))
 
     def save_user(self, request: HttpRequest, user: User, form: Form, commit: bool = True) -> User:
         # This hashes the password, so it comes before the transaction.
@@ -73,10 +71,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         # The invitation and the name are checked again, since others may want them just now.
         try:
             with transaction.atomic():
-                by_invitation = settings.BOTFRAY_SIGNUP == "invitation"
-                if by_invitation and not use_invitation(request.session.get(_CODE, "")):
-                    raise ImmediateHttpResponse(render(request, "account/signup_closed.html"))
                 user.save()
+                if not admit(user, request.session.get(_CODE, "")):
+                    raise ImmediateHttpResponse(render(request, "account/signup_closed.html"))
         except IntegrityError:
             messages.error(request, f"Somebody has just taken the name {user}. Choose another.")
             raise ImmediateHttpResponse(redirect(request.get_full_path())) from None

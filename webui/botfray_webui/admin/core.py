@@ -44,18 +44,33 @@ class ReadOnly(admin.ModelAdmin[Any]):
         return False
 
 
+@admin.register(models.Account)
+class AccountAdmin(ReadOnly):
+    list_display = ["name", "kind", "contest", "created_at"]
+    list_filter = ["kind"]
+    list_select_related = ["contest"]
+    search_fields = ["name"]
+
+
+@admin.register(models.Contest)
+class ContestAdmin(ReadOnly):
+    list_display = ["slug", "name", "creator", "visibility", "closes_at"]
+    list_filter = ["visibility"]
+    search_fields = ["slug", "name", "creator__username"]
+
+
 @admin.register(models.Bot)
 class BotAdmin(ReadOnly):
     list_display = ["name", "owner", "game", "created_at"]
     list_filter = ["game"]
-    search_fields = ["name", "owner__username"]
+    search_fields = ["name", "owner__name"]
 
 
 @admin.register(models.Version)
 class VersionAdmin(ReadOnly):
     list_display = ["__str__", "runtime", "size", "created_at"]
     list_select_related = ["bot__owner"]
-    search_fields = ["bot__name", "bot__owner__username"]
+    search_fields = ["bot__name", "bot__owner__name"]
 
 
 @admin.register(models.Entry)

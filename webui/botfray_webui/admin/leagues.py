@@ -41,6 +41,7 @@ class SeasonAdmin(ReadOnly):
     list_display = ["league", "number", "status", "starts_at", "finished_at", "champion"]
     list_filter = ["status"]
     list_select_related = ["league", "champion__bot__owner"]
+    exclude = ["seed"]
 
 
 @admin.register(models.Entrant)

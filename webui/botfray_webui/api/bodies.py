@@ -44,8 +44,8 @@ def _require_storable(value: object, path: tuple[str, ...]) -> None:
     elif isinstance(value, float) and math.isinf(value):
         problem = "the number is too large"
     elif isinstance(value, str):
-        # A league's data pack is a document, with limits of its own.
-        if len(value) > MAX_TEXT_LENGTH and path != ("pack",):
+        # A data pack is a document, and a contest's texts are long. Each has a limit of its own.
+        if len(value) > MAX_TEXT_LENGTH and path not in [("pack",), ("description",), ("rules",)]:
             problem = f"the text is longer than the limit of {MAX_TEXT_LENGTH:,} characters"
         elif _UNSTORABLE.search(value):
             problem = "it holds a character that is not text"

@@ -4,10 +4,11 @@ from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
+from botfray_arena.accounts.teams import acting_account
 from botfray_arena.bots.entries import activate_entry, retire_entry
 from botfray_arena.bots.statistics import recent_statistics
 from botfray_arena.bots.versions import open_source, version_details, versions_of
-from botfray_arena.models import Bot, Build, Entry, Version
+from botfray_arena.models import Bot, Build, Contest, Entry, Version
 from botfray_arena.paging import page_of
 from botfray_arena.workers import describe_runtimes
 from botfray_webui.api.callers import ANYONE, TOKEN
@@ -24,6 +25,7 @@ class BotOut(Schema):
     owner: str
     game: str
     url: str
+    contest: str | None = Field(description="The slug of its contest.")
 
 
 class VersionEntryOut(Schema):
@@ -46,6 +48,7 @@ class VersionOut(Schema):
     game: str
     url: str
     created_at: datetime
+    uploader: str | None = Field(description="The user who uploaded it.")
     runtime: str
     remote: bool
     online: bool | None = Field(description="Whether a remote bot is connected. Null for others.")
@@ -99,11 +102,20 @@ class Activity(Schema):
 
 def _bot(request: HttpRequest, bot: Bot) -> BotOut:
     url = site_address(request) + bot.get_absolute_url()
-    return BotOut(id=bot.pk, name=str(bot), owner=bot.owner.username, game=bot.game, url=url)
+    owner, contest = bot.owner.name, bot.owner.contest.slug if bot.owner.contest else None
+    return BotOut(id=bot.pk, name=str(bot), owner=owner, game=bot.game, url=url, contest=contest)
 
 
-def version_out(request: HttpRequest, version: Version) -> VersionOut:
-    details = version_details(request.user, version)
+def _visible_bot(request: HttpRequest, bot_id: int) -> Bot:
+    return get_object_or_404(Bot.objects.visible_to(request.user), pk=bot_id)
+
+
+def _visible_version(request: HttpRequest, version_id: int) -> Version:
+    return get_object_or_404(Version.objects.visible_to(request.user), pk=version_id)
+
+
+def version_out(request: HttpRequest, version: Version, is_open: bool | None = None) -> VersionOut:
+    details = version_details(request.user, version, is_open)
     return VersionOut(
         id=version.pk,
         name=str(version),
@@ -113,6 +125,7 @@ def version_out(request: HttpRequest, version: Version) -> VersionOut:
         game=version.bot.game,
         url=site_address(request) + version.get_absolute_url(),
         created_at=version.created_at,
+        uploader=version.uploader.username if version.uploader else None,
         runtime=version.runtime,
         remote=version.is_remote,
         online=details.is_online,
@@ -136,32 +149,51 @@ def version_out(request: HttpRequest, version: Version) -> VersionOut:
 
 @router.get("bots", response=Listing[BotOut])
 def list_bots(
-    request: HttpRequest, paging: Query[Paging], game: str = "", owner: str = ""
+    request: HttpRequest, paging: Query[Paging], game: str = "", owner: str = "", contest: str = ""
 ) -> object:
-    wanted = {"game": game, "owner__username__iexact": owner}
-    bots = Bot.objects.filter(**{key: value for key, value in wanted.items() if value})
-    page = page_of(bots.select_related("owner"), paging.cursor, paging.limit)
+    wanted = {"game": game, "owner__name__iexact": owner, "owner__contest__slug": contest}
+    bots = Bot.objects.visible_to(request.user).filter(
+        **{key: value for key, value in wanted.items() if value}
+    )
+    page = page_of(bots.select_related("owner__contest"), paging.cursor, paging.limit)
     return {"items": [_bot(request, bot) for bot in page.items], "next": page.next}
 
 
 @router.post("bots", response={201: VersionOut}, auth=TOKEN)
 def upload_bot(
-    request: HttpRequest, file: File[UploadedFile], name: Form[str] = "", game: Form[str] = ""
+    request: HttpRequest,
+    file: File[UploadedFile],
+    name: Form[str] = "",
+    game: Form[str] = "",
+    team: Form[str] = "",
+    contest: Form[str] = "",
 ) -> object:
-    """Uploads a zip, a tar or one source file, as a new bot or as the next version of one."""
-    version = submit_upload(signed_in(request), file, name=name, game=game)
-    return Status(201, version_out(request, version))
+    """Uploads a zip, a tar or one source file, as a new bot or as the next version of one.
+
+    It is your own, unless you name a `team` of yours or the slug of a `contest`.
+    """
+    owner = acting_account(signed_in(request), team=team, contest=contest)
+    answer = version_out(request, submit_upload(request, file, owner, name=name, game=game))
+    if owner.contest_id is None:
+        # Forgetting the flag must not cost somebody their entry unawares.
+        joined = Contest.objects.involving(request.user).filter(game=answer.game)
+        answer.mended += [
+            f"This upload is not entered in {each}. For that, add: --contest {each.slug}"
+            for each in joined
+            if not each.is_closed
+        ]
+    return Status(201, answer)
 
 
 @router.get("bots/{int:bot_id}", response=BotOut)
 def get_bot(request: HttpRequest, bot_id: int) -> BotOut:
-    return _bot(request, get_object_or_404(Bot, pk=bot_id))
+    return _bot(request, _visible_bot(request, bot_id))
 
 
 @router.get("bots/{int:bot_id}/record", response=RecordOut)
 def get_record(request: HttpRequest, bot_id: int) -> object:
     """Sums up the bot's last 500 matches."""
-    return recent_statistics(get_object_or_404(Bot, pk=bot_id))
+    return recent_statistics(request.user, _visible_bot(request, bot_id))
 
 
 @router.get(
@@ -171,30 +203,36 @@ def get_record(request: HttpRequest, bot_id: int) -> object:
     openapi_extra=sends_file("application/zip"),
 )
 def get_source(request: HttpRequest, version_id: int) -> FileResponse:
-    """Sends the version's files as a zip, to its owner and staff."""
-    version = get_object_or_404(Version.objects.submitted().exclude(bundle=""), pk=version_id)
+    """Sends the version's files as a zip, to its owners, its contest's organisers and staff."""
+    version = get_object_or_404(
+        Version.objects.visible_to(request.user).exclude(bundle=""), pk=version_id
+    )
     name = f"{version.bot.name}-{version.number}.zip"
     return FileResponse(open_source(request.user, version), as_attachment=True, filename=name)
 
 
 @router.get("bots/{int:bot_id}/versions", response=Listing[VersionOut], auth=ANYONE)
 def list_versions(request: HttpRequest, bot_id: int, paging: Query[Paging]) -> object:
-    versions = versions_of(get_object_or_404(Bot, pk=bot_id))
-    page = page_of(versions, paging.cursor, paging.limit)
-    return {"items": [version_out(request, version) for version in page.items], "next": page.next}
+    bot = _visible_bot(request, bot_id)
+    page, is_open = (
+        page_of(versions_of(bot), paging.cursor, paging.limit),
+        bot.is_open_to(request.user),
+    )
+    return {
+        "items": [version_out(request, each, is_open) for each in page.items],
+        "next": page.next,
+    }
 
 
 @router.get("versions/{int:version_id}", response=VersionOut, auth=ANYONE)
 def get_version(request: HttpRequest, version_id: int) -> VersionOut:
-    return version_out(request, get_object_or_404(Version.objects.submitted(), pk=version_id))
+    return version_out(request, _visible_version(request, version_id))
 
 
 @router.put("versions/{int:version_id}/entries/{variant}", response=VersionOut, auth=TOKEN)
 def set_entry(request: HttpRequest, version_id: int, variant: str, payload: Activity) -> VersionOut:
     """Makes this the bot's version on that ladder, or takes it off."""
-    entry = get_object_or_404(
-        get_object_or_404(Version.objects.submitted(), pk=version_id).entries, variant=variant
-    )
+    entry = get_object_or_404(_visible_version(request, version_id).entries, variant=variant)
     (activate_entry if payload.active else retire_entry)(signed_in(request), entry)
     return version_out(request, entry.version)
 

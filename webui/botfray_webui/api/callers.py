@@ -5,17 +5,16 @@ from django.http import HttpRequest
 from ninja.errors import AuthenticationError
 from ninja.security import HttpBearer
 
-from botfray_arena.accounts.tokens import user_of_token
 from botfray_arena.models import User
+from botfray_webui.middleware.logins import token_user
 
 
 class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User:
-        user = user_of_token(token.strip())
+        user = token_user(request)
         if user is None:
             # This raises, so that a bad token is never quietly taken for a stranger.
             raise AuthenticationError
-        request.user = user
         return user
 
 

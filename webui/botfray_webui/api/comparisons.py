@@ -21,8 +21,8 @@ router = Router(tags=["comparisons"])
 class ComparisonIn(Schema):
     game: str
     variant: str = ""
-    new: str = Field(description="Yours: owner/name, or owner/name@number.", max_length=100)
-    old: str = Field(max_length=100)
+    new: str = Field(description="Yours: owner/name, or owner/name@number.", max_length=150)
+    old: str = Field(max_length=150)
     elo0: float = Field(Sprt.elo0, description="A gain that does not count.")
     elo1: float = Field(Sprt.elo1, description="A gain that must be found.")
     max_pairs: int | None = Field(None, description="By default, the most that the site allows.")
@@ -50,8 +50,10 @@ class ComparisonOut(Schema):
     finished_at: datetime | None
 
 
-def _comparisons() -> QuerySet[Comparison]:
-    return Comparison.objects.select_related("new__bot__owner", "old__bot__owner")
+def _comparisons(request: HttpRequest) -> QuerySet[Comparison]:
+    return Comparison.objects.visible_to(request.user).select_related(
+        "new__bot__owner", "old__bot__owner"
+    )
 
 
 def _comparison_out(comparison: Comparison) -> dict[str, object]:
@@ -71,7 +73,10 @@ def make_comparison(request: HttpRequest, payload: ComparisonIn) -> object:
     """Plays unrated pairs of matches until it is clear whether `new` is stronger than `old`."""
     game = offered_game(payload.game)
     variant = game.variant(payload.variant).id
-    new, old = (version_named(name, game.id, variant) for name in (payload.new, payload.old))
+    new, old = (
+        version_named(signed_in(request), name, game.id, variant)
+        for name in (payload.new, payload.old)
+    )
     bounds = payload.dict(include={"elo0", "elo1", "max_pairs"})
     comparison = start_comparison(signed_in(request), new, old, variant, **bounds)
     return Status(201, _comparison_out(comparison))
@@ -80,14 +85,14 @@ def make_comparison(request: HttpRequest, payload: ComparisonIn) -> object:
 @router.get("comparisons", response=Listing[ComparisonOut], auth=TOKEN)
 def list_comparisons(request: HttpRequest, paging: Query[Paging]) -> object:
     """Lists the comparisons that you asked for, newest first."""
-    own = _comparisons().filter(requester=signed_in(request))
+    own = _comparisons(request).filter(requester=signed_in(request))
     page = page_of(own, paging.cursor, paging.limit)
     return {"items": [_comparison_out(each) for each in page.items], "next": page.next}
 
 
 @router.get("comparisons/{int:comparison_id}", response=ComparisonOut, auth=ANYONE)
 def get_comparison(request: HttpRequest, comparison_id: int) -> object:
-    comparison = _comparisons().filter(pk=comparison_id).first()
+    comparison = _comparisons(request).filter(pk=comparison_id).first()
     if comparison is None:
         raise Http404(f"There is no comparison {comparison_id}.")
     return _comparison_out(comparison)

@@ -53,15 +53,15 @@ def _members(match: Match) -> Iterator[bytes]:
 
 @router.get("replays.tar", url_name="replays", openapi_extra=sends_file("application/x-tar"))
 def download_replays(request: HttpRequest, query: Query[MatchFilters]) -> StreamingHttpResponse:
-    """Sends a bot's or a league's finished matches, each as ID.botfray and ID.json."""
-    if not (query.bot or query.league):
-        raise UsageError("Say whose replays to send, with `bot` or `league`.")
+    """Sends a bot's, league's or contest's finished matches, each as ID.botfray and ID.json."""
+    if not (query.bot or query.league or query.contest):
+        raise UsageError("Say whose replays to send, with `bot`, `league` or `contest`.")
     filters = query.model_copy(update={"status": "finished"})
 
     def parts() -> Iterator[bytes]:
         cursor = None
         while True:
-            page = find_matches(filters, cursor)
+            page = find_matches(request.user, filters, cursor)
             for match in page.items:
                 yield from _members(match)
             if (cursor := page.next) is None:

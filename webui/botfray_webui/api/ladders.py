@@ -40,7 +40,7 @@ class OverallRowOut(Schema):
     games: dict[str, float]
 
 
-def _row(row: Row) -> LadderRow:
+def ladder_row(row: Row) -> LadderRow:
     rating = row.rating
     return LadderRow(
         rank=row.rank,
@@ -80,6 +80,6 @@ def ladder(
     request: HttpRequest, game: str, variant: str, paging: Query[Paging], epoch: int | None = None
 ) -> object:
     """Lists a ladder's bots, strongest first. Without `epoch`, it is the latest epoch."""
-    epochs = Ladder.objects.filter(game=game, variant=variant).order_by("-epoch")
+    epochs = Ladder.objects.of_open_site().filter(game=game, variant=variant).order_by("-epoch")
     found = get_object_or_404((epochs if epoch is None else epochs.filter(epoch=epoch))[:1])
-    return slice_of([_row(row) for row in standings(found)], paging)
+    return slice_of([ladder_row(row) for row in standings(found)], paging)

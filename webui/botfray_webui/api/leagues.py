@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Literal
 
+from django.db.models import Prefetch
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
@@ -17,7 +18,8 @@ from botfray_arena.leagues.editing import LeagueRequest
 from botfray_arena.leagues.entrants import enter_bot, entry_note
 from botfray_arena.leagues.scheduling import upcoming_starts
 from botfray_arena.leagues.standings import Standings
-from botfray_arena.models import Entrant, League, Participant, Season, Tie
+from botfray_arena.models import Entrant, Fixture, League, Participant, Season, Tie
+from botfray_arena.models.matches import is_visible_match
 from botfray_arena.paging import page_of
 from botfray_webui.api.callers import TOKEN
 from botfray_webui.api.lists import Listing, Paging, slice_of
@@ -56,6 +58,7 @@ class LeagueOut(LeagueConfig):
     status: str = Field(description="scheduled, starting, running, paused, finished or cancelled")
     url: str
     organiser: str
+    contest: str | None = Field(description="The slug of its contest.")
     entrants: list[EntrantOut]
     pack_digest: str | None = Field(description="The hash of the organiser's own data pack.")
     next_starts: list[datetime]
@@ -153,6 +156,7 @@ def _league_out(request: HttpRequest, league: League) -> LeagueOut:
         status=league.status,
         url=site_address(request) + league.get_absolute_url(),
         organiser=league.organiser.username,
+        contest=league.contest.slug if league.contest else None,
         entrants=[_entrant_out(each) for each in league.entrants.select_related("bot__owner")],
         pack_digest=league.pack_id,
         next_starts=upcoming_starts(league),
@@ -222,12 +226,12 @@ class MatchAndReason(Reason):
     match: int = Field(ge=0, lt=2**63)
 
 
-def _league(league_id: int) -> League:
-    return get_object_or_404(League, pk=league_id)
+def _league(request: HttpRequest, league_id: int) -> League:
+    return get_object_or_404(League.objects.visible_to(request.user), pk=league_id)
 
 
-def _season(league_id: int, number: int | None) -> Season | None:
-    league = _league(league_id)
+def _season(request: HttpRequest, league_id: int, number: int | None) -> Season | None:
+    league = _league(request, league_id)
     if number is None:
         return league.latest_season()
     return get_object_or_404(league.seasons, number=number)
@@ -237,17 +241,22 @@ def _changed(request: HttpRequest, league_id: int, notes: list[str]) -> ChangedL
     return ChangedLeagueOut(**dict(get_league(request, league_id)), notes=notes)
 
 
-def _download(response: HttpResponse, name: str) -> HttpResponse:
+def as_download(response: HttpResponse, name: str) -> HttpResponse:
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
     return response
 
 
 @router.get("leagues", response=Listing[LeagueOut])
 def list_leagues(
-    request: HttpRequest, paging: Query[Paging], game: str = "", organiser: str = ""
+    request: HttpRequest,
+    paging: Query[Paging],
+    game: str = "",
+    organiser: str = "",
+    contest: str = "",
 ) -> object:
     """Lists leagues, newest first."""
-    leagues = League.objects.with_latest_season().matching(game=game, organiser=organiser)
+    leagues = League.objects.visible_to(request.user).with_latest_season()
+    leagues = leagues.matching(game=game, organiser=organiser, contest=contest)
     page = page_of(leagues, paging.cursor, paging.limit)
     return {"items": [_league_out(request, league) for league in page.items], "next": page.next}
 
@@ -264,14 +273,14 @@ def create_league(request: HttpRequest, payload: Values) -> object:
 @router.post("leagues/preview", response=PreviewOut, auth=TOKEN, openapi_extra=_LEAGUE_BODY)
 def preview_league(request: HttpRequest, payload: Values, league: int | None = None) -> object:
     """Shows what creating this league, or changing `league` to it, would do. Nothing is saved."""
-    edited = None if league is None else _league(league)
+    edited = None if league is None else _league(request, league)
     preview = editing.preview_league(signed_in(request), payload, edited)
     return vars(preview) | {"charter": preview.config}
 
 
 @router.get("leagues/{int:league_id}", response=LeagueOut)
 def get_league(request: HttpRequest, league_id: int) -> LeagueOut:
-    return _league_out(request, _league(league_id))
+    return _league_out(request, _league(request, league_id))
 
 
 @router.put(
@@ -279,14 +288,14 @@ def get_league(request: HttpRequest, league_id: int) -> LeagueOut:
 )
 def edit_league(request: HttpRequest, league_id: int, payload: Values) -> LeagueOut:
     """Replaces the settings of the seasons to come. New entrants are added, and none is removed."""
-    notes = editing.edit_league(signed_in(request), _league(league_id), payload)
+    notes = editing.edit_league(signed_in(request), _league(request, league_id), payload)
     return _changed(request, league_id, notes)
 
 
 @router.patch("leagues/{int:league_id}", response=ChangedLeagueOut, auth=TOKEN)
 def amend_league(request: HttpRequest, league_id: int, payload: Values) -> LeagueOut:
     """Changes only the top-level keys that are given. Otherwise it works as PUT does."""
-    notes = editing.amend_league(signed_in(request), _league(league_id), payload)
+    notes = editing.amend_league(signed_in(request), _league(request, league_id), payload)
     return _changed(request, league_id, notes)
 
 
@@ -303,7 +312,7 @@ def standings(
     They are the latest season's unless `season` is given. With `stage`, they are that stage's
     tables.
     """
-    return slice_of(results.standing_rows(_season(league_id, season), stage), paging)
+    return slice_of(results.standing_rows(_season(request, league_id, season), stage), paging)
 
 
 @router.get(
@@ -319,13 +328,13 @@ def export_standings(
     stage: int | None = None,
 ) -> HttpResponse:
     """Downloads all the standings as one file."""
-    shown, part = _season(league_id, season), f"-stage-{stage}" if stage else ""
+    shown, part = _season(request, league_id, season), f"-stage-{stage}" if stage else ""
     name = f"league-{league_id}-season-{shown.number if shown else 1}{part}.{kind}"
     if kind == "json":
         rows = results.standing_rows(shown, stage)
-        return _download(JsonResponse({"items": rows, "next": None}), name)
+        return as_download(JsonResponse({"items": rows, "next": None}), name)
     text = results.standings_csv(shown, stage)
-    return _download(HttpResponse(text, "text/csv; charset=utf-8"), name)
+    return as_download(HttpResponse(text, "text/csv; charset=utf-8"), name)
 
 
 @router.get(
@@ -335,9 +344,9 @@ def export_standings(
 )
 def export_results(request: HttpRequest, league_id: int, season: int | None = None) -> HttpResponse:
     """Downloads a row for each entrant of each decided tie, in every stage."""
-    shown = _season(league_id, season)
+    shown = _season(request, league_id, season)
     name = f"league-{league_id}-season-{shown.number if shown else 1}-results.csv"
-    return _download(HttpResponse(results.results_csv(shown), "text/csv; charset=utf-8"), name)
+    return as_download(HttpResponse(results.results_csv(shown), "text/csv; charset=utf-8"), name)
 
 
 @router.get(
@@ -347,9 +356,9 @@ def export_results(request: HttpRequest, league_id: int, season: int | None = No
 )
 def export_schedule(request: HttpRequest, league_id: int) -> HttpResponse:
     """Downloads the past and coming starts. A calendar can subscribe to this address."""
-    calendar = results.schedule_calendar(_league(league_id), site_address(request))
+    calendar = results.schedule_calendar(_league(request, league_id), site_address(request))
     response = HttpResponse(calendar, "text/calendar; charset=utf-8")
-    return _download(response, f"league-{league_id}.ics")
+    return as_download(response, f"league-{league_id}.ics")
 
 
 @router.get(
@@ -362,15 +371,15 @@ def get_pack(request: HttpRequest, league_id: int, season: int | None = None) ->
 
     Without `season`, it is the pack of the seasons to come.
     """
-    shown = None if season is None else _season(league_id, season)
-    if (pack := (shown or _league(league_id)).pack) is None:
+    shown = None if season is None else _season(request, league_id, season)
+    if (pack := (shown or _league(request, league_id)).pack) is None:
         raise Http404("This league uses the game's own data.")
     return HttpResponse(pack.json, "application/json")
 
 
 @router.get("leagues/{int:league_id}/seasons", response=Listing[SeasonOut])
 def list_seasons(request: HttpRequest, league_id: int, paging: Query[Paging]) -> object:
-    seasons = results.season_archive(_league(league_id))
+    seasons = results.season_archive(_league(request, league_id))
     page = page_of(seasons, paging.cursor, paging.limit)
     return {"items": [_season_out(request, each) for each in page.items], "next": page.next}
 
@@ -380,25 +389,31 @@ def list_ties(
     request: HttpRequest, league_id: int, paging: Query[Paging], season: int | None = None
 ) -> object:
     """Lists the ties of the latest season, or of `season`, newest first."""
-    if (shown := _season(league_id, season)) is None:
+    if (shown := _season(request, league_id, season)) is None:
         return {"items": []}
     ties = Tie.objects.filter(group__season=shown).select_related("group")
-    page = page_of(ties.prefetch_related("fixtures"), paging.cursor, paging.limit)
+    # The number of a secret tie's matches would give its result away.
+    visible = Prefetch(
+        "fixtures", Fixture.objects.filter(is_visible_match(request.user, "match__"))
+    )
+    page = page_of(ties.prefetch_related(visible), paging.cursor, paging.limit)
     standings = Standings(shown)
     return {"items": [_tie_out(standings, tie) for tie in page.items], "next": page.next}
 
 
 @router.get("leagues/{int:league_id}/audit", response=Listing[AuditOut])
 def audit_log(request: HttpRequest, league_id: int, paging: Query[Paging]) -> object:
-    page = page_of(log_entries(_league(league_id)), paging.cursor, paging.limit)
-    items = [vars(each) | {"user": each.user and each.user.username} for each in page.items]
+    page = page_of(log_entries(_league(request, league_id)), paging.cursor, paging.limit)
+    items = [
+        vars(each) | {"user": each.user.username if each.user else None} for each in page.items
+    ]
     return {"items": items, "next": page.next}
 
 
 @router.post("leagues/{int:league_id}/enter", response=EntryOut, auth=TOKEN)
 def enter(request: HttpRequest, league_id: int, payload: BotAndReason) -> EntryOut:
     """Enters your bot, or accepts its invitation. From the organiser, invites another's bot."""
-    entrant = enter_bot(signed_in(request), _league(league_id), payload.bot)
+    entrant = enter_bot(signed_in(request), _league(request, league_id), payload.bot)
     return EntryOut(**dict(_entrant_out(entrant)), note=entry_note(entrant))
 
 
@@ -408,14 +423,14 @@ def withdraw(request: HttpRequest, league_id: int, payload: BotAndReason) -> Lea
 
     Its results stand, and it forfeits the rest.
     """
-    user, league = signed_in(request), _league(league_id)
+    user, league = signed_in(request), _league(request, league_id)
     notes = actions.withdraw_entrant(user, league, payload.bot, payload.reason)
     return _changed(request, league_id, notes)
 
 
 @router.post("leagues/{int:league_id}/disqualify", response=ChangedLeagueOut, auth=TOKEN)
 def disqualify(request: HttpRequest, league_id: int, payload: BotAndReason) -> LeagueOut:
-    user, league = signed_in(request), _league(league_id)
+    user, league = signed_in(request), _league(request, league_id)
     notes = actions.disqualify_entrant(user, league, payload.bot, payload.reason)
     return _changed(request, league_id, notes)
 
@@ -423,7 +438,7 @@ def disqualify(request: HttpRequest, league_id: int, payload: BotAndReason) -> L
 @router.post("leagues/{int:league_id}/reinstate", response=ChangedLeagueOut, auth=TOKEN)
 def reinstate(request: HttpRequest, league_id: int, payload: BotAndReason) -> LeagueOut:
     """Undoes a disqualification, and what was drawn or played without the bot."""
-    user, league = signed_in(request), _league(league_id)
+    user, league = signed_in(request), _league(request, league_id)
     done = corrections.reinstate_entrant(user, league, payload.bot, payload.reason)
     return _changed(request, league_id, done.notes)
 
@@ -431,14 +446,14 @@ def reinstate(request: HttpRequest, league_id: int, payload: BotAndReason) -> Le
 @router.post("leagues/{int:league_id}/reinstate/preview", response=CorrectionOut, auth=TOKEN)
 def preview_reinstate(request: HttpRequest, league_id: int, payload: BotAndReason) -> object:
     """Shows what reinstating a bot would do. Nothing is changed."""
-    user, league = signed_in(request), _league(league_id)
+    user, league = signed_in(request), _league(request, league_id)
     return corrections.preview(partial(corrections.reinstate_entrant, user, league, payload.bot))
 
 
 @router.post("leagues/{int:league_id}/void", response=ChangedLeagueOut, auth=TOKEN)
 def void(request: HttpRequest, league_id: int, payload: MatchAndReason) -> LeagueOut:
     """Plays a match again. Knockout ties and stages that were built on it are undone."""
-    user, league = signed_in(request), _league(league_id)
+    user, league = signed_in(request), _league(request, league_id)
     done = corrections.void_match(user, league, payload.match, payload.reason)
     return _changed(request, league_id, done.notes)
 
@@ -446,7 +461,7 @@ def void(request: HttpRequest, league_id: int, payload: MatchAndReason) -> Leagu
 @router.post("leagues/{int:league_id}/void/preview", response=CorrectionOut, auth=TOKEN)
 def preview_void(request: HttpRequest, league_id: int, payload: MatchAndReason) -> object:
     """Shows what voiding a match would do. Nothing is changed."""
-    user, league = signed_in(request), _league(league_id)
+    user, league = signed_in(request), _league(request, league_id)
     return corrections.preview(partial(corrections.void_match, user, league, payload.match))
 
 
@@ -454,8 +469,11 @@ def preview_void(request: HttpRequest, league_id: int, payload: MatchAndReason) 
 def act(
     request: HttpRequest, league_id: int, action: str, payload: Body[Reason] = Reason()
 ) -> LeagueOut:
-    """Acts on the whole league. `action` is start, pause, resume, cancel-season or cancel."""
+    """Acts on the whole league.
+
+    `action` is start, pause, resume, reveal, cancel-season or cancel.
+    """
     if action not in actions.LEAGUE_ACTIONS:
         raise Http404(f"The actions are: {', '.join(actions.LEAGUE_ACTIONS)}.")
-    actions.LEAGUE_ACTIONS[action](signed_in(request), _league(league_id), payload.reason)
+    actions.LEAGUE_ACTIONS[action](signed_in(request), _league(request, league_id), payload.reason)
     return get_league(request, league_id)

@@ -1,28 +1,37 @@
 """Streams running matches to spectators, as server-sent events.
 
-This is served outside Django, where each open stream would pin a thread and a database connection.
-Here one thread reads the database, once for each watched match however many are watching.
+Django says who may watch, as for any other route. The stream itself is served outside Django, where
+each would pin a thread and a database connection. Here one thread reads the database, once for each
+watched match however many are watching.
 """
 
 import asyncio
 import json
 import logging
 import re
+import time
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from typing import Any
 
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_GET
 
 from botfray.replays.viewing import chunk_json
 from botfray_arena.matches.live import read_broadcast
-from botfray_webui.middleware import Application, Receive, Send
+from botfray_webui.middleware import Application, Message, Receive, Send
+from botfray_webui.requests import visible_match
 
 POLL_SECONDS = 0.5
 # Proxies close a stream that is silent for long.
 KEEP_ALIVE_SECONDS = 15
+# A spectator of a match that is not public may leave its contest, so Django is asked this often.
+RECHECK_SECONDS = 5
+_AUDIENCE = "botfray-audience"
 
 _ROUTE = re.compile(r"/api/v1/matches/([0-9]{1,18})/live")
 _HEADERS = [
@@ -98,10 +107,45 @@ async def _events(match_id: int) -> AsyncIterator[bytes]:
                 del _channels[match_id]
 
 
-async def _stream(match_id: int, send: Send) -> None:
+@require_GET
+def admit_spectator(request: HttpRequest, match_id: int) -> HttpResponse:
+    """The route's Django view. `with_live_streams` sends the stream in place of its answer."""
+    match = visible_match(request, match_id)
+    is_public = not (match.contest_id or match.is_withheld or settings.BOTFRAY_REQUIRE_LOGIN)
+    return HttpResponse(headers={_AUDIENCE: "public" if is_public else "limited"})
+
+
+async def _ask(application: Application, scope: dict[str, Any]) -> tuple[bytes, list[Message]]:
+    """Returns the audience that Django's view names, or nothing if it refuses, and its answer."""
+    request: asyncio.Queue[Message] = asyncio.Queue()
+    request.put_nowait({"type": "http.request"})
+    answer: list[Message] = []
+
+    async def keep(message: Message) -> None:
+        answer.append(message)
+
+    # Django must finish even if the spectator goes, or its database connection stays open.
+    await asyncio.shield(application(dict(scope), request.get, keep))
+    return dict(answer[0]["headers"]).get(_AUDIENCE.encode(), b""), answer
+
+
+async def _stream(
+    application: Application, scope: dict[str, Any], match_id: int, send: Send
+) -> None:
+    audience, answer = await _ask(application, scope)
+    if not audience:
+        for message in answer:
+            await send(message)
+        return
     await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+    checked = time.monotonic()
     async with aclosing(_events(match_id)) as events:  # type: ignore[type-var]
         async for event in events:
+            if audience != b"public" and time.monotonic() - checked > RECHECK_SECONDS:
+                if not (await _ask(application, scope))[0]:
+                    await send({"type": "http.response.body", "body": _END, "more_body": True})
+                    break
+                checked = time.monotonic()
             await send({"type": "http.response.body", "body": event, "more_body": True})
     await send({"type": "http.response.body"})
 
@@ -120,7 +164,7 @@ def with_live_streams(application: Application) -> Application:
             await application(scope, receive, send)
             return
         async with asyncio.TaskGroup() as group:
-            streaming = group.create_task(_stream(int(found[1]), send))
+            streaming = group.create_task(_stream(application, scope, int(found[1]), send))
             await _until_gone(receive)
             streaming.cancel()
 

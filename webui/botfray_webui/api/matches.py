@@ -110,7 +110,7 @@ def _with_file(request: HttpRequest, match_id: int, kind: Literal["replay", "log
 @router.get("matches", response=Listing[MatchOut])
 def list_matches(request: HttpRequest, query: Query[MatchQuery]) -> object:
     """Lists the matches that pass every filter, newest first."""
-    page = find_matches(query, query.cursor, query.limit)
+    page = find_matches(request.user, query, query.cursor, query.limit)
     return {"items": [match_out(match) for match in page.items], "next": page.next}
 
 

@@ -27,7 +27,15 @@ _ERRORS = {
     503: "The site's database or storage is down.",
 }
 # These routes can answer 404 although their paths have no parameter.
-_LOOKUPS = ("/gateway", "/replays.tar", "/leagues/preview")
+_LOOKUPS = (
+    "/gateway",
+    "/replays.tar",
+    "/leagues/preview",
+    "/leagues",
+    "/bots",
+    "/bots/remote",
+    "/teams",
+)
 
 
 class _InlineEnum:

@@ -26,8 +26,8 @@ class QueueOut(Schema):
 class ChallengeIn(Schema):
     game: str
     variant: str = ""
-    bot: str = Field(description="Yours: owner/name, or owner/name@number.", max_length=100)
-    opponent: str = Field(max_length=100)
+    bot: str = Field(description="Yours: owner/name, or owner/name@number.", max_length=150)
+    opponent: str = Field(max_length=150)
 
 
 @router.get("queue", response=QueueOut, auth=ANYONE)
@@ -49,7 +49,8 @@ def make_challenge(request: HttpRequest, payload: ChallengeIn) -> object:
     game = offered_game(payload.game)
     variant = game.variant(payload.variant).id
     own, opponent = (
-        version_named(name, game.id, variant) for name in (payload.bot, payload.opponent)
+        version_named(signed_in(request), name, game.id, variant)
+        for name in (payload.bot, payload.opponent)
     )
     matches = challenge(signed_in(request), own, opponent, variant)
     return Status(201, {"items": [match_out(match) for match in matches]})
@@ -57,6 +58,7 @@ def make_challenge(request: HttpRequest, payload: ChallengeIn) -> object:
 
 @router.post("matches/{int:match_id}/retry", response=MatchOut, auth=TOKEN)
 def retry_match(request: HttpRequest, match_id: int) -> MatchOut:
-    """Queues a failed match again. For staff only."""
+    """Queues a failed match again. For staff, and the organisers of its contest."""
+    get_match(request, match_id)
     retry_matches(signed_in(request), Match.objects.filter(pk=match_id))
     return get_match(request, match_id)

@@ -26,6 +26,7 @@ class RemoteBotIn(Schema):
     game: str = Field(max_length=100)
     variants: list[str] = Field([], max_length=50, description="Team variants are left out.")
     new_version: bool = Field(False, description="Even if the latest version would do.")
+    team: str = Field("", max_length=100, description="A team of yours, to own it.")
 
 
 class LeavingOut(Schema):

@@ -15,6 +15,7 @@ from botfray_webui.api import (
     accounts,
     bots,
     comparisons,
+    contests,
     downloads,
     ladders,
     leagues,
@@ -23,16 +24,18 @@ from botfray_webui.api import (
     queue,
     remote,
     starting,
+    teams,
 )
 from botfray_webui.api.bodies import StorableJson
 from botfray_webui.api.openapi import DocumentedApi
+from botfray_webui.middleware.logins import BAD_TOKEN
 
 api = DocumentedApi(
     title="Botfray",
     version="1",
     urls_namespace="api",
     parser=StorableJson(),
-    description="Reading needs no login. For the rest, send `Authorization: Bearer TOKEN`.",
+    description="What is public needs no login. For the rest, send `Authorization: Bearer TOKEN`.",
 )
 for module in (
     starting,
@@ -46,6 +49,8 @@ for module in (
     queue,
     comparisons,
     leagues,
+    teams,
+    contests,
 ):
     api.add_router("", module.router)
 
@@ -82,9 +87,7 @@ def _malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
 
 @api.exception_handler(AuthenticationError)
 def _unknown_caller(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
-    return _refuse(
-        request, 401, "The API token is missing, wrong or revoked. Make one at /tokens/."
-    )
+    return _refuse(request, 401, BAD_TOKEN)
 
 
 @api.exception_handler(Http404)

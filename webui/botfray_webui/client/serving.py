@@ -2,8 +2,11 @@
 
 from functools import lru_cache
 
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.crypto import constant_time_compare, salted_hmac
 from django.views.decorators.http import require_safe
 from packaging.version import InvalidVersion, Version
 
@@ -17,6 +20,19 @@ from botfray_webui.requests import site_address
 def client_url(request: HttpRequest) -> str:
     """Returns the argument for `pip install` that brings the client."""
     return _url(site_address(request), client_packages(_games())[0])
+
+
+def _key() -> str:
+    """Returns the secret in a closed site's addresses of wheels, since pip cannot log in."""
+    return salted_hmac(__name__, "wheels", algorithm="sha256").hexdigest()[:32]
+
+
+@login_not_required
+@require_safe
+def wheel_by_key(request: HttpRequest, key: str, file_name: str) -> HttpResponse:
+    if not constant_time_compare(key, _key()):
+        raise Http404
+    return wheel(request, file_name)
 
 
 @require_safe
@@ -33,7 +49,9 @@ def offer_updates(get_response: Handler) -> Handler:
     def offer(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         program, _, version = request.headers.get("User-Agent", "").partition("/")
-        if program == "botfray" and _is_outdated(version[:100]):
+        user = getattr(request, "user", None)
+        may_know = not settings.BOTFRAY_REQUIRE_LOGIN or (user and user.is_authenticated)
+        if program == "botfray" and may_know and _is_outdated(version[:100]):
             response[UPDATE_HEADER] = client_url(request)
         return response
 
@@ -55,6 +73,8 @@ def _games() -> tuple[str, ...]:
 
 
 def _url(site: str, package: Package) -> str:
+    if settings.BOTFRAY_REQUIRE_LOGIN:
+        return site + reverse("client-wheel-by-key", args=[_key(), package.file_name])
     return site + reverse("client-wheel", args=[package.file_name])
 
 

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from botfray.bundles import limits
 from botfray_webui.middleware import Application, Handler, Message, Receive, Send
+from botfray_webui.requests import arrival_time
 
 MAX_ADDRESS_LENGTH = 8192
 _POLICY = (
@@ -54,6 +55,7 @@ def guard_request(get_response: Handler) -> Handler:
     """
 
     def guard(request: HttpRequest) -> HttpResponse:
+        arrival_time(request)  # A deadline goes by this, so it is noted before any waiting.
         if len(request.path) + len(request.META.get("QUERY_STRING", "")) > MAX_ADDRESS_LENGTH:
             words = f"The address is longer than the limit of {MAX_ADDRESS_LENGTH:,} characters."
             return JsonResponse({"detail": words}, status=414)

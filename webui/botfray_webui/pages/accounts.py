@@ -6,7 +6,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.decorators import login_not_required, login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -70,6 +70,7 @@ def dismiss(request: HttpRequest, notice_id: int) -> HttpResponse:
     return redirect(previous_page(request) or "my-bots")
 
 
+@login_not_required
 def forgot_password(request: HttpRequest) -> HttpResponse:
     if not settings.BOTFRAY_EMAIL_URL:
         return render(request, "botfray/no_mail.html")

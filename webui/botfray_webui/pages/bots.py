@@ -16,15 +16,16 @@ from botfray.errors import BotfrayError
 from botfray.starters import LANGUAGES
 from botfray_arena.bots.availability import online_gateway
 from botfray_arena.bots.challenges import challenge_result, challenges_of
-from botfray_arena.bots.entries import activate_entry, current_entries, retire_entry
+from botfray_arena.bots.entries import activate_entry, chosen_entries, current_entries, retire_entry
 from botfray_arena.bots.overview import current_ratings, overview_of_bots
 from botfray_arena.bots.statistics import recent_statistics
 from botfray_arena.bots.versions import version_details, versions_of
 from botfray_arena.matches.search import MatchFilters, find_matches
-from botfray_arena.models import Bot, Comparison, Entry, Version
+from botfray_arena.models import Account, Bot, Comparison, Entry, Version
 from botfray_arena.paging import Page, page_of
 from botfray_arena.site_games import offered_games
 from botfray_arena.workers import describe_runtimes
+from botfray_webui.pages.owners import add_owner_field, chosen_owner
 from botfray_webui.pages.rating_graph import rating_graph
 from botfray_webui.requests import refusals_as_messages, signed_in, site_address, submit_upload
 
@@ -52,11 +53,15 @@ class UploadForm(forms.Form):
 
 @login_required
 def upload(request: HttpRequest) -> HttpResponse:
-    if request.method != "POST":
+    if request.method == "POST":
+        form = UploadForm(request.POST, request.FILES)
+    else:
         form = UploadForm(initial={key: request.GET.get(key) for key in ("name", "game")})
-    elif (form := UploadForm(request.POST, request.FILES)).is_valid():
+    add_owner_field(form, request.user, request.GET)
+    if form.is_valid():
         try:
-            version = submit_upload(signed_in(request), **form.cleaned_data)
+            owner = chosen_owner(form, signed_in(request))
+            version = submit_upload(request, owner=owner, **form.cleaned_data)
         except BotfrayError as error:
             form.add_error(None, str(error))
         else:
@@ -71,7 +76,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 def my_bots(request: HttpRequest) -> HttpResponse:
     unconfirmed = EmailAddress.objects.filter(user=request.user, primary=True, verified=False)
     context = {
-        "bots": overview_of_bots(signed_in(request)),
+        "bots": overview_of_bots(request.user, Account.objects.of(request.user)),
         "site": site_address(request),
         "unconfirmed": settings.BOTFRAY_EMAIL_URL and unconfirmed.first(),
     }
@@ -80,13 +85,15 @@ def my_bots(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResponse:
-    named = Bot.objects.filter(owner__username__iexact=owner, name=name).select_related("owner")
+    named = Bot.objects.visible_to(request.user).filter(owner__name__iexact=owner, name=name)
+    named = named.select_related("owner__contest")
     shown = (named.filter(game=game) if game else named).order_by("pk").first()
     if shown is None:
         raise Http404
     page = _versions_shown(shown, request.GET)
-    ratings = current_ratings(version.pk for version in page.items)
-    details = [version_details(request.user, version) for version in page.items]
+    ratings = current_ratings(request.user, (version.pk for version in page.items))
+    is_open = shown.is_open_to(request.user)
+    details = [version_details(request.user, version, is_open) for version in page.items]
     versions = [
         (
             item,
@@ -94,20 +101,29 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
         )
         for item in details
     ]
-    own, statistics = {"bot": str(shown), "game": shown.game}, recent_statistics(shown)
-    comparisons = Comparison.objects.filter(new__bot=shown).select_related("new", "old__bot__owner")
+    own, statistics = (
+        {"bot": str(shown), "game": shown.game},
+        recent_statistics(request.user, shown),
+    )
+    comparisons = Comparison.objects.visible_to(request.user).filter(new__bot=shown)
+    comparisons = comparisons.select_related("new", "old__bot__owner")
     context = {
         "bot": shown,
-        "is_mine": shown.may_be_changed_by(request.user),
+        "is_mine": is_open and not shown.is_house,
+        "chosen": chosen_entries(Account.objects.filter(pk=shown.owner_id)).get(shown.owner_id)
+        if shown.owner.is_contestant
+        else None,
         "versions": versions,
         "page": page,
         "matches": find_matches(
-            MatchFilters(bot=str(shown), game=shown.game, status="finished"), size=10
+            request.user, MatchFilters(bot=str(shown), game=shown.game, status="finished"), size=10
         ).items,
         "own_matches": f"{reverse('matches')}?{urlencode(own)}",
         "own_replays": f"{reverse('api:replays')}?{urlencode(own)}",
         "comparisons": comparisons.order_by("-pk")[:COMPARISONS_SHOWN],
-        "challenges": [challenge_result(each) for each in challenges_of(shown)[:CHALLENGES_SHOWN]],
+        "challenges": [
+            challenge_result(each) for each in challenges_of(request.user, shown)[:CHALLENGES_SHOWN]
+        ],
         "statistics": statistics,
         "opponents": list(statistics.opponents.items())[:OPPONENTS_SHOWN],
         "faults": statistics.faults.most_common(),
@@ -139,7 +155,7 @@ def _versions_shown(bot: Bot, query: QueryDict) -> Page[Version]:
 @login_required
 @require_POST
 def change_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
-    entry = get_object_or_404(Entry, pk=entry_id)
+    entry = get_object_or_404(Entry.objects.visible_to(request.user), pk=entry_id)
     change = activate_entry if request.POST.get("action") == "activate" else retire_entry
     with refusals_as_messages(request):
         messages.info(request, change(signed_in(request), entry))

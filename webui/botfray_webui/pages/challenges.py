@@ -22,7 +22,7 @@ class ChallengeForm(forms.Form):
 @login_required
 def challenge_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
     user = signed_in(request)
-    opponent = get_object_or_404(Entry, pk=entry_id)
+    opponent = get_object_or_404(Entry.objects.visible_to(user), pk=entry_id)
     form = ChallengeForm(request.POST or None)
     own = possible_challengers(user, opponent)
     form.fields["own"].queryset = own  # type: ignore[attr-defined]
@@ -41,6 +41,6 @@ def challenge_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
 
 @require_safe
 def result(request: HttpRequest, challenge_id: int) -> HttpResponse:
-    shown = get_object_or_404(challenges_with_matches(), pk=challenge_id)
+    shown = get_object_or_404(challenges_with_matches(request.user), pk=challenge_id)
     context = {"challenge": shown, "result": challenge_result(shown)}
     return render(request, "botfray/challenge_result.html", context)

@@ -33,7 +33,8 @@ class ComparisonForm(forms.Form):
 
 @login_required
 def compare_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
-    user, entry = signed_in(request), get_object_or_404(Entry, pk=entry_id)
+    user = signed_in(request)
+    entry = get_object_or_404(Entry.objects.visible_to(user), pk=entry_id)
     others = possible_baselines(user, entry)
     before = others.filter(bot=entry.bot, number__lt=entry.version.number).first()
     initial = {"old": before, "elo0": f"{Sprt.elo0:g}", "elo1": f"{Sprt.elo1:g}"}
@@ -52,8 +53,12 @@ def compare_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
 
 @require_safe
 def comparison(request: HttpRequest, comparison_id: int) -> HttpResponse:
-    shown = get_object_or_404(Comparison, pk=comparison_id)
-    played = shown.matches().filter(status__in=[Match.Status.FINISHED, Match.Status.FAILED])
+    shown = get_object_or_404(Comparison.objects.visible_to(request.user), pk=comparison_id)
+    played = (
+        shown.matches()
+        .visible_to(request.user)
+        .filter(status__in=[Match.Status.FINISHED, Match.Status.FAILED])
+    )
     faulty = Seat.objects.filter(match__in=played).exclude(fault="").order_by()
     forfeits = dict(faulty.values_list("version").annotate(Count("match", distinct=True)))
     context = {
@@ -71,7 +76,7 @@ def comparison(request: HttpRequest, comparison_id: int) -> HttpResponse:
 @login_required
 @require_POST
 def stop(request: HttpRequest, comparison_id: int) -> HttpResponse:
-    shown = get_object_or_404(Comparison, pk=comparison_id)
+    shown = get_object_or_404(Comparison.objects.visible_to(request.user), pk=comparison_id)
     with refusals_as_messages(request):
         cancel_comparison(signed_in(request), comparison_id)
     return redirect(shown)

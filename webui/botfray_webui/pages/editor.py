@@ -21,10 +21,17 @@ from botfray.errors import BotfrayError
 from botfray.starters import LANGUAGES
 from botfray_arena.bots import drafts
 from botfray_arena.bots.practice import start_practice
-from botfray_arena.errors import NotFoundError, QuotaError, StaleEditError, StorageDownError
+from botfray_arena.errors import (
+    NotAllowedError,
+    NotFoundError,
+    QuotaError,
+    StaleEditError,
+    StorageDownError,
+)
 from botfray_arena.models import User, Version
 from botfray_arena.site_games import offered_games
 from botfray_arena.workers import missing_runtimes
+from botfray_webui.pages.owners import add_owner_field, chosen_owner
 from botfray_webui.requests import refusals_as_messages, signed_in, site_address
 
 Revision = Annotated[str, Field(pattern=r"^[0-9a-f]{1,40}$")]
@@ -64,14 +71,19 @@ def start(request: HttpRequest) -> HttpResponse:
     """Shows the ways to begin, and the user's drafts. A POST starts a draft."""
     if request.method == "POST":
         return _start_draft(request)
-    return _start_page(request, StartForm(initial={"game": request.GET.get("game")}))
+    form = StartForm(initial={"game": request.GET.get("game")})
+    add_owner_field(form, request.user, request.GET)
+    return _start_page(request, form)
 
 
 @login_required
 def _start_draft(request: HttpRequest) -> HttpResponse:
-    if (form := StartForm(request.POST)).is_valid():
+    user, form = signed_in(request), StartForm(request.POST)
+    add_owner_field(form, user, request.GET)
+    if form.is_valid():
         try:
-            return redirect(drafts.start_draft(signed_in(request), **form.cleaned_data))
+            owner = chosen_owner(form, user)
+            return redirect(drafts.start_draft(user, owner=owner, **form.cleaned_data))
         except BotfrayError as error:
             form.add_error(None, str(error))
     return _start_page(request, form)
@@ -92,7 +104,7 @@ def _start_page(request: HttpRequest, form: StartForm) -> HttpResponse:
 @login_required
 @require_POST
 def edit_version(request: HttpRequest, version_id: int) -> HttpResponse:
-    version = get_object_or_404(Version.objects.submitted(), pk=version_id)
+    version = get_object_or_404(Version.objects.visible_to(request.user), pk=version_id)
     with refusals_as_messages(request):
         draft, is_new = drafts.open_in_editor(signed_in(request), version)
         if not is_new:
@@ -178,6 +190,8 @@ def submit(request: HttpRequest, draft_id: int) -> HttpResponse:
     with refusals_as_messages(request):
         try:
             version = drafts.submit_draft(signed_in(request), draft_id, **sent)
+        except NotAllowedError as error:
+            raise BotfrayError(str(error)) from None  # The editor says why, and keeps the draft.
         except drafts.UnconfirmedError as error:
             page += f"?confirm={error.latest.pk}"
             raise

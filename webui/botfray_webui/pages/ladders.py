@@ -18,7 +18,7 @@ def ladder_list(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def ladder(request: HttpRequest, game: str, variant: str) -> HttpResponse:
-    epochs = Ladder.objects.filter(game=game, variant=variant).order_by("epoch")
+    epochs = Ladder.objects.of_open_site().filter(game=game, variant=variant).order_by("epoch")
     epoch = request.GET.get("epoch", "")[:9]
     wanted = epochs.filter(epoch=int(epoch)) if epoch.isdecimal() else epochs
     shown = get_object_or_404(wanted.reverse()[:1])

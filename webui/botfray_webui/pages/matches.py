@@ -60,7 +60,9 @@ def match_list(request: HttpRequest) -> HttpResponse:
     form = FilterForm(request.GET)
     context: dict[str, object] = {"form": form}
     try:
-        context["page"] = find_matches(read_filters(request.GET.dict()), request.GET.get("cursor"))
+        context["page"] = find_matches(
+            request.user, read_filters(request.GET.dict()), request.GET.get("cursor")
+        )
     except BotfrayError as error:
         context["problem"] = form.describe(error)
         return render(request, "botfray/matches.html", context, status=400)
@@ -74,6 +76,8 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
         "match": shown,
         "introduction": introduction(shown.game),
         "error": error_for(request.user, shown),
+        "may_retry": request.user.is_staff
+        or (shown.contest and shown.contest.is_run_by(request.user)),
     }
     if fixture := Fixture.objects.filter(match=shown).select_related("season__league").first():
         context |= {"fixture": fixture, "round": fixture.tie and round_title(fixture.tie)}

@@ -1,12 +1,21 @@
 """Filters and tags that every template has."""
 
+from datetime import datetime
+
 from django import template
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
 
 from botfray import registry
 from botfray.rules.game import Game
-from botfray_arena.models import Ladder
+from botfray_arena.models import Contest, Ladder
 from botfray_arena.site_games import chosen_games, game_name
 from botfray_webui.client import serving
+
+# An image could come from nowhere, since the site's policy blocks other hosts, so it is a link.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 
 register = template.Library()
 register.filter(game_name)
@@ -49,3 +58,32 @@ def signed(change: float) -> str:
 def in_words(name: str) -> str:
     """Returns a name from the code, such as `no_show`, as a page writes it."""
     return name.replace("_", " ")
+
+
+@register.simple_tag
+def ladder_url(contest: Contest | None, game: str, variant: str) -> str:
+    """Returns the address of a contest's ladder, or else of the variant's."""
+    if contest:
+        return reverse("contest-ladder", args=[contest.slug])
+    return reverse("ladder", args=[game, variant])
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    """Renders what a user wrote. HTML in it stays text, and its headings rank below the page's."""
+    tokens = _MARKDOWN.parse(text)
+    for token in tokens:
+        if token.type in ("heading_open", "heading_close"):
+            token.tag = f"h{min(6, max(3, int(token.tag[1]) + 1))}"
+        for link in (each for each in token.children or () if each.type == "link_open"):
+            link.attrSet("rel", "nofollow ugc")
+    html: str = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    html = html.replace("<table>", '<div class="table" tabindex="0"><table>')
+    return mark_safe(
+        html.replace("</table>", "</table></div>").replace("<pre>", '<pre tabindex="0">')
+    )
+
+
+@register.filter
+def seconds_until(moment: datetime) -> int:
+    return int((moment - timezone.now()).total_seconds())

@@ -161,7 +161,13 @@ async def _keep_reporting(gateway: Gateway, lobby: Lobby, stop: asyncio.Event) -
 async def _dismiss_revoked(lobby: Lobby) -> None:
     sessions = list(lobby.sessions())
     valid = await _query(partial(valid_tokens, {session.token for session in sessions}))
+    owned = await _query(partial(remote.still_owned, {(s.version, s.token) for s in sessions}))
     for session in sessions:
         if session.token not in valid:
             session.refusal = RefusalError(grpc.StatusCode.UNAUTHENTICATED, _BAD_TOKEN)
-            lobby.dismiss(session, bot_pb2.Departure())
+        elif (session.version, session.token) not in owned:
+            why = "You are no longer in the team that owns this bot."
+            session.refusal = RefusalError(grpc.StatusCode.PERMISSION_DENIED, why)
+        else:
+            continue
+        lobby.dismiss(session, bot_pb2.Departure())

@@ -13,9 +13,11 @@ from django import forms
 from django.conf import settings
 from pydantic import BaseModel
 
+from botfray import games
 from botfray.documents import MAX_DOCUMENT_BYTES, decode_text
 from botfray.errors import BotfrayError
 from botfray.referee.limits import Limits
+from botfray.rules.game import RANDOM_BOT
 from botfray.rules.setup import Option
 from botfray_arena.errors import StaleEditError
 from botfray_arena.formats.config import (
@@ -31,7 +33,7 @@ from botfray_arena.formats.config import (
     zone_names,
 )
 from botfray_arena.leagues.editing import current_settings
-from botfray_arena.models import League
+from botfray_arena.models import Contest, League
 from botfray_arena.site_games import offered_games
 from botfray_webui.pages.wording import plain_reason
 
@@ -43,6 +45,11 @@ _WHEN = {
     "daily": "Every day",
     "cron": "By a cron expression",
 }
+# A contest's league has the contest's game, rules and teams, and so none of these fields.
+_SET_BY_CONTEST = [
+    *("variant", "bank", "increment", "memory_mb", "pack_file", "pack", "drop_pack", "entrants"),
+    *("entry", "entrants_per_owner", "max_entrants", "allow_remote", "rated"),
+]
 _SCHEDULE_FIELDS = {"when", "day", "weekday", "time", "cron", "timezone"}
 # These settings are each spread over several fields, or share one. Every other setting has a
 # field of its own name.
@@ -55,7 +62,10 @@ _FIELD_CLASSES: dict[object, type[forms.Field]] = {
 }
 # The label, and perhaps the help, of each number and flag of a stage, in the order of the page.
 _STAGE_LABELS = {
-    "best_of": ("Matches in a tie", "A tie is one meeting. Empty for one in each seat."),
+    "best_of": (
+        "Matches in a tie",
+        "A tie is one meeting. Empty for one in each seat, or 10 in a gauntlet.",
+    ),
     "double": ("Everyone meets twice",),
     "third_place": ("Play for third place",),
     "rounds": ("Rounds", "Swiss: empty to suit the field. Heats: empty for a knockout."),
@@ -100,6 +110,13 @@ def _stage_fields(number: int) -> dict[str, forms.Field]:
     fields = {"format": _choice("Format", formats)}
     fields |= {key: _setting(Stage, key, *words) for key, words in _STAGE_LABELS.items()}
     fields["minutes_a_round"].initial, fields["advance"].initial = None, 4
+    fields["baselines"] = _text(
+        "Baselines",
+        "Everyone plays these, and nobody else: house/random, house/greedy, or your own.",
+    )
+    fields["pass_marks"] = _text(
+        "Pass marks", "A score in percent for each baseline. Empty for 50."
+    )
     fields["tie_breaks"] = _text(
         "Tie-breaks",
         "Empty for the usual ones. Or list some, in order and with commas, of: "
@@ -108,7 +125,7 @@ def _stage_fields(number: int) -> dict[str, forms.Field]:
     return fields
 
 
-def _option_field(option: Option, default: object) -> forms.Field:
+def option_field(option: Option, default: object) -> forms.Field:
     """Makes the field of one of a variant's options."""
     label = option.name.replace("_", " ").capitalize()
     field: forms.Field = forms.IntegerField(label=label, required=False)
@@ -164,17 +181,30 @@ class LeagueForm(forms.Form):
     )
     allow_remote = _setting(LeagueConfig, "allow_remote", "Allow remote bots")
     rated = _setting(LeagueConfig, "rated", "Count the results on the ladder")
+    reveal_rounds = _setting(
+        LeagueConfig,
+        "reveal_rounds",
+        "Reveal the results round by round",
+        "Each round is played in secret, until you reveal it.",
+    )
     revision = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(
-        self, data: Any = None, files: Any = None, *, league: League | None, offers_rated: bool
+        self,
+        data: Any = None,
+        files: Any = None,
+        *,
+        league: League | None,
+        contest: Contest | None = None,
+        offers_rated: bool,
     ) -> None:
         initial = _initial(league) if league else {"time": "19:00"}
         super().__init__(data, files, initial=initial, label_suffix="")
-        self.league = league
+        self.league, self.contest = league, contest
         most = settings.BOTFRAY_LEAGUE_MEMORY_MB
         self.fields["memory_mb"].help_text = f"Empty for {Limits.memory_mb}. At most {most:,}."
         offered = [game for game in offered_games() if not league or game.id == league.game]
+        offered = [] if contest else offered
         self.variants = {f"{g.id}:{v.id}": (g, v) for g in offered for v in g.variants}
         names = {key: f"{g.name}: {v.id}" for key, (g, v) in self.variants.items()}
         self.fields["variant"] = forms.ChoiceField(label="Game and variant", choices=names)
@@ -184,7 +214,7 @@ class LeagueForm(forms.Form):
         for key, (_, variant) in self.variants.items():
             for option in variant.options:
                 default = variant.ladder_options.get(option.name, option.default)
-                self.fields[f"{key}:{option.name}"] = _option_field(option, default)
+                self.fields[f"{key}:{option.name}"] = option_field(option, default)
         for number in range(MOST_STAGES):
             self.fields |= {f"s{number}-{key}": f for key, f in _stage_fields(number).items()}
         if league:
@@ -194,6 +224,14 @@ class LeagueForm(forms.Form):
             del self.fields["drop_pack"]
         if not offers_rated:
             del self.fields["rated"]
+        if contest:
+            for name in _SET_BY_CONTEST:
+                self.fields.pop(name, None)
+            self.initial.setdefault("timezone", contest.time_zone)
+            starts = dict(self.fields["when"].choices)  # type: ignore[attr-defined]
+            self.fields["when"] = _choice(
+                "Start", starts | {"deadline": "At the contest's deadline"}, "now"
+            )
 
     def option_fields(self) -> Iterator[tuple[str, forms.BoundField]]:
         """Yields the field of each option, with the `data-when` condition that shows it."""
@@ -284,6 +322,8 @@ class LeagueForm(forms.Form):
         given = self.cleaned_data
         when, day, time = given.get("when") or "now", given.get("day"), given.get("time")
         schedule = {"timezone": given.get("timezone") or Schedule().timezone}
+        if when == "deadline":
+            return schedule | {"deadline": True}
         if when in ("now", "cron"):
             return schedule | ({"cron": given.get("cron", "")} if when == "cron" else {})
         if time is None or (when == "once" and day is None):
@@ -297,14 +337,18 @@ class LeagueForm(forms.Form):
     def values(self) -> dict[str, Any]:
         """Returns a valid form's settings, in the shape that the API takes."""
         given = {key: value for key, value in self.cleaned_data.items() if value not in (None, "")}
+        values = {key: given[key] for key in _SINGLE_FIELD_SETTINGS if key in given}
+        values |= {"stages": _stages(given), "schedule": self.schedule()}
+        if values["schedule"].get("deadline"):
+            values.pop("entry_closes_minutes", None)  # That field is hidden then.
+        if self.contest:
+            return values | {"contest": self.contest.slug}
         game, variant = self.variants[given["variant"]]
-        return {key: given[key] for key in _SINGLE_FIELD_SETTINGS if key in given} | {
+        return values | {
             "game": game.id,
             "variant": variant.id,
             "options": _with_prefix(f"{given['variant']}:", given),
             "clock": {key: given.get(key) for key in Clock.model_fields},
-            "stages": _stages(given),
-            "schedule": self.schedule(),
             "entrants": _split_names(given.get("entrants", "")),
             "pack": self._pack(given) if game.pack_model else None,
         }
@@ -316,6 +360,17 @@ class LeagueForm(forms.Form):
             self._resend("pack", text)
             return text
         return given.get("pack", "" if given.get("drop_pack") else None)  # type: ignore[no-any-return]
+
+
+def grading_preset(contest: Contest) -> dict[str, Any]:
+    """Returns what the form starts from for a gauntlet that grades a contest."""
+    baselines = dict.fromkeys([RANDOM_BOT.name, games.get(contest.game).anchor.name])
+    return {
+        "name": "Grading",
+        "s0-format": Format.GAUNTLET,
+        "s0-baselines": ", ".join(f"house/{name}" for name in baselines),
+        "when": "deadline" if contest.closes_at else "now",
+    }
 
 
 def _tie_breaks(text: str) -> list[str]:
@@ -344,6 +399,8 @@ def _stages(given: Mapping[str, Any]) -> list[dict[str, Any]]:
             break
         if "tie_breaks" in stage:
             stage["tie_breaks"] = _tie_breaks(stage["tie_breaks"])
+        for key in {"baselines", "pass_marks"} & stage.keys():
+            stage[key] = _split_names(stage[key].replace("%", ""))
         hidden = {key for key, formats in FORMATS_OF_KEY.items() if stage["format"] not in formats}
         if f"s{number + 1}-format" not in given:
             hidden |= {"groups", "advance"}
@@ -364,11 +421,15 @@ def _initial(league: League) -> dict[str, Any]:
         initial[f"s{number}-tie_breaks"] = ", ".join(
             TieBreak(each).label for each in stage["tie_breaks"] or ()
         )
+        initial[f"s{number}-baselines"] = ", ".join(stage["baselines"])
+        initial[f"s{number}-pass_marks"] = ", ".join(f"{mark:g}" for mark in stage["pass_marks"])
     return {**initial, **_initial_schedule(league.config.schedule), "revision": league.revision}
 
 
 def _initial_schedule(schedule: Schedule) -> dict[str, Any]:
     initial = {"timezone": schedule.timezone, "cron": schedule.cron, "time": "19:00"}
+    if schedule.deadline:
+        return initial | {"when": "deadline"}
     if schedule.at:
         at = schedule.at.astimezone(schedule.zone) if schedule.at.tzinfo else schedule.at
         return initial | {

@@ -123,6 +123,19 @@ class GroupSection:
                 }
         return results
 
+    def gauntlet(self) -> dict[str, Any]:
+        """Returns a gauntlet's baselines, and each entrant's score in percent against each."""
+        table, everyone = self.table, self.standings.participants
+        length, cells = table.stage.series_length(2), defaultdict(list)
+        for stored, tie in zip(table.stored, table.ties, strict=True):
+            entrant = tie.entrants[0]
+            text = f"{tie.score(entrant) / length:.0%}" if tie.result else "\u00b7"
+            cells[entrant].append((stored.get_absolute_url(), text))
+        return {
+            "baselines": [everyone[each] for each in table.group.baselines],
+            "rows": [each | {"cells": cells[each["row"].entrant]} for each in self.rows()],
+        }
+
     def qualification_note(self) -> str:
         """Returns a sentence on who goes on to the next stage.
 

@@ -4,13 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from django.contrib.auth.models import AnonymousUser
+
 from botfray_arena.formats.brackets import RESET, Node, Section, fill
 from botfray_arena.formats.config import BRACKETS, Format, Stage
 from botfray_arena.formats.ties import Field, is_contested
 from botfray_arena.formats.ties import Tie as PlainTie
 from botfray_arena.leagues.play import match_points
 from botfray_arena.leagues.standings import GroupTable, Standings
-from botfray_arena.models import Bot, Match, Season, Tie
+from botfray_arena.models import Bot, Match, Season, Tie, User
 
 _LAST_ROUNDS = ["Final", "Semi-finals", "Quarter-finals"]
 
@@ -32,7 +34,7 @@ class TieBox:
     label: str
     lines: list[Line]
     url: str = ""
-    state: str = ""  # "running", "failed", "waiting" or "decided"
+    state: str = ""  # "running", "failed", "waiting", "held" or "decided"
 
 
 def points_text(points: float) -> str:
@@ -54,6 +56,8 @@ class TieBoxes:
         self._states: dict[int | None, str] = {}
         under_way = standings.season.fixtures.filter(tie__is_decided=False).select_related("match")
         for fixture in under_way.prefetch_related("match__seats"):
+            if fixture.counts and fixture.match.is_finished and fixture.match.is_withheld:
+                continue
             if fixture.counts and fixture.match.is_finished:
                 self._scores[fixture.tie_id].update(match_points(fixture))
             elif fixture.counts and self._states.get(fixture.tie_id) != Match.Status.FAILED:
@@ -63,10 +67,10 @@ class TieBoxes:
 
     def line(self, table: GroupTable, entrant: int) -> Line:
         """Returns an entrant's line, with no score yet."""
-        name, seed = (
-            str(self._standings.participants[entrant].bot),
-            table.group.field.index(entrant),
-        )
+        name = str(self._standings.participants[entrant].bot)
+        if entrant in table.group.baselines:
+            return Line(name)
+        seed = table.group.field.index(entrant)
         if entrant in table.disqualified:
             return Line(name, seed + 1, "disqualified", "struck")
         return Line(name, seed + 1)
@@ -84,6 +88,7 @@ class TieBoxes:
                 line = replace(line, score=points_text(self._scores[tie.pk][entrant]))
             lines.append(line)
         state = "waiting" if tie.waiting_since else self._states.get(tie.pk, "")
+        state = "held" if tie.reveal == Tie.Reveal.HELD else state
         return TieBox(label, lines, tie.get_absolute_url(), "decided" if tie.is_decided else state)
 
 
@@ -168,9 +173,11 @@ class Title:
     final: Final | None  # None if a table decided it, or if the title was passed on
 
 
-def latest_titles(count: int) -> list[Title]:
-    """Returns the titles that were won most recently, in any league."""
-    won = Season.objects.filter(champion__isnull=False, status=Season.Status.FINISHED)
+def latest_titles(user: User | AnonymousUser, count: int) -> list[Title]:
+    """Returns the titles that were won most recently, in any league that the user sees."""
+    won = Season.objects.visible_to(user).filter(
+        champion__isnull=False, status=Season.Status.FINISHED
+    )
     seasons = won.select_related("league", "champion__bot__owner").order_by("-finished_at")
     return [Title(season, _final(season)) for season in seasons[:count]]
 

@@ -1,7 +1,7 @@
 """The pages of leagues: first those that anyone can read, then the form and the buttons."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from botfray.documents import validate
 from botfray.errors import BotfrayError, concerning
+from botfray_arena.accounts.teams import find_contest
 from botfray_arena.errors import NotAllowedError
 from botfray_arena.formats.config import Schedule
 from botfray_arena.leagues import actions, corrections, editing, permissions
@@ -26,15 +27,20 @@ from botfray_arena.leagues.entrants import enter_bot, entry_note
 from botfray_arena.leagues.results import faults_by_bot, season_archive
 from botfray_arena.leagues.scheduling import STARTS_SHOWN, upcoming_starts
 from botfray_arena.leagues.standings import DISQUALIFICATION, Standings
-from botfray_arena.models import Bot, Entrant, League, Match, Participant, Season, Tie
+from botfray_arena.models import Account, Bot, Entrant, League, Match, Participant, Season, Tie
 from botfray_arena.paging import Page, page_of
 from botfray_arena.site_games import has_rules, offered_ids
-from botfray_webui.pages.leagues.forms import LeagueForm
+from botfray_webui.pages.leagues.forms import LeagueForm, grading_preset
 from botfray_webui.pages.leagues.groups import group_sections
 from botfray_webui.pages.leagues.ties import TieBoxes, points_text, round_title, title_of
 from botfray_webui.requests import signed_in
 
 _MATCHES_SHOWN = 50
+
+
+def _league(request: HttpRequest, league_id: int) -> League:
+    visible = League.objects.visible_to(request.user).select_related("contest")
+    return get_object_or_404(visible, pk=league_id)
 
 
 def _page(request: HttpRequest, rows: QuerySet[Any]) -> Page[Model]:
@@ -83,29 +89,38 @@ def _render_tab(request: HttpRequest, league: League, tab: str, **context: Any) 
         "status": _shown_status(league),
         "latest": latest,
         "is_live": latest is not None and latest.is_live,
+        "to_reveal": latest and actions.next_to_reveal(latest),
         "is_organiser": permissions.may_organise(request.user, league),
         "now": timezone.now(),
     }
     return render(request, f"botfray/leagues/{tab}.html", shared | context)
 
 
+def league_rows(leagues: Iterable[League]) -> list[dict[str, Any]]:
+    """Returns what `_list.html` shows of each league."""
+    rows = []
+    for league in leagues:
+        start = next(iter(upcoming_starts(league, 1)), None)
+        rows.append(
+            {
+                "league": league,
+                "config": _summarised(league).config,
+                "status": _shown_status(league),
+                "season": league.latest_season(),
+                "start": start,
+                "is_to_come": start and start > timezone.now(),
+            }
+        )
+    return rows
+
+
 @require_safe
 def league_list(request: HttpRequest) -> HttpResponse:
-    leagues = League.objects.with_latest_season()
+    leagues = League.objects.visible_to(request.user).with_latest_season()
     if is_mine := "mine" in request.GET and request.user.is_authenticated:
         leagues = leagues.involving(signed_in(request))
     page: Page[Any] = _page(request, leagues)
-    rows = [
-        {
-            "league": league,
-            "config": _summarised(league).config,
-            "status": _shown_status(league),
-            "season": league.latest_season(),
-            "start": next(iter(upcoming_starts(league, 1)), None),
-        }
-        for league in page.items
-    ]
-    context = {"rows": rows, "page": page, "is_mine": is_mine, "now": timezone.now()}
+    context = {"rows": league_rows(page.items), "page": page, "is_mine": is_mine}
     return render(request, "botfray/leagues/list.html", context)
 
 
@@ -114,19 +129,25 @@ def season(
     request: HttpRequest, league_id: int, number: int | None = None, tab: str = "season"
 ) -> HttpResponse:
     """Shows a season. A league's own page is that of its latest season."""
-    league = get_object_or_404(League, pk=league_id)
+    league = _league(request, league_id)
     shown = _shown_season(league, number)
     context: dict[str, Any] = {"season": shown, "starts": upcoming_starts(league)}
     if request.user.is_authenticated:
-        invited = league.entrants.filter(status=Entrant.Status.INVITED, bot__owner=request.user)
+        invited = league.entrants.filter(
+            status=Entrant.Status.INVITED, bot__owner__members=request.user
+        )
         context["invitations"] = invited.select_related("bot__owner")
     if shown:
         standings = Standings(shown)
         sections = group_sections(standings)
-        failed = Match.objects.filter(fixture__season=shown, status=Match.Status.FAILED)
+        failed = Match.objects.visible_to(request.user).filter(
+            fixture__season=shown, status=Match.Status.FAILED
+        )
         context |= {
             "sections": sections,
-            "participants": standings.participants.values(),
+            "participants": [
+                each for each in standings.participants.values() if not each.is_baseline
+            ],
             "failed": failed,
             "title": title_of(shown),
             "faults": faults_by_bot(shown),
@@ -138,12 +159,15 @@ def season(
 
 @require_safe
 def entrants(request: HttpRequest, league_id: int) -> HttpResponse:
-    league = get_object_or_404(League, pk=league_id)
+    league = _league(request, league_id)
     listed = league.listed_entrants().values("bot")
-    mine = Bot.objects.filter(owner=request.user.pk or 0, game=league.game).exclude(pk__in=listed)
+    own = list(Account.objects.of(request.user).values_list("pk", flat=True))
+    mine = Bot.objects.filter(owner__in=own, owner__contest=None, game=league.game)
+    mine = mine.exclude(pk__in=listed).select_related("owner")
+    runs_it = league.is_run_by(request.user)
     everyone = league.entrants.select_related("bot__owner")
     if league.config.seeding != "manual":
-        everyone = everyone.order_by(Lower("bot__owner__username"), "bot__name")
+        everyone = everyone.order_by(Lower("bot__owner__name"), "bot__name")
     participants = Participant.objects.filter(season__league=league)
     playing = participants.filter(season__status__in=Season.LIVE, status=Participant.Status.PLAYING)
     return _render_tab(
@@ -153,17 +177,17 @@ def entrants(request: HttpRequest, league_id: int) -> HttpResponse:
         playing=set(playing.values_list("bot", flat=True)),
         reinstatable=set(participants.exclude(former_status="").values_list("bot", flat=True)),
         entrants=everyone,
-        withdrawable={e.pk for e in everyone if permissions.may_withdraw(request.user, e)},
+        withdrawable={e.pk for e in everyone if runs_it or e.bot.owner_id in own},
         counts=Counter(entrant.status for entrant in everyone).most_common(),
         my_bots=mine.order_by("name"),
-        has_entered=listed.filter(bot__owner=request.user.pk or 0).exists(),
+        has_entered=listed.filter(bot__owner__in=own).exists(),
     )
 
 
 @require_safe
 def rules(request: HttpRequest, league_id: int, number: int | None = None) -> HttpResponse:
     """Shows a season's settings. The latest season's page also shows the next's, if they differ."""
-    league = get_object_or_404(League, pk=league_id)
+    league = _league(request, league_id)
     shown = _shown_season(league, number)
 
     def in_force(each: League | Season) -> object:
@@ -176,23 +200,30 @@ def rules(request: HttpRequest, league_id: int, number: int | None = None) -> Ht
 
 @require_safe
 def archive(request: HttpRequest, league_id: int) -> HttpResponse:
-    league = get_object_or_404(League, pk=league_id)
+    league = _league(request, league_id)
     seasons = season_archive(league)
     return _render_tab(request, league, "archive", page=_page(request, seasons))
 
 
 @require_safe
 def log(request: HttpRequest, league_id: int) -> HttpResponse:
-    league = get_object_or_404(League, pk=league_id)
+    league = _league(request, league_id)
     return _render_tab(request, league, "log", page=_page(request, log_entries(league)))
 
 
 @require_safe
 def tie(request: HttpRequest, tie_id: int) -> HttpResponse:
-    shown = get_object_or_404(Tie.objects.select_related("group__season__league"), pk=tie_id)
+    shown = get_object_or_404(
+        Tie.objects.visible_to(request.user).select_related("group__season__league"), pk=tie_id
+    )
     standings = Standings(shown.group.season)
     table = standings.table_of(shown)
-    matches = Match.objects.with_players().filter(fixture__tie=shown).order_by("pk")
+    matches = (
+        Match.objects.visible_to(request.user)
+        .with_players()
+        .filter(fixture__tie=shown)
+        .order_by("pk")
+    )
     disqualified = [
         standings.participants[each].bot for each in shown.entrants if each in table.disqualified
     ]
@@ -221,7 +252,7 @@ def tie(request: HttpRequest, tie_id: int) -> HttpResponse:
 def edit(request: HttpRequest, league_id: int | None = None) -> HttpResponse:
     """Shows the form that creates or edits a league, and previews or saves it."""
     user = signed_in(request)
-    league = None if league_id is None else get_object_or_404(League, pk=league_id)
+    league = None if league_id is None else _league(request, league_id)
     if league:
         try:
             permissions.require_organiser(user, league)
@@ -231,9 +262,17 @@ def edit(request: HttpRequest, league_id: int | None = None) -> HttpResponse:
         if game not in offered_ids() or not has_rules(game, variant):
             messages.error(request, f"This site no longer offers {game}:{variant}.")
             return redirect(league)
+    contest = league.contest if league else None
+    if league is None and (slug := request.GET.get("contest")):
+        contest = find_contest(user, slug)
+        contest.require_organiser(user)
     sent = (request.POST, request.FILES) if request.method == "POST" else (None, None)
-    form = LeagueForm(*sent, league=league, offers_rated=permissions.may_make_rated(user))
-    context: dict[str, Any] = {"form": form, "league": league}
+    form = LeagueForm(
+        *sent, league=league, contest=contest, offers_rated=permissions.may_make_rated(user)
+    )
+    if contest and league is None and "grading" in request.GET:
+        form.initial.update(grading_preset(contest))
+    context: dict[str, Any] = {"form": form, "league": league, "contest": contest}
     if "preview" in request.POST:
         context |= _preview(request, form, league)
         page = "_preview" if request.headers.get("HX-Request") else "edit"
@@ -274,7 +313,7 @@ def _preview(request: HttpRequest, form: LeagueForm, league: League | None) -> d
 @require_POST
 def act(request: HttpRequest, league_id: int) -> HttpResponse:
     """Carries out the action of any button on a league's pages."""
-    league, user = get_object_or_404(League, pk=league_id), signed_in(request)
+    league, user = _league(request, league_id), signed_in(request)
     action, bot, reason = (request.POST.get(key, "") for key in ("action", "bot", "reason"))
     match = request.POST.get("match", "")[:18]
     notes: list[str] = []
@@ -314,6 +353,10 @@ def _require_same_season(request: HttpRequest, league: League, action: str) -> N
         raise BotfrayError(
             f"Nothing was done, because season {latest.number} began after that page was opened."
         )
+    # A second tab must not reveal the next round by the button that was meant for this one.
+    upcoming = actions.next_to_reveal(latest) if latest and action == "reveal" else None
+    if upcoming and request.POST.get("round") not in (None, f"{upcoming[0]}.{upcoming[1]}"):
+        raise BotfrayError("Nothing was done, because that round has been revealed already.")
 
 
 def _correct(

@@ -1,10 +1,10 @@
-"""Posts the notices that every page shows to a user, and takes them down again.
+"""Names the subjects of the notices that every page shows to a user, and takes notices down.
 
 Each notice has a subject, which names the matter that it is about. A later notice on that subject
 replaces it, and whatever settles the matter deletes it.
 """
 
-from botfray_arena.models import Entrant, Entry, League, Notice, User
+from botfray_arena.models import Entrant, Entry, League, Notice
 
 
 def ladder_subject(entry: Entry) -> str:
@@ -22,10 +22,9 @@ def missed_start_subject(league: League) -> str:
     return f"start of league {league.pk}"
 
 
-def post_notice(user: User, subject: str, text: str, link: str) -> None:
-    """Gives the user a notice, in place of any earlier one on that subject."""
-    settle_notices(subject)
-    Notice.objects.create(user=user, subject=subject, text=text, link=link)
+def trial_subject(entry: Entry) -> str:
+    """Returns the subject of a bot's latest trial in a variant."""
+    return f"trial of bot {entry.bot_id} in {entry.variant}"
 
 
 def settle_notices(*subjects: str) -> None:

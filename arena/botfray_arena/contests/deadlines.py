@@ -1,0 +1,124 @@
+"""What follows from a contest's deadline: extensions, reminders, and the ladder's return."""
+
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from django.contrib.auth.models import AnonymousUser
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from botfray.errors import BotfrayError
+from botfray_arena.contests.members import team_named
+from botfray_arena.errors import NotAllowedError, NotFoundError, logging_failure
+from botfray_arena.events.notices import settle_notices
+from botfray_arena.events.outbox import publish
+from botfray_arena.leagues.scheduling import plan_next_start, start_at_deadline
+from botfray_arena.models import Account, Contest, Event, Ladder, Match, User
+
+REMINDER_LEAD = timedelta(hours=24)
+
+
+def _subject(contest: Contest) -> str:
+    return f"deadline of contest {contest.pk}"
+
+
+def _tell(contest: Contest, text: str) -> None:
+    data = {"closes_at": contest.closes_at and contest.closes_at.isoformat()}
+    link, subject = contest.get_absolute_url(), _subject(contest)
+    publish(Event.Kind.DEADLINE, text, link, to=contest, subject=subject, data=data)
+
+
+def follow_new_deadline(contest: Contest) -> list[str]:
+    """Moves the leagues that start at the deadline, tells the members, and returns notes."""
+    notes = []
+    for league in contest.leagues.filter(is_cancelled=False).order_by("pk"):
+        league.lock()
+        if not league.config.schedule.deadline:
+            continue
+        if league.next_start is None and contest.is_closed:
+            continue  # It has been played, and no later upload can have come.
+        if league.next_start is None and contest.closes_at and league.seasons.exists():
+            notes.append(f"{league} is played again at the new deadline.")
+        plan_next_start(league, start_at_deadline(league))
+    when = contest.local_time(contest.closes_at) if contest.closes_at else None
+    _tell(
+        contest,
+        f"The deadline of {contest} is now {when}." if when else f"{contest} has no deadline now.",
+    )
+    # That was reminder enough, if the new deadline is near.
+    is_near = contest.closes_at and contest.closes_at - timezone.now() < REMINDER_LEAD
+    contest.reminded_of = contest.closes_at if is_near else None
+    contest.save(update_fields=["reminded_of"])
+    return notes
+
+
+@transaction.atomic
+def extend_deadline(user: User, contest: Contest, name: str, until: datetime | None) -> Account:
+    """Lets one team upload until a later time. None takes its extension back.
+
+    `name` is a team's, or a member's. A time without an offset is in the contest's time zone.
+    """
+    contest.lock()
+    contest.require_organiser(user)
+    if contest.closes_at is None:
+        raise BotfrayError(f"{contest} has no deadline to extend.")
+    team = team_named(contest, name)
+    team.lock()
+    if until is not None:
+        until = until.replace(tzinfo=until.tzinfo or ZoneInfo(contest.time_zone))
+        if until.year >= 2200 or until <= max(contest.closes_at, timezone.now()):
+            raise BotfrayError("An extension must end after the deadline, in the time to come.")
+    elif team.extension_until and contest.is_closed:
+        # It may have uploaded since, and it has been left out of the grading. So it ends now.
+        until = min(team.extension_until, timezone.now())
+    if until != team.extension_until:
+        team.extension_until = until
+        team.save(update_fields=["extension_until"])
+        when = contest.local_time(until or contest.closes_at)
+        publish(
+            Event.Kind.DEADLINE,
+            f"The deadline of {team.title} in {contest} is now {when}.",
+            contest.get_absolute_url(),
+            to=team,
+            subject=f"extension of team {team.pk}",
+            data={"closes_at": (until or contest.closes_at).isoformat()},
+        )
+    return team
+
+
+def remind_of_deadlines() -> None:
+    """Tells the members of each contest whose deadline is near, once, and later takes that down."""
+    now = timezone.now()
+    near = Contest.objects.filter(closes_at__range=(now, now + REMINDER_LEAD))
+    near = near.exclude(reminded_of=F("closes_at"))
+    for contest in near:
+        with logging_failure(f"remind the members of {contest.slug}"), transaction.atomic():
+            if near.filter(pk=contest.pk).update(reminded_of=F("closes_at")) and contest.closes_at:
+                _tell(contest, f"{contest} closes on {contest.local_time(contest.closes_at)}.")
+    for contest in Contest.objects.filter(reminded_of__lt=now):
+        with transaction.atomic():
+            if Contest.objects.filter(pk=contest.pk, reminded_of__lt=now).update(reminded_of=None):
+                settle_notices(_subject(contest))
+
+
+def show_hidden_ladders() -> None:
+    """Shows the matches of each ladder that is no longer hidden."""
+    withheld = Match.objects.filter(is_withheld=True, kind=Match.Kind.LADDER)
+    due = withheld.exclude(contest__in=Contest.objects.hiding_their_ladders())
+    if due.exists():
+        due.update(is_withheld=False)
+
+
+def contest_ladder(
+    user: User | AnonymousUser, contest: Contest, epoch: int | None = None
+) -> Ladder:
+    """Returns the contest's ladder, by default its latest epoch, or raises while it is hidden."""
+    if contest.is_ladder_hidden and contest.closes_at and not contest.is_run_by(user):
+        raise NotAllowedError(
+            f"The ladder is hidden until {contest.local_time(contest.closes_at)}."
+        )
+    epochs = contest.ladders.order_by("epoch")
+    if ladder := (epochs if epoch is None else epochs.filter(epoch=epoch)).last():
+        return ladder
+    raise NotFoundError("That ladder has no such epoch.")

@@ -1,0 +1,235 @@
+"""Grades a contest: a row for each student, and the source of each team's frozen version."""
+
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo
+
+from django.contrib.auth.models import AnonymousUser
+
+from botfray.bundles.recipe import RECIPE
+from botfray.errors import BotfrayError
+from botfray_arena.bots.entries import chosen_entries
+from botfray_arena.contests.spreadsheets import Cell, as_csv
+from botfray_arena.files import open_stored_bundle
+from botfray_arena.formats.gauntlet import Score, score_of
+from botfray_arena.leagues.gauntlets import grading_season, teams_to_grade
+from botfray_arena.leagues.play import match_points
+from botfray_arena.models import (
+    Account,
+    Contest,
+    Entrant,
+    Entry,
+    Fixture,
+    League,
+    Member,
+    Participant,
+    Season,
+    Tie,
+    User,
+    Version,
+)
+
+_BLOCK_BYTES = 2**18
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A team's result against one baseline."""
+
+    score: Score
+    matches: int
+    faults: int
+    has_passed: bool
+
+
+@dataclass
+class TeamGrade:
+    version: Version | None = None
+    status: str = "no submission"
+    marks: dict[str, Mark] = field(default_factory=dict)  # by the baseline's name
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether a baseline that has no mark counts as failed, and not as still to come."""
+        return self.status not in ("not graded", "being graded", "extension")
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    contest: Contest
+    league: League | None
+    pass_marks: dict[str, float]  # by the baseline's name
+    teams: dict[Account, TeamGrade]
+
+    def rows(self) -> list[list[Cell]]:
+        """Returns the heading, and a row for each person who is or was in the contest."""
+        heading: list[Cell] = ["id", "name", "email", "username", "team"]
+        heading += ["version", "uploaded_at", "uploaded_by", "status"]
+        for name in self.pass_marks:
+            figures = ("score", "low", "high", "matches", "faults", "pass mark", "passed")
+            heading += [f"{name} {each}" for each in figures]
+        people = self.contest.members.filter(status__in=[*Member.PLACED, Member.Status.LEFT])
+        rows = map(self._row, people.select_related("user", "team"))
+        return [[*heading, "baselines passed"], *rows]
+
+    def _row(self, member: Member) -> list[Cell]:
+        grade = self.teams[member.team] if member.team else TeamGrade()
+        row: list[Cell] = [member.student_id, member.name, member.email, str(member.user or "")]
+        row += [member.team.title if member.team else "", *self.upload(grade.version)]
+        # One who never joined has their team's marks, with this to show that they had no part.
+        absence = {"invited": "not joined", "left": "left"}.get(member.status)
+        row.append(absence or grade.status)
+        for name, pass_mark in self.pass_marks.items():
+            if mark := grade.marks.get(name):
+                score = mark.score
+                row += [round(each, 1) for each in (score.percent, score.low, score.high)]
+                row += [mark.matches, mark.faults, pass_mark, "yes" if mark.has_passed else "no"]
+            else:
+                row += [None] * 5 + [pass_mark, "no" if grade.is_settled else None]
+        passed = sum(mark.has_passed for mark in grade.marks.values())
+        return [*row, passed if self.pass_marks and grade.is_settled else None]
+
+    def upload(self, version: Version | None) -> list[Cell]:
+        """Returns a version's name, when it was uploaded and by whom."""
+        if version is None:
+            return [None] * 3
+        local = version.created_at.astimezone(ZoneInfo(self.contest.time_zone))
+        return [str(version), local.isoformat(timespec="seconds"), str(version.uploader or "")]
+
+
+def gradebook(
+    user: User | AnonymousUser, contest: Contest, league_id: int | None = None
+) -> Gradebook:
+    """Returns each team's version, and its marks in a gauntlet. Only organisers may see it.
+
+    The gauntlet is by default the newest that was played after the deadline, or else the newest.
+    """
+    contest.require_organiser(user)
+    teams = {team: TeamGrade() for team in contest.teams}
+    by_id = {team.pk: grade for team, grade in teams.items()}
+    tried = Entry.objects.filter(bot__owner__in=contest.teams).order_by("pk")
+    for team, status in tried.values_list("bot__owner", "status"):
+        by_id[team].status = "not graded" if status == Entry.Status.TRIAL else "failed its trial"
+    for team, entry in chosen_entries(contest.teams).items():
+        by_id[team].version, by_id[team].status = entry.version, "not graded"
+    league = _grading_league(contest, league_id)
+    if league is None:
+        return Gradebook(contest, None, {}, teams)
+    drawn = league.seasons.filter(status__in=[Season.Status.RUNNING, Season.Status.FINISHED])
+    main = drawn.filter(team=None).order_by("number").last()
+    stage = (main or league).config.stages[0]
+    pass_marks = dict(zip(stage.baselines, stage.chosen_pass_marks, strict=True))
+    if main:
+        for season in drawn.filter(number__gte=main.number).order_by("number"):
+            _mark_season(season, by_id, pass_marks)
+        for pending in teams_to_grade(main).values_list("pk", flat=True) if main.is_grading else ():
+            by_id[pending].status = "extension"
+    struck = league.entrants.filter(status=Entrant.Status.DISQUALIFIED, bot__is_house=False)
+    for team in struck.values_list("bot__owner", flat=True):
+        by_id[team].status, by_id[team].marks = "disqualified", {}
+    return Gradebook(contest, league, pass_marks, teams)
+
+
+def _grading_league(contest: Contest, league_id: int | None) -> League | None:
+    leagues = [each for each in contest.leagues.order_by("-pk") if each.config.can_grade]
+    if league_id is not None:
+        if chosen := next((each for each in leagues if each.pk == league_id), None):
+            return chosen
+        raise BotfrayError(f"League {league_id} is not a gauntlet of {contest}.")
+    leagues = [each for each in leagues if not each.is_cancelled]
+    return next(filter(grading_season, leagues), leagues[0] if leagues else None)
+
+
+def _mark_season(
+    season: Season, grades: dict[int, TeamGrade], pass_marks: dict[str, float]
+) -> None:
+    """Gives the teams that played this season its versions and marks, in place of earlier ones."""
+    stage = season.config.stages[0]
+    fixtures = season.fixtures.select_related("match").prefetch_related("match__seats")
+    played: dict[int | None, list[Fixture]] = defaultdict(list)
+    for fixture in fixtures:
+        if fixture.counts and fixture.match.is_finished:
+            played[fixture.tie_id].append(fixture)
+    ties = defaultdict(list)
+    for tie in Tie.objects.filter(group__season=season):
+        ties[tie.entrants[0]].append(tie)
+    entrants = season.entrants().filter(bot__is_house=False)
+    for each in entrants.select_related("bot", "version__bot__owner", "version__uploader"):
+        grade = grades[each.bot.owner_id]
+        grade.version, grade.marks = each.version, {}
+        over = [tie for tie in ties[each.pk] if tie.is_decided or tie.reveal == Tie.Reveal.HELD]
+        for tie in over:
+            name = stage.baselines[tie.round - 1]
+            if name in pass_marks and (found := played[tie.pk]):
+                grade.marks[name] = _mark(each, found, stage.series_length(2), pass_marks[name])
+        if each.is_gone:
+            grade.status = each.status
+        else:
+            grade.status = "graded" if len(over) == len(stage.baselines) else "being graded"
+
+
+def _mark(entrant: Participant, fixtures: list[Fixture], length: int, pass_mark: float) -> Mark:
+    points = [match_points(each)[entrant.pk] for each in fixtures]
+    # Withdrawing after a lucky start gains nothing: what was not played is lost.
+    points += [0.0] * (length - len(points) if entrant.is_gone else 0)
+    faults = sum(
+        any(seat.fault for seat in each.match.seats.all() if seat.version_id == entrant.version_id)
+        for each in fixtures
+    )
+    score = score_of(points, len(fixtures[0].seating))
+    return Mark(score, len(fixtures), faults, score.percent >= pass_mark)
+
+
+class _Pipe:
+    """A file that zipfile writes to, and from which what was written is then taken."""
+
+    def __init__(self) -> None:
+        self._parts: list[bytes] = []
+
+    def write(self, data: bytes) -> int:
+        self._parts.append(data)
+        return len(data)
+
+    def flush(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+    def take(self) -> bytes:
+        data, self._parts = b"".join(self._parts), []
+        return data
+
+
+def sources_zip(book: Gradebook) -> Iterator[bytes]:
+    """Yields a zip, a block at a time, with an index and a folder for each team's version."""
+    folders = {
+        team.name.partition(".")[2]: (team, grade.version)
+        for team, grade in book.teams.items()
+        if grade.version and grade.version.is_upload
+    }
+    index: list[list[Cell]] = [["folder", "team", "version", "uploaded_at", "uploaded_by"]]
+    index += [
+        [name, team.title, *book.upload(version)] for name, (team, version) in folders.items()
+    ]
+    pipe = _Pipe()
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("index.csv", as_csv(index))
+        for folder, (_, version) in folders.items():
+            with open_stored_bundle(version.bundle) as stored, zipfile.ZipFile(stored) as bundle:
+                for member in bundle.infolist():
+                    if member.filename == RECIPE:
+                        continue
+                    uploaded = version.created_at.timetuple()[:6]
+                    copy = zipfile.ZipInfo(f"{folder}/{member.filename}", uploaded)
+                    copy.external_attr, copy.compress_type = (
+                        member.external_attr,
+                        zipfile.ZIP_DEFLATED,
+                    )
+                    with bundle.open(member) as source, archive.open(copy, "w") as target:
+                        while block := source.read(_BLOCK_BYTES):
+                            target.write(block)
+                            yield pipe.take()
+    yield pipe.take()
