@@ -13,7 +13,7 @@ import pytest
 
 from botfray import documents, games, registry, wire
 from botfray.bundles.bundle import open_bundle
-from botfray.cli.league import read_league_file
+from botfray.cli.league import read_settings_file
 from botfray.documents import parse_json, parse_toml
 from botfray.errors import BotfrayError, MatchAbortedError
 from botfray.referee.limits import Limits
@@ -64,7 +64,7 @@ def test_toml_past_a_limit_is_refused_by_name_wherever_it_is_read(shape, receive
     (tmp_path / "cup.toml").write_bytes(data)
     assert words in refusal(TECH.parse_pack, data, "pack.toml")
     assert words in refusal(receive, rig.upload_with(data))
-    assert words in refusal(read_league_file, tmp_path / "cup.toml")
+    assert words in refusal(read_settings_file, tmp_path / "cup.toml")
 
 
 @pytest.mark.parametrize("shape", rig.JSON)
@@ -292,7 +292,7 @@ def test_any_change_to_a_league_file_gives_json_or_our_own_error(tmp_path):
 
     def attempt(rng):
         (tmp_path / "cup.toml").write_text(rig.with_typo(text, rng))
-        json.dumps(read_league_file(tmp_path / "cup.toml"), allow_nan=False)
+        json.dumps(read_settings_file(tmp_path / "cup.toml"), allow_nan=False)
 
     assert 100 < refusals_among(500, attempt) < 500
 
@@ -303,7 +303,7 @@ def test_any_change_to_a_league_file_gives_json_or_our_own_error(tmp_path):
 )
 def test_league_file_with_what_cannot_be_sent_is_refused(line, words, tmp_path):
     (tmp_path / "cup.toml").write_text(line)
-    assert words in refusal(read_league_file, tmp_path / "cup.toml")
+    assert words in refusal(read_settings_file, tmp_path / "cup.toml")
 
 
 def test_any_damage_inside_a_replay_gives_a_result_or_our_own_error():

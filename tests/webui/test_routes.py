@@ -1,14 +1,15 @@
 """Every route, as each kind of user. Every form, sent twice and sent late."""
 
 import re
+from dataclasses import astuple
 
 import pytest
 import requests
 import schemathesis
 from django.apps import apps
 from django.contrib.sessions.models import Session
+from django.core import signing
 from django.core.cache import caches
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
 from django.urls import resolve
@@ -16,6 +17,7 @@ from schemathesis.specs.openapi import checks
 
 from botfray import games
 from botfray_arena.accounts.invitations import invite
+from botfray_arena.accounts.teams import create_team, leave_team
 from botfray_arena.accounts.tokens import issue_token
 from botfray_arena.accounts.users import ensure_user
 from botfray_arena.bots.challenges import challenge
@@ -23,172 +25,37 @@ from botfray_arena.bots.comparisons import cancel_comparison, start_comparison
 from botfray_arena.bots.drafts import start_draft
 from botfray_arena.bots.practice import start_practice
 from botfray_arena.bots.remote import open_gateway, register_remote
+from botfray_arena.contests.editing import announce, edit_contest
+from botfray_arena.contests.members import join
+from botfray_arena.contests.roster_files import RosterRow
+from botfray_arena.contests.rosters import plan_roster
+from botfray_arena.ladders.fitting import refit
 from botfray_arena.leagues.actions import disqualify_entrant
+from botfray_arena.matches.queueing import ladder_spec, queue_match
 from botfray_arena.models import Match, Notice
 from botfray_webui import urls
 from botfray_webui.api.root import api
+from botfray_webui.client.serving import _key
 from botfray_webui.client.wheels import client_packages
 from tests.rigs.accounts import log_in
 from tests.rigs.arena import enter, finish, queue_rated
+from tests.rigs.contests import add_to_team, contest_league, load_roster, make_contest, submit
 from tests.rigs.forms import csrf_field
-from tests.rigs.leagues import latest, make_league, queued, tick_leagues
+from tests.rigs.leagues import latest, make_league, play_out, queued, tick_leagues
+from tests.rigs.routes import (
+    ALL,
+    API,
+    INSIDE,
+    ORGANISER,
+    OWNER,
+    PAGES,
+    ROUTES,
+    TEAM,
+    USER_OF_ROLE,
+    send,
+    was_allowed,
+)
 
-ROLES = ("stranger", "user", "owner", "organiser", "staff")
-ALL = set(ROLES)
-USERS = ALL - {"stranger"}
-OWNER = {"owner", "staff"}
-ORGANISER = {"organiser", "staff"}
-STAFF = {"staff"}
-
-LEAGUE = {"name": "Cup", "game": "tactigonium", "format": "round_robin"}
-LEAGUE["entrants"] = ["house/greedy", "house/random"]
-LEAGUE_FORM = {"name": "Cup", "variant": "tactigonium:classic", "s0-format": "round_robin"}
-LEAGUE_FORM["entrants"] = "house/greedy\nhouse/random"
-MINE = {"bot": "alice/mybot"}
-STRUCK = {"bot": "house/search"}
-
-# (method, path, who may, body). The owner has a bot in the organiser's league.
-PAGES = [
-    ("GET", "/", ALL),
-    ("GET", "/ladders/", ALL),
-    ("GET", "/ladders/tactigonium/classic/", ALL),
-    ("GET", "/games/tactigonium/", ALL),
-    ("GET", "/games/tactigonium/board.js", ALL),
-    ("GET", "/docs/", ALL),
-    ("GET", "/docs/bots.md", ALL),
-    ("GET", "/queue/", ALL),
-    ("GET", "/runtimes/", ALL),
-    ("GET", "/matches/", ALL),
-    ("GET", "/matches/{match}/", ALL),
-    ("GET", "/matches/{match}/chunks/0", ALL),
-    ("POST", "/matches/{failed}/retry", STAFF),
-    ("GET", "/bots/", USERS),
-    ("GET", "/bots/alice/mybot/", ALL),
-    ("GET", "/bots/house/greedy/tactigonium/", ALL),
-    ("GET", "/start/", ALL),
-    ("POST", "/start/", USERS, {"game": "tech", "language": "python"}),
-    ("GET", "/client/{wheel}", ALL),
-    ("GET", "/drafts/{draft}/", {"owner"}),
-    ("GET", "/drafts/{draft}/download", {"owner"}),
-    ("POST", "/drafts/{draft}/submit", {"owner"}, {"revision": "{revision}"}),
-    ("POST", "/versions/{version}/edit", {"owner"}),
-    ("POST", "/drafts/{draft}/delete", {"owner"}),
-    ("GET", "/matches/{practice}/", OWNER),
-    ("GET", "/matches/{practice}/chunks/0", OWNER),
-    ("POST", "/upload/", USERS, "a bot"),
-    ("POST", "/entries/{entry}/", OWNER, {"action": "retire"}),
-    ("GET", "/entries/{entry}/challenge", USERS),
-    ("POST", "/entries/{entry}/challenge", {"owner"}, {"own": "{entry}"}),
-    ("GET", "/challenges/{challenge}/", ALL),
-    ("GET", "/entries/{entry}/compare", OWNER),
-    ("GET", "/comparisons/{comparison}/", ALL),
-    ("POST", "/comparisons/{comparison}/stop", OWNER),
-    ("POST", "/tokens/", USERS, {"label": "new"}),
-    ("POST", "/tokens/{token}/revoke", {"owner"}),
-    ("POST", "/notices/{notice}/dismiss", {"owner"}),
-    ("GET", "/accounts/password/reset/", ALL),
-    ("GET", "/accounts/delete/", USERS),
-    ("POST", "/accounts/email/", USERS, {"action_add": "", "email": "new@example.org"}),
-    ("GET", "/staff/", STAFF),
-    ("POST", "/staff/", STAFF, {"uses": 5, "days": 1}),
-    ("POST", "/staff/", STAFF, {"name": "alice"}),
-    ("GET", "/admin/", STAFF),
-    ("GET", "/leagues/", ALL),
-    ("GET", "/leagues/new/", USERS),
-    ("POST", "/leagues/new/", USERS, LEAGUE_FORM),
-    ("POST", "/leagues/new/", USERS, {"preview": "1", **LEAGUE_FORM}),
-    ("GET", "/leagues/ties/{tie}/", ALL),
-    ("GET", "/leagues/{league}/", ALL),
-    ("GET", "/leagues/{league}/edit/", ORGANISER),
-    ("POST", "/leagues/{league}/edit/", ORGANISER, LEAGUE_FORM),
-    ("POST", "/leagues/{league}/act", ORGANISER, {"action": "pause"}),
-    ("POST", "/leagues/{league}/act", ORGANISER, {"action": "disqualify", **MINE}),
-    ("POST", "/leagues/{league}/act", ORGANISER | OWNER, {"action": "withdraw", **MINE}),
-    ("POST", "/leagues/{league}/act", ORGANISER, {"action": "reinstate", "seen": "", **STRUCK}),
-    ("GET", "/leagues/{league}/entrants/", ALL),
-    ("GET", "/leagues/{league}/rules/", ALL),
-    ("GET", "/leagues/{league}/log/", ALL),
-    ("GET", "/leagues/{league}/seasons/", ALL),
-    ("GET", "/leagues/{league}/seasons/1/", ALL),
-    ("GET", "/leagues/{league}/seasons/1/rounds/", ALL),
-    ("GET", "/leagues/{league}/seasons/1/rules/", ALL),
-]
-CHALLENGE = {"game": "tactigonium", "opponent": "house/greedy", **MINE}
-COMPARISON = {"game": "tactigonium", "new": "alice/mybot", "old": "house/greedy"}
-API = [
-    ("GET", "me", USERS),
-    ("GET", "tokens", USERS),
-    ("POST", "tokens", USERS, {"label": "new"}),
-    ("DELETE", "tokens/{token}", {"owner"}),
-    ("GET", "notices", USERS),
-    ("DELETE", "notices/{notice}", {"owner"}),
-    ("GET", "invitations", STAFF),
-    ("POST", "invitations", STAFF, {}),
-    ("DELETE", "invitations/{invitation}", STAFF),
-    ("POST", "users/alice/reset-link", STAFF),
-    ("GET", "client", ALL),
-    ("GET", "starters/tech/python", ALL),
-    ("GET", "matches/{practice}", OWNER),
-    ("GET", "matches/{practice}/replay", OWNER),
-    ("GET", "matches/{practice}/logs", OWNER),
-    ("GET", "games", ALL),
-    ("GET", "ladders/overall", ALL),
-    ("GET", "ladders/tactigonium/classic", ALL),
-    ("GET", "bots", ALL),
-    ("POST", "bots", USERS, "a bot"),
-    ("POST", "bots/remote", USERS, {"name": "far", "game": "tactigonium"}),
-    ("POST", "versions/{remote}/leaving", {"owner"}),
-    ("GET", "gateway", ALL),
-    ("GET", "runtimes", ALL),
-    ("GET", "libraries", ALL),
-    ("GET", "bots/{bot}", ALL),
-    ("GET", "bots/{bot}/record", ALL),
-    ("GET", "bots/{bot}/versions", ALL),
-    ("GET", "versions/{version}", ALL),
-    ("GET", "versions/{version}/source", OWNER),
-    ("PUT", "versions/{version}/entries/classic", OWNER, {"active": False}),
-    ("GET", "matches", ALL),
-    ("GET", "matches/{match}", ALL),
-    ("GET", "matches/{match}/replay", ALL),
-    ("GET", "matches/{match}/logs", OWNER),
-    ("POST", "matches/{match}/retry", STAFF),
-    ("GET", "replays.tar?bot=alice/mybot", ALL),
-    ("GET", "queue", ALL),
-    ("POST", "challenges", OWNER, CHALLENGE),
-    ("GET", "comparisons", USERS),
-    ("POST", "comparisons", OWNER, COMPARISON),
-    ("GET", "comparisons/{comparison}", ALL),
-    ("POST", "comparisons/{comparison}/cancel", OWNER),
-    ("GET", "leagues", ALL),
-    ("POST", "leagues", USERS, LEAGUE),
-    ("POST", "leagues/preview", USERS, LEAGUE),
-    ("GET", "leagues/{league}", ALL),
-    ("PUT", "leagues/{league}", ORGANISER, LEAGUE),
-    ("PATCH", "leagues/{league}", ORGANISER, {"name": "Renamed"}),
-    ("GET", "leagues/{league}/standings", ALL),
-    ("GET", "leagues/{league}/standings.csv", ALL),
-    ("GET", "leagues/{league}/results.csv", ALL),
-    ("GET", "leagues/{league}/schedule.ics", ALL),
-    ("GET", "leagues/{league}/pack", set()),  # this league has none
-    ("GET", "leagues/{league}/seasons", ALL),
-    ("GET", "leagues/{league}/ties", ALL),
-    ("GET", "leagues/{league}/audit", ALL),
-    ("POST", "leagues/{league}/enter", ORGANISER, {"bot": "alice/other"}),
-    ("POST", "leagues/{league}/withdraw", ORGANISER | OWNER, MINE),
-    ("POST", "leagues/{league}/disqualify", ORGANISER, MINE),
-    ("POST", "leagues/{league}/void", ORGANISER, {"match": "{league_match}"}),
-    ("POST", "leagues/{league}/void/preview", ORGANISER, {"match": "{league_match}"}),
-    ("POST", "leagues/{league}/reinstate", ORGANISER, STRUCK),
-    ("POST", "leagues/{league}/reinstate/preview", ORGANISER, STRUCK),
-    ("POST", "leagues/{league}/pause", ORGANISER, {}),
-]
-# The editor's script sends these as JSON.
-SCRIPTED = [
-    ("POST", "/drafts/{draft}/restore", USERS, {"game": "tech", "name": "again", "files": {}}),
-    ("POST", "/drafts/{draft}/save", {"owner"}, {"files": {}, "revision": "1", "follows": ["0"]}),
-    ("POST", "/drafts/{draft}/try", {"owner"}, {"revision": "{revision}", "opponent": "random"}),
-]
-ROUTES = PAGES + SCRIPTED + [(method, f"/api/v1/{path}", *rest) for method, path, *rest in API]
 CONFORMANCE = [
     checks.status_code_conformance,
     checks.content_type_conformance,
@@ -196,8 +63,82 @@ CONFORMANCE = [
 ]
 
 
+# Each of these needs a secret in its address, or is part of logging in.
+OPEN_ON_A_CLOSED_SITE = ["/accounts/password/reset/", "/client/{key}/{wheel}", "/join/{code}/"]
+# What differs between two readings of a page that has not changed: tokens, and how long ago.
+PASSING = re.compile(r'value="\w{64}"|\bnow\b|(\d+|an?)\s\w+ ago')
+# The private contest's names.
+SECRETS = re.compile("hush|crimson|azure", re.IGNORECASE)
+
+
 @pytest.fixture
-def ids(alice, staff, greedy):
+def clients(visitor, staff):
+    """A client for each role, which has logged in and bears a token."""
+    make_contest(ensure_user("rita"), "ritas")
+    users = {role: name and ensure_user(name) for role, name in USER_OF_ROLE.items()}
+    return {
+        role: log_in(visitor(user), user) if user else visitor() for role, user in users.items()
+    }
+
+
+@pytest.fixture
+def private(alice, greedy):
+    """Olga's private contest, with one of each thing in it. It returns their ids."""
+    olga, tom, fay, mia = map(ensure_user, ["olga", "tom", "fay", "mia"])
+    contest = make_contest(
+        olga, "hush", name="Hush 101", joining="link", closes_at="2198-01-01 12:00"
+    )
+    for user in (alice, tom, fay, mia):
+        join(user, contest, contest.code)
+    edit_contest(olga, contest, {"joining": "roster"})
+    load_roster(olga, contest, "email\ninvited@example.org")
+    announce(olga, contest, "Hush now.")
+    team = create_team(alice, "Crimson", contest)
+    for user in (tom, fay):
+        add_to_team(team, user)
+    other, version = submit(fay, contest, name="other"), submit(alice, contest)
+    leave_team(fay, team)
+    create_team(mia, "Azure", contest)
+    submit(mia, contest)
+    contest_league(contest, name="Hush cup", format="single_elimination")
+    play_out()
+    house = ["house/greedy", "house/random", "house/search"]
+    league = contest_league(contest, name="Hush sprint", entrants=house)
+    disqualify_entrant(olga, league, "house/search")
+    comparison = start_comparison(alice, version, greedy)
+    cancel_comparison(alice, comparison.pk)
+    spec = ladder_spec("ladder", "tactigonium", "classic", contest, ladder=contest.ladders.get())
+    match, failed, running = (queue_match(spec, [version, greedy]) for _ in range(3))
+    refit(finish(match, log="private words").ladder)
+    Match.objects.filter(pk=failed.pk).update(status="failed")
+    Match.objects.filter(pk=running.pk).update(status="running")
+    rows = [RosterRow(2, "new@example.org")]
+    return {
+        "name": str(version.bot),
+        "other": str(other.bot),
+        "bot": version.bot_id,
+        "version": version.pk,
+        "entry": version.entries.get().pk,
+        "match": match.pk,
+        "failed": failed.pk,
+        "challenge": challenge(alice, version, greedy)[0].challenge_id,
+        "comparison": comparison.pk,
+        "league": league.pk,
+        "league_match": finish(queued()[0]).pk,
+        "tie": latest(league).fixtures.first().tie_id,
+        "contest": contest.slug,
+        "unused": make_contest(olga, "hush-2").slug,
+        "team": team.name,
+        "member": mia.places.get().pk,
+        "code": contest.members.get(user=None).code,
+        "rows": signing.dumps([astuple(row) for row in rows], salt=contest.slug),
+        "plan": plan_roster(olga, contest, rows).digest,
+    }
+
+
+@pytest.fixture
+def ids(alice, staff, greedy, private):
+    """The ids of one of each thing on the open site, and of those that only a contest has."""
     version, _ = enter(alice), enter(alice, "other")
     league = make_league(staff, ["alice/mybot", "house/greedy", "house/random", "house/search"])
     disqualify_entrant(staff, league, "house/search")
@@ -212,7 +153,10 @@ def ids(alice, staff, greedy):
     Match.objects.filter(pk=failed.pk).update(status="failed")
     draft = start_draft(alice, "tactigonium", "python")
     alice.drafts.update(revision="0")
-    return {
+    return private | {
+        "name": "alice/mybot",
+        "other": "alice/other",
+        "key": _key(),
         "draft": draft.pk,
         "revision": "0",
         "practice": finish(start_practice(alice, draft.pk, "0", "random"), log="private words").pk,
@@ -229,44 +173,145 @@ def ids(alice, staff, greedy):
         "notice": Notice.objects.create(user=alice, text="Hello").pk,
         "invitation": invite(staff, uses=1, days=1).pk,
         "league": league.pk,
-        "league_match": finish(queued()[0]).pk,
+        "league_match": finish(queued()[-1]).pk,
         "tie": latest(league).fixtures.first().tie_id,
     }
 
 
-def send(client, ids, method, path, body=None, **fields):
-    if body == "a bot":
-        body = {"file": SimpleUploadedFile("new.py", b"pass"), "game": "tactigonium"}
-        return client.post(path, body | fields)
-    filled = {k: v.format(**ids) if isinstance(v, str) else v for k, v in (body or {}).items()}
-    is_json = "/api/" in path or any(path == route[1] for route in SCRIPTED)
-    as_json = {"content_type": "application/json"} if is_json and method != "GET" else {}
-    return getattr(client, method.lower())(path.format(**ids), filled | fields, **as_json)
+def attempt(client, ids, *route):
+    """Sends a request, undoes what it did, and returns the answer with its text."""
+    client.cookies.pop("messages", None)
+    with transaction.atomic():
+        response = send(client, ids, *route)
+        text = response.getvalue().decode(errors="replace")
+        transaction.set_rollback(True)
+    return response, text
 
 
-def was_allowed(response):
-    assert response.status_code < 500
-    said = [message.level_tag for message in response.wsgi_request._messages]
-    is_sent_to_log_in = "login" in response.get("Location", "")
-    return response.status_code < 400 and not (is_sent_to_log_in or "error" in said)
+def mistakes(clients, ids, routes, readers):
+    """Returns each request whose outcome is not the table's. Only `readers` may see a bot's log."""
+    wrong = []
+    for role, client in clients.items():
+        for method, path, allowed, *body in routes:
+            response, text = attempt(client, ids, method, path, *body)
+            if was_allowed(response) != (role in allowed):
+                wrong.append((role, method, path, response.status_code))
+            assert role in readers or "private words" not in text, (role, path)
+    return wrong
 
 
-@pytest.mark.parametrize("role", ROLES)
-def test_each_route_admits_exactly_those_it_should(role, ids, visitor, alice, bob, staff):
-    users = dict(zip(ROLES, [None, bob, alice, ensure_user("olga"), staff], strict=True))
-    client, wrong = visitor(users[role]), []
-    if users[role]:
-        log_in(client, users[role])
-    for method, path, allowed, *body in ROUTES:
-        client.cookies.pop("messages", None)
-        with transaction.atomic():
-            response = send(client, ids, method, path, *body)
-            transaction.set_rollback(True)
-        if was_allowed(response) != (role in allowed):
-            wrong.append((method, path, response.status_code))
-        if role not in OWNER and not response.streaming:
-            assert b"private words" not in response.content, path
-    assert wrong == []
+def test_each_route_admits_exactly_those_it_should(ids, clients):
+    assert mistakes(clients, ids, ROUTES, OWNER) == []
+
+
+def who_may_in_contest(path, allowed):
+    """Returns who may use a route of the table on the private contest's things."""
+    if path.endswith("/enter"):
+        return set()  # Teams are entered by themselves.
+    if "replays.tar" in path:
+        return ALL  # A search for a bot that the user does not know of finds nothing.
+    if path.endswith("/retry"):
+        return ORGANISER
+    if allowed == {"owner"}:
+        return TEAM
+    if "owner" in allowed and "outsider" not in allowed:
+        return TEAM | ORGANISER
+    return allowed & INSIDE
+
+
+def routes_about(things):
+    """Returns the routes of the table whose path or body names one of these things."""
+    return [route for route in ROUTES if any(f"{{{each}}}" in str(route) for each in things)]
+
+
+def test_each_route_admits_exactly_those_it_should_in_a_private_contest(ids, private, clients):
+    about = routes_about([key for key in private if private[key] != ids[key]])
+    routes = [(how, path, who_may_in_contest(path, who), *body) for how, path, who, *body in about]
+    assert len(routes) > 60
+    assert mistakes(clients, ids | private, routes, TEAM | ORGANISER) == []
+
+
+SEARCHES = [
+    f"{route}?{query}"
+    for route in ("/matches/", "/api/v1/matches", "/api/v1/replays.tar")
+    for query in ("contest={contest}", "bot={name}", "bot={bot}", "league={league}")
+] + [
+    "/matches/?owner={team}",
+    "/api/v1/matches?opponent={name}",
+    "/api/v1/bots?owner={team}",
+    "/api/v1/bots?contest={contest}",
+    "/api/v1/leagues?contest={contest}",
+]
+
+
+def test_a_private_contest_answers_an_outsider_as_one_that_does_not_exist(ids, private, clients):
+    unknown = {"contest": "zzzz", "unused": "zzzz-2", "team": "zzzz.qqqqqqq"}
+    unknown |= {"name": "zzzz.qqqqqqq/mybot", "other": "zzzz.qqqqqqq/other"}
+    unknown |= {key: 10**6 + value for key, value in private.items() if isinstance(value, int)}
+
+    def answer(role, things, *route):
+        response, text = attempt(clients[role], ids | things, *route)
+        text = re.sub(r'value="\w{64}"|\d+', "", f"{text} {response.get('Location')}")
+        return response.status_code, text.replace("zzzz", "hush").replace("qqqqqqq", "crimson")
+
+    routes = [(method, path, *body) for method, path, _, *body in routes_about(unknown)]
+    for route in [
+        *routes,
+        ("POST", "/api/v1/bots", "a bot for the team"),
+        *(("GET", each) for each in SEARCHES),
+    ]:
+        for role in ALL - INSIDE:
+            assert answer(role, private, *route) == answer(role, unknown, *route), (role, route)
+
+
+def test_a_private_contest_changes_no_list_or_count_that_an_outsider_reads(
+    request, clients, alice, greedy
+):
+    played = finish(queue_rated(enter(alice), greedy))
+    pages = ["/", "/ladders/", "/ladders/tactigonium/classic/", "/games/tactigonium/", "/queue/"]
+    pages += [
+        "/contests/",
+        "/matches/",
+        "/leagues/",
+        "/bots/house/greedy/tactigonium/",
+        "/bots/alice/mybot/",
+    ]
+    api = ["ladders/overall", "ladders/tactigonium/classic", "bots", "matches", "queue", "leagues"]
+    api += [f"bots/{greedy.bot_id}/record", "replays.tar?bot=house/greedy", "matches?status=failed"]
+    paths = pages + [f"/api/v1/{each}" for each in [*api, "contests"]]
+
+    def answers():
+        return {
+            (role, path): PASSING.sub("", attempt(clients[role], {}, "GET", path)[1])
+            for role in ALL - INSIDE
+            for path in paths
+        }
+
+    before = answers()
+    request.getfixturevalue("private")
+    for key, text in answers().items():
+        assert text.splitlines() == before[key].splitlines(), key
+    assert f"#{played.pk}" in before["stranger", "/matches/"]
+    assert SECRETS.search(clients["member"].get("/api/v1/matches").text)
+
+
+def test_a_closed_site_shows_a_stranger_nothing_but_the_way_in(ids, visitor, alice, settings):
+    settings.BOTFRAY_REQUIRE_LOGIN = True
+    stranger = visitor()
+    opened = [
+        path
+        for method, path, _, *body in ROUTES
+        if was_allowed(attempt(stranger, ids, method, path, *body)[0])
+    ]
+    assert sorted(opened) == OPEN_ON_A_CLOSED_SITE
+    assert not SECRETS.search(stranger.get(f"/join/{ids['code']}/").text)
+    for path in ("/accounts/login/", "/healthz", "/readyz", "/static/botfray/site.css"):
+        assert stranger.get(path).status_code == 200
+    refusal = stranger.get("/api/v1/matches", headers={"User-Agent": "botfray/0.0.1"})
+    assert (refusal.status_code, ids["key"] in str(refusal.headers)) == (401, False)
+    assert stranger.get(f"/client/wrong/{ids['wheel']}").status_code == 404
+    script = Client(headers={"Authorization": f"Bearer {issue_token(alice, 'script')}"})
+    assert stranger.get(script.get("/api/v1/client").json()["url"]).status_code == 200
 
 
 @pytest.mark.parametrize("role", ["stranger", "owner", "staff"])
@@ -274,7 +319,8 @@ def test_each_api_route_answers_as_the_openapi_document_says(role, ids, visitor,
     """Generated requests seldom name a thing that exists, so these cover the successes."""
     client = visitor({"stranger": None, "owner": alice, "staff": staff}[role])
     schema = schemathesis.openapi.from_dict(client.get("/api/v1/openapi.json").json())
-    for method, path, _, *body in API:
+    # The stream of a live match is not in the document.
+    for method, path, _, *body in (route for route in API if not route[1].endswith("/live")):
         with transaction.atomic():
             answer = send(client, ids, method, f"/api/v1/{path}", *body)
             headers = {name: [value] for name, value in answer.headers.items()}
@@ -355,7 +401,8 @@ def test_no_route_parses_hashes_stores_or_sends_in_a_transaction(ids, visitor, s
 
 def test_table_leaves_no_route_out():
     tried = {
-        (method, re.sub(r"\{\w+\}", "1", path.partition("?")[0])) for method, path, *_ in ROUTES
+        (method, re.sub(r"\{\w+\}", "1", path.replace("{name}", "a/b").partition("?")[0]))
+        for method, path, *_ in ROUTES
     }
     missing = [
         (method.upper(), template)

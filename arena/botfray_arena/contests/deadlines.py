@@ -1,12 +1,15 @@
 """What follows from a contest's deadline: extensions, reminders, and the ladder's return."""
 
+import re
 from datetime import datetime, timedelta
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
+from pydantic import BeforeValidator
 
 from botfray.errors import BotfrayError
 from botfray_arena.contests.members import team_named
@@ -17,6 +20,16 @@ from botfray_arena.leagues.scheduling import plan_next_start, start_at_deadline
 from botfray_arena.models import Account, Contest, Event, Ladder, Match, User
 
 REMINDER_LEAD = timedelta(hours=24)
+
+
+def _has_a_time(given: object) -> object:
+    # A date alone would mean the start of that day, and people mean its end.
+    if isinstance(given, str) and re.fullmatch(r"\s*\d+-\d+-\d+\s*", given):
+        raise ValueError(f"give the time of day too, as in {given.strip()[:10]} 23:59:00")
+    return given
+
+
+Deadline = Annotated[datetime, BeforeValidator(_has_a_time)]
 
 
 def _subject(contest: Contest) -> str:

@@ -5,7 +5,7 @@ The form, the API and contest files all send the same keys, which `ContestConfig
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -21,7 +21,7 @@ from botfray.errors import BotfrayError, UsageError, concerning
 from botfray.rules.setup import Pack
 from botfray_arena.accounts.teams import ORGANISERS, add_member
 from botfray_arena.accounts.users import lock_undeleted
-from botfray_arena.contests.deadlines import follow_new_deadline
+from botfray_arena.contests.deadlines import Deadline, follow_new_deadline
 from botfray_arena.errors import QuotaError, StaleEditError
 from botfray_arena.events.notices import settle_notices
 from botfray_arena.events.outbox import publish
@@ -53,7 +53,7 @@ class ContestConfig(MatchRules):
         None, description="Null is `open` for a public contest, and `roster` for a private one."
     )
     team_size: int = Field(4, ge=1, le=50, description="The most in a team.")
-    closes_at: datetime | None = Field(None, description="Without an offset, in `timezone`.")
+    closes_at: Deadline | None = Field(None, description="Without an offset, in `timezone`.")
     timezone: str = Field("UTC", max_length=100, description="An IANA name: `America/New_York`.")
     hide_ladder_hours: float = Field(0, ge=0, le=10_000, description="Before the deadline.")
 
@@ -71,13 +71,6 @@ class ContestConfig(MatchRules):
     @classmethod
     def _is_one_line(cls, name: str) -> str:
         return " ".join(name.split())
-
-    @field_validator("closes_at", mode="before")
-    @classmethod
-    def _has_a_time(cls, given: Any) -> Any:
-        if isinstance(given, str) and re.fullmatch(r"\s*\d+-\d+-\d+\s*", given):
-            raise ValueError(f"give the time of day too, as in {given.strip()} 23:59:00")
-        return given
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:

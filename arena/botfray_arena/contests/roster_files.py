@@ -187,6 +187,8 @@ def _people(
 def _problem(found: dict[str, str], cells: Cells, width: int) -> str:
     if any(each.strip() for each in cells[width:]):
         return "it has more cells than the header. Put quotes round a cell with a separator in it."
+    if any("@" in each.strip().partition("\n")[2] for each in cells):
+        return "a quote is not closed, so the cell runs on into the next person's row."
     if not (found["email"] or found.get("username")):
         first = next(each for each in found.values() if each)
         return f"{first[:60]!r} has neither an email address nor a user name."

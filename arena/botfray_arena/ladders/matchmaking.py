@@ -62,7 +62,7 @@ class _Pool:
     def wants_matches(self) -> bool:
         entrants = any(not rating.version.bot.is_house for rating in self.ratings)
         contest = self.ladder.contest
-        if len(self.ratings) < 2 or not (entrants or (settings.BOTFRAY_DEMO and not contest)):
+        if len(self.ratings) < 2 or not (entrants or settings.BOTFRAY_DEMO):
             return False
         if contest and contest.is_closed:
             return self.urgency > 0

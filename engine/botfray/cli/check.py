@@ -1,5 +1,6 @@
 """`botfray check`, which puts a bot through a server's checks, build and trials on this machine."""
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -127,7 +128,10 @@ def _site_libraries(server: str | None) -> "SiteLibraries":
     if not address:
         return SiteLibraries.here()
     try:
-        return validate(SiteLibraries, Server(address, "").call("GET", "libraries"), address)
+        # The token in the environment is for the site in the environment, and no other.
+        is_own = address == address_of(os.environ.get("BOTFRAY_SERVER"))
+        site = Server.for_reading(address, os.environ.get("BOTFRAY_TOKEN") if is_own else None)
+        return validate(SiteLibraries, site.call("GET", "libraries"), address)
     except BotfrayError as error:
         print(f"Libraries are chosen for this Python, since the site's is not known. {error}")
         return SiteLibraries.here()

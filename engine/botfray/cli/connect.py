@@ -25,6 +25,7 @@ def connect(
     path: Annotated[Path, typer.Argument(help="A folder, an archive or one source file.")],
     game: Annotated[str, typer.Option(help="For a bot with no bot.toml.")] = "",
     name: Annotated[str, typer.Option(help="Instead of the name in bot.toml.")] = "",
+    team: Annotated[str, typer.Option(help="A team of yours, to own it.")] = "",
     jobs: Annotated[int, typer.Option(min=1, help="Matches at a time.")] = 1,
     new_version: Annotated[
         bool,
@@ -66,7 +67,9 @@ def connect(
             raise UsageError(f"This site takes --jobs up to {offer['matches_at_once']}.")
         address = chosen or _address_in(offer, site)
         wanted = {"name": manifest.name, "game": manifest.game, "variants": manifest.variants}
-        version = site.call("POST", "bots/remote", json=wanted | {"new_version": new_version})
+        version = site.call(
+            "POST", "bots/remote", json=wanted | {"new_version": new_version, "team": team}
+        )
         for line in version["mended"]:
             print(line, file=sys.stderr)
         print(f"Connecting {version['name']} through {address}: {version['url']}", flush=True)

@@ -32,13 +32,13 @@ Wait = Annotated[bool, typer.Option("--wait", help="Wait for the season to end."
 
 
 def _site(server: str | None, token: str | None, *, reading: bool = False) -> "Server":
-    """Connects to the site. Reading needs no login, so it sends no token."""
-    from botfray.cli.server import Server, address_of
+    """Connects to the site. Reading needs a login only for what is private."""
+    from botfray.cli.server import Server
 
-    return Server(address_of(server), "") if reading else Server.find(server, token)
+    return (Server.for_reading if reading else Server.find)(server, token)
 
 
-def _all_pages(site: "Server", route: str, **parameters: Any) -> list[dict[str, Any]]:
+def all_pages(site: "Server", route: str, **parameters: Any) -> list[dict[str, Any]]:
     """Returns the items of every page of a list."""
     wanted = {"limit": 200} | {key: value for key, value in parameters.items() if value}
     page = site.call("GET", route, params=wanted)
@@ -51,7 +51,7 @@ def _all_pages(site: "Server", route: str, **parameters: Any) -> list[dict[str, 
 
 def _send(site: "Server", file: Path, league: int | None, dry_run: bool) -> dict[str, Any]:
     """Sends a league file, to create a league, to update `league`, or for a preview of either."""
-    body = {"content": json.dumps(read_league_file(file))}
+    body = {"content": json.dumps(read_settings_file(file))}
     if dry_run:
         edited = {"league": league} if league else {}
         return dict(site.call("POST", "leagues/preview", params=edited, **body))
@@ -69,7 +69,7 @@ def _report(site: "Server", league: dict[str, Any], as_json: bool, wait: bool = 
             time.sleep(1)
             league = site.call("GET", f"leagues/{league['id']}")
         if not as_json:
-            _print_standings(_all_pages(site, f"leagues/{league['id']}/standings"))
+            _print_standings(all_pages(site, f"leagues/{league['id']}/standings"))
     if as_json:
         print(json.dumps(league))
     if wait and league["status"] == "cancelled":
@@ -109,6 +109,7 @@ def update(
 def list_leagues(
     game: str = "",
     organiser: str = "",
+    contest: str = "",
     as_json: AsJson = False,
     server: Address = None,
     token: Token = None,
@@ -116,7 +117,7 @@ def list_leagues(
     """List the leagues, newest first."""
 
     site = _site(server, token, reading=True)
-    leagues = _all_pages(site, "leagues", game=game, organiser=organiser)
+    leagues = all_pages(site, "leagues", game=game, organiser=organiser, contest=contest)
     print(json.dumps(leagues)) if as_json else _print_leagues(leagues)
 
 
@@ -150,7 +151,7 @@ def standings(
     if as_csv:
         print(site.fetch("GET", f"{route}.csv", params=which).text, end="")
     else:
-        rows = _all_pages(site, route, **which)
+        rows = all_pages(site, route, **which)
         print(json.dumps(rows)) if as_json else _print_standings(rows)
 
 
@@ -167,7 +168,7 @@ def log(
 ) -> None:
     """Print the audit log."""
 
-    entries = _all_pages(_site(server, token, reading=True), f"leagues/{league}/audit")[::-1]
+    entries = all_pages(_site(server, token, reading=True), f"leagues/{league}/audit")[::-1]
     print(json.dumps(entries)) if as_json else _print_log(entries)
 
 
@@ -250,22 +251,24 @@ for _action, _help in (
     ("start", "Start a season now."),
     ("pause", "Start no more matches. Those that are running finish."),
     ("resume", "Go on after a pause."),
+    ("reveal", "Show the next round that was played in secret."),
     ("cancel-season", "Cancel the season under way. The schedule goes on."),
     ("cancel", "Cancel the league for good."),
 ):
     app.command(_action, help=_help)(_league_command(_action))
 
 
-def read_league_file(path: Path) -> dict[str, Any]:
-    """Reads a league file, which has the API's keys in TOML, into the body of a request.
+def read_settings_file(path: Path, *, keeps_pack: bool = False) -> dict[str, Any]:
+    """Reads a league's or a contest's file, which has the API's keys in TOML, into a body.
 
-    `pack` names a file beside it, whose text is sent. The site checks the rest.
+    `pack` names a file beside it, whose text is sent. Without that key the site drops any
+    pack that it has, unless `keeps_pack`. The site checks the rest.
     """
     from botfray import games
     from botfray.documents import decode_text, parse_toml, read_document
 
     values = parse_toml(read_document(path), str(path))
-    pack = values.setdefault("pack", "")
+    pack = values.get("pack", "") if keeps_pack else values.setdefault("pack", "")
     if not isinstance(pack, str) or not pack.isprintable():
         raise BotfrayError(f"{path}: pack: this must be the name of a file.")
     if pack:
@@ -283,7 +286,7 @@ def read_league_file(path: Path) -> dict[str, Any]:
         raise BotfrayError(f"{path}: a number cannot be inf or nan.") from None
 
 
-def _print_table(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+def print_table(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     cells = [list(heads), *(["" if cell is None else str(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for line in cells:
@@ -327,7 +330,7 @@ def _print_league(league: Item) -> None:
 
 def _print_leagues(leagues: Sequence[Item]) -> None:
     keys = ["id", "name", "game", "variant", "status", "organiser", "champion"]
-    _print_table([key.capitalize() for key in keys], [[each[k] for k in keys] for each in leagues])
+    print_table([key.capitalize() for key in keys], [[each[k] for k in keys] for each in leagues])
 
 
 def _print_standings(rows: Sequence[Item]) -> None:
@@ -345,7 +348,7 @@ def _print_standings(rows: Sequence[Item]) -> None:
         bot = row["bot"] + (f" ({', '.join(marks)})" if marks else "")
         shown = (f"{round(values[key], 2):g}" if key in values else "" for key in figures)
         lines.append([row["rank"], bot, *shown])
-    _print_table(["#", "Bot", *(key.replace("_", " ").capitalize() for key in figures)], lines)
+    print_table(["#", "Bot", *(key.replace("_", " ").capitalize() for key in figures)], lines)
 
 
 def _print_log(entries: Sequence[Item]) -> None:
@@ -353,4 +356,4 @@ def _print_log(entries: Sequence[Item]) -> None:
         [_local(each["created_at"], "UTC"), each["user"], f"{each['text']} {each['reason']}"]
         for each in entries
     ]
-    _print_table(["When", "Who", "What"], rows)
+    print_table(["When", "Who", "What"], rows)

@@ -4,7 +4,19 @@ from typing import Annotated
 
 import typer
 
-from botfray.cli import check, compare, connect, game, league, login, play, replay, start, submit
+from botfray.cli import (
+    check,
+    compare,
+    connect,
+    contest,
+    game,
+    league,
+    login,
+    play,
+    replay,
+    start,
+    submit,
+)
 from botfray.cli.running import make_app, run_app
 
 app = make_app("Write bots for tabletop games, play them locally, and enter them on a server.")
@@ -18,6 +30,7 @@ app.command()(login.login)
 app.command()(submit.submit)
 app.command()(connect.connect)
 app.add_typer(league.app, name="league")
+app.add_typer(contest.app, name="contest")
 app.command()(game.new_game)
 app.command()(game.check_game)
 app.command("compile")(start.compile_rules)

@@ -67,6 +67,14 @@ class Server:
             raise UsageError("That is not an API token. Copy it again from the site.")
         return Server(address, token.strip())
 
+    @staticmethod
+    def for_reading(address: str | None, token: str | None) -> "Server":
+        """Returns the site with a token if there is one, since only what is private needs it."""
+        try:
+            return Server.find(address, token)
+        except BotfrayError:
+            return Server(address_of(address), "")
+
     def save(self) -> None:
         path = _login_file()
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -96,13 +104,23 @@ def download_replay(url: str) -> bytes:
     """Returns the bytes of a replay, given its own address or that of its match's page."""
     if page := re.fullmatch(r"(.*?)(?:/api/v1)?/matches/(\d+)/?(?:[?#].*)?", url):
         url = f"{page[1]}/api/v1/matches/{page[2]}/replay"
+    site = Server.for_reading(os.environ.get("BOTFRAY_SERVER"), os.environ.get("BOTFRAY_TOKEN"))
+    response = _download(url, site, {})
+    # A replay can be anywhere, and only the user's own site gets their token.
+    if response.status_code in (401, 404) and site.token and url.startswith(f"{site.address}/"):
+        response = _download(url, site, {"Authorization": f"Bearer {site.token}"})
+    _require_success(response)
+    return response.content
+
+
+def _download(url: str, site: Server, login: dict[str, str]) -> httpx.Response:
     data = bytearray()
     try:
         with httpx.stream(
-            "GET", url, headers=_identity(), timeout=_TIMEOUT, follow_redirects=True
+            "GET", url, headers=_identity() | login, timeout=_TIMEOUT, follow_redirects=True
         ) as response:
-            # A replay can be anywhere, and only the user's own site may tell them what to install.
-            if str(response.url).startswith(f"{address_of(os.environ.get('BOTFRAY_SERVER'))}/"):
+            # Only the user's own site may tell them what to install.
+            if str(response.url).startswith(f"{site.address}/"):
                 _mention_update(response.headers.get(origin.UPDATE_HEADER, ""))
             for block in response.iter_bytes():
                 data += block
@@ -110,10 +128,7 @@ def download_replay(url: str) -> bytes:
                     break
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise _unreachable(url, error) from None
-    _require_success(
-        httpx.Response(response.status_code, content=bytes(data), request=response.request)
-    )
-    return bytes(data)
+    return httpx.Response(response.status_code, content=bytes(data), request=response.request)
 
 
 def _identity() -> dict[str, str]:

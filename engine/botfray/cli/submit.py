@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from botfray.cli.contest import contest_route
 from botfray.cli.login import Address, Token
 from botfray.cli.start import AsJson
 from botfray.errors import BotfrayError
@@ -22,6 +23,8 @@ def submit(
     path: Annotated[Path, typer.Argument(help="A folder, an archive or one source file.")],
     game: Annotated[str, typer.Option(help="For a bot with no bot.toml.")] = "",
     name: Annotated[str, typer.Option(help="Instead of the name in bot.toml.")] = "",
+    contest: Annotated[str, typer.Option(metavar="SLUG", help="Enter it in this contest.")] = "",
+    team: Annotated[str, typer.Option(help="Upload it for this team of yours.")] = "",
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the trial matches.")] = False,
     as_json: AsJson = False,
     server: Address = None,
@@ -34,6 +37,8 @@ def submit(
     from botfray.bundles.manifest import UnknownRuntimeError
     from botfray.cli.server import Server
 
+    if contest and not game:
+        game = Server.find(server, token).call("GET", contest_route(contest))["game"]
     with tempfile.TemporaryDirectory(prefix="botfray-") as scratch:
         try:
             bundle = open_bundle(path, Path(scratch, "files"), name=name, game=game)
@@ -49,6 +54,7 @@ def submit(
         archive = Path(scratch, f"{bundle.manifest.name}.zip")
         bundle.write_zip(archive)
         fields = {"name": bundle.manifest.name, "game": bundle.manifest.game}
+        fields |= {"contest": contest, "team": team}
         with archive.open("rb") as file:
             version = site.call("POST", "bots", data=fields, files={"file": file})
     for line in dict.fromkeys(bundle.mended + version["mended"]):

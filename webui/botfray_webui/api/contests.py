@@ -93,7 +93,7 @@ class TeamNameIn(Schema):
 
 class ExtensionIn(Schema):
     team: str = Field(max_length=254, description="Or a member's user name, address or id.")
-    until: datetime | None = Field(description="Null takes the extension back.")
+    until: deadlines.Deadline | None = Field(description="Null takes the extension back.")
 
 
 class AnnouncementIn(Schema):

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, call_command
 
 from botfray_arena.bots.house import enter_house_bots
+from botfray_arena.contests.demo import create_demo_contest
 from botfray_arena.ladders.epochs import open_ladders
 from botfray_arena.leagues.demo import create_demo_leagues
 from botfray_arena.leagues.seasons import record_missing_moves
@@ -22,3 +23,4 @@ class Command(BaseCommand):
         record_missing_moves()
         if settings.BOTFRAY_DEMO:
             create_demo_leagues()
+            create_demo_contest()
