@@ -3,6 +3,7 @@
 The same verbs serve a team of the open site, a contest's team, and a contest's organisers.
 """
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain, count
@@ -111,6 +112,11 @@ def clean_title(title: str) -> str:
     return title
 
 
+def title_key(title: str) -> str:
+    """Returns what two spellings of one team's name have in common."""
+    return " ".join(unicodedata.normalize("NFKC", title).casefold().split()).rstrip(".")
+
+
 @transaction.atomic
 def create_team(
     user: User, title: str, contest: Contest | None = None, *, is_any_name: bool = False
@@ -137,9 +143,9 @@ def create_team(
 
 def free_title(contest: Contest, title: str) -> str:
     """Returns the title, with a number after it if another of the contest's teams has it."""
-    taken = {each.casefold() for each in contest.teams.values_list("title", flat=True)}
+    taken = {title_key(each) for each in contest.teams.values_list("title", flat=True)}
     titles = chain([title], (f"{title} {number}" for number in count(2)))
-    return next(each for each in titles if each.casefold() not in taken)
+    return next(each for each in titles if title_key(each) not in taken)
 
 
 def _handle(title: str) -> str:

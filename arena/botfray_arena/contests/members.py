@@ -268,8 +268,8 @@ def set_team(user: User, contest: Contest, member_id: int, title: str) -> str:
 
 
 def _team_titled(contest: Contest, name: str) -> Account | None:
-    wanted = " ".join(name.split()).casefold()
-    return next((t for t in contest.teams if wanted in (t.title.casefold(), t.name)), None)
+    wanted = teams.title_key(name)
+    return next((t for t in contest.teams if wanted in (teams.title_key(t.title), t.name)), None)
 
 
 def team_named(contest: Contest, name: str) -> Account:

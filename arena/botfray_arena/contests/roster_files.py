@@ -33,7 +33,6 @@ _HEADINGS = {
     "team": ("team", "teamname", "group", "groupname"),
     "student_id": ("id", "studentid", "idnumber", "studentnumber", "sisuserid"),
 }
-_COLUMN_OF_HEADING = {each: column for column, names in _HEADINGS.items() for each in names}
 _LONGEST = {"email": 254, "username": 100, "name": 200, "team": MAX_TITLE_LENGTH, "student_id": 100}
 
 Cells = Sequence[str]
@@ -131,29 +130,27 @@ def _cell_text(value: object, number_format: str | None) -> str:
 
 def _tidy(cell: str) -> str:
     """Returns a cell without stray spaces, or the marks that keep it text in a spreadsheet."""
-    cell = " ".join(re.sub("[\u200b\ufeff\x1a]", "", unicodedata.normalize("NFC", cell)).split())
+    cell = " ".join(
+        re.sub("[\u200b\ufeff\x1a]|^```\\w*$", "", unicodedata.normalize("NFC", cell)).split()
+    )
     quoted = re.fullmatch(r"""="(.*)"|'([=+@-].*)""", cell)
     return (quoted[1] or quoted[2] or "") if quoted else cell
 
 
 def _columns(cells: Cells) -> dict[str, int]:
     """Returns the place of each known column, or nothing if these cells are not the header."""
-    names = [_COLUMN_OF_HEADING.get(re.sub(r"[\W_]", "", each.casefold())) for each in cells]
-    if not {"email", "username"} & set(names):
+    # Separators stay in, so that a row which was split at the wrong one shows no heading.
+    words = [re.sub(r"[^\w,;\t|]|_", "", each.casefold()) for each in cells]
+    columns = {}
+    for column, headings in _HEADINGS.items():
+        # The documented heading comes first, and is taken before another word for it.
+        if heading := next((each for each in headings if each in words), None):
+            columns[column] = words.index(heading)
+    if not {"email", "username"} & columns.keys():
         return {}
-    columns: dict[str, int] = {}
-    # A column with the documented name is taken before one with another word for it.
-    for place, name in enumerate(names):
-        if name is None:
-            continue
-        ranks = [
-            _HEADINGS[name].index(re.sub(r"[\W_]", "", cells[at].casefold()))
-            for at in (place, columns.get(name, place))
-        ]
-        if name in columns and ranks[0] == ranks[1]:
+    for place in columns.values():
+        if words[place] in words[place + 1 :]:
             raise BotfrayError(f"The roster has two columns named {_tidy(cells[place])}.")
-        if ranks[0] <= ranks[1]:
-            columns[name] = place
     return columns
 
 
@@ -172,6 +169,7 @@ def _people(
         parts = [found.pop("first", ""), found.pop("last", "")]
         found["name"] = found.get("name") or " ".join(filter(None, parts))
         found["email"] = re.sub(r"^mailto:|^.*<|>$", "", found.get("email", "").lower())
+        found["student_id"] = re.sub(r"^(\d+)\.0$", r"\1", found.get("student_id", ""))
         if why := _problem(found, cells, width):
             problems.append((line, why))
         else:

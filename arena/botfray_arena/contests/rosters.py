@@ -13,7 +13,7 @@ from allauth.account.models import EmailAddress
 from django.db import transaction
 from django.db.models.functions import Lower
 
-from botfray_arena.accounts.teams import new_contest_team
+from botfray_arena.accounts.teams import new_contest_team, title_key
 from botfray_arena.contests import members
 from botfray_arena.contests.roster_files import RosterError, RosterRow
 from botfray_arena.errors import StaleEditError
@@ -157,17 +157,17 @@ def _decide(step: Step, *, may_enrol: bool, is_organiser: bool) -> None:
 
 def _changes_team(step: Step) -> bool:
     old = step.member.team.title if step.member and step.member.team else ""
-    return bool(step.row.team) and step.row.team.casefold() != old.casefold()
+    return bool(step.row.team) and title_key(step.row.team) != title_key(old)
 
 
 def _require_teams_to_fit(contest: Contest, steps: list[Step], present: list[Member]) -> None:
     moving = [step for step in steps if step.is_placed and _changes_team(step)]
     movers = {step.member for step in moving}
-    sizes = Counter(m.team.title.casefold() for m in present if m.team and m not in movers)
+    sizes = Counter(title_key(m.team.title) for m in present if m.team and m not in movers)
     problems = []
     for step in moving:
-        sizes[step.row.team.casefold()] += 1
-        if sizes[step.row.team.casefold()] > contest.team_size:
+        sizes[title_key(step.row.team)] += 1
+        if sizes[title_key(step.row.team)] > contest.team_size:
             why = (
                 f"the team {step.row.team!r} would have more than the limit of {contest.team_size}."
             )
@@ -231,7 +231,7 @@ def _apply(user: User, contest: Contest, step: Step) -> Member:
 def _fixed_team(contest: Contest, title: str) -> Account:
     # SQLite ignores the case of ASCII letters only, so the titles are compared here.
     for pk, known in contest.teams.values_list("pk", "title"):
-        if known.casefold() == title.casefold():
+        if title_key(known) == title_key(title):
             contest.teams.filter(pk=pk).update(is_fixed=True)
             return contest.teams.get(pk=pk)
     return new_contest_team(contest, title, is_fixed=True)

@@ -17,9 +17,7 @@ from botfray_arena.models import Account, Contest, Delivery, Event, Member
 from tests.rigs.arena import at_once
 from tests.rigs.contests import add_to_team, enrol, load_roster, make_contest, submit
 
-ROSTER = (
-    "email,name,team,id\na@example.org,A,Red,1\nb@example.org,B,red,2\nc@example.org,C,blue,3\n"
-)
+ROSTER = "email,name,team,id\na@example.org,A,Red,1\nb@example.org,B,\uff52ed.,2\nc@example.org,C,blue,3\n"
 
 
 def listed(contest):

@@ -50,6 +50,14 @@ def test_titles_empty_rows_other_columns_and_stray_case_and_spaces():
     assert [row.line for row in read_roster(saved.encode())] == [5, 7]
 
 
+@pytest.mark.parametrize(
+    "saved", [";email;id\n1;a@example.org;12.0", "```csv\nemail,id\na@example.org,12\n```"]
+)
+def test_unnamed_columns_ids_that_became_numbers_and_a_pasted_fence(saved):
+    assert people(saved) == [("a@example.org", "", "", "", "12")]
+    assert people("email;;\na@example.org;;") == [("a@example.org", "", "", "", "")]
+
+
 def test_a_workbook_with_a_cover_sheet_a_title_and_ids_that_are_numbers():
     book, file = openpyxl.Workbook(), BytesIO()
     book.active.append(["Read me first"])
@@ -75,7 +83,7 @@ def bomb():
         ("", "no header with a column named email or username"),
         ("name,team\nA,red\n", "no header with a column named email or username"),
         ("email\n\n", "nobody below it"),
-        ("email,E-mail\na@example.org,b@example.org", "two columns named E-mail"),
+        ("email,E-mail\na@example.org,b@example.org", "two columns named email"),
         (
             "email,name\na@example.org,A\n\nnobody,B\n,C",
             "Row 4: 'nobody' is not an .* Row 5: 'C' has",
