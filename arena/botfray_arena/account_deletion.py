@@ -102,6 +102,9 @@ def _leave_teams(user: User) -> None:
         .order_by("pk")
     ):
         contest.lock()
+    # A trial's result locks its match and then its team.
+    trials = _matches(user).filter(kind=Match.Kind.TRIAL, status=Match.Status.RUNNING)
+    list(Match.objects.filter(pk__in=trials.values("pk")).select_for_update(no_key=True))
     for member in user.places.all():
         take_out(member, Member.Status.LEFT)
         Delivery.objects.filter(event__contest=member.contest, email=member.email or None).delete()

@@ -44,7 +44,7 @@ def test_every_member_uploads_and_reads_and_each_version_names_its_uploader(team
 
 @pytest.mark.parametrize("how", ["leaves", "is removed"])
 def test_somebody_who_goes_loses_every_access_at_once(how, team, alice, bob):
-    version, token = submit(bob, team=team.name), issue_token(bob, "remote")
+    version, token = submit(alice, team=team.name), issue_token(bob, "remote")
     submit(alice, team=team.name, passes=False)
     remote = register_remote(bob, "far", "tactigonium", team=team.name)
     open_in_editor(bob, version)

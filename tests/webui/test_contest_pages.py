@@ -70,7 +70,7 @@ def test_what_an_organiser_writes_is_markdown_and_never_markup(visitor, alice):
     )
     announce(alice, contest, text)
     page = visitor().get(contest.get_absolute_url()).text
-    assert page.count("<h3>Aim</h3>\n<p><strong>Win</strong> &lt;script&gt;") == 3
+    assert page.count("<h2>Aim</h2>\n<p><strong>Win</strong> &lt;script&gt;") == 3
     assert not re.search(r'<script>|<i>|href="javascript', page)
 
 

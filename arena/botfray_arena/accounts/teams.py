@@ -381,9 +381,10 @@ def drop_member(team: Account, user: User) -> None:
     stop_telling(user, team)
     if team.contest and team.kind == ORGANISERS:
         stop_telling(user, team.contest)
-    # A draft that was opened from the team's upload is a copy of its source.
-    Draft.objects.filter(owner=user, version__bot__owner=team).delete()
-    Draft.objects.filter(owner=user, team=team).update(team=None)
+    # A draft that was opened from a teammate's upload is a copy of their source.
+    drafts = Draft.objects.filter(owner=user, version__bot__owner=team)
+    drafts.exclude(version__uploader=user).delete()
+    drafts.update(version=None)
     if heir := team.memberships.order_by("-is_captain", "pk").first():
         team.memberships.filter(pk=heir.pk).update(is_captain=True)
     else:

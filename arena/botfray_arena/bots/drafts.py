@@ -22,7 +22,7 @@ from botfray.bundles.runtimes import runtime_id, runtimes
 from botfray.documents import decode_text
 from botfray.errors import BotfrayError
 from botfray.starters import starter_files
-from botfray_arena.accounts.teams import require_member
+from botfray_arena.accounts.teams import acting_account, require_member
 from botfray_arena.accounts.users import lock_undeleted
 from botfray_arena.bots.submission import open_for, submit_version
 from botfray_arena.errors import NotAllowedError, NotFoundError, QuotaError, StaleEditError
@@ -52,7 +52,7 @@ class UnconfirmedError(BotfrayError):
 def drafts_of(user: User) -> list[Draft]:
     """Returns the user's drafts without their files, the last one saved first."""
     return list(
-        user.drafts.select_related("version", "team")
+        user.drafts.select_related("version", "team", "contest")
         .defer("files", "binary_files")
         .order_by("-saved_at")
     )
@@ -62,6 +62,13 @@ def own_draft(user: User, draft_id: int) -> Draft:
     if draft := user.drafts.filter(pk=draft_id).first():
         return draft
     raise NotFoundError("There is no such draft. It may have been deleted.")
+
+
+def account_of(draft: Draft) -> Account:
+    """Returns the account whose bot a draft becomes, or raises if its owner has left that."""
+    if draft.contest:
+        return acting_account(draft.owner, contest=draft.contest.slug)
+    return acting_account(draft.owner, team=draft.team.name if draft.team else "")
 
 
 def start_draft(
@@ -143,8 +150,9 @@ def _create(user: User, account: Account, **fields: object) -> Draft:
     lock_undeleted(user)
     if user.drafts.count() >= MAX_DRAFTS:
         raise QuotaError(f"You have {MAX_DRAFTS} drafts, which is the limit. Delete one first.")
-    team = None if account.user_id else account
-    return Draft.objects.create(owner=user, team=team, revision=secrets.token_hex(8), **fields)
+    fields["team"] = None if account.user_id or account.contest_id else account
+    fields["contest"] = account.contest
+    return Draft.objects.create(owner=user, revision=secrets.token_hex(8), **fields)
 
 
 def save_draft(
@@ -208,10 +216,11 @@ def submit_draft(user: User, draft_id: int, revision: str, confirmed: str = "") 
     the draft came from, unless `confirmed` is that version's id.
     """
     draft = own_draft(user, draft_id)
+    owner = account_of(draft)
     with as_upload(draft, revision) as upload:
-        bundle = open_for(draft.account, upload, upload.with_name("files"), game=draft.game)
+        bundle = open_for(owner, upload, upload.with_name("files"), game=draft.game)
         named = {"bot__name": bundle.manifest.name, "bot__game": draft.game}
-        latest = Version.objects.filter(bot__owner=draft.account, **named).order_by("number").last()
+        latest = Version.objects.filter(bot__owner=owner, **named).order_by("number").last()
         if latest and str(latest.pk) != confirmed:
             bundle.write_zip(stored := upload.with_name("stored"))
             if sha256(stored.read_bytes()).hexdigest() == latest.bundle:
@@ -220,7 +229,7 @@ def submit_draft(user: User, draft_id: int, revision: str, confirmed: str = "") 
                 raise UnconfirmedError(
                     f"This draft would replace {latest}, and was not made from that.", latest
                 )
-        version = submit_version(user, upload, owner=draft.account, game=draft.game)
+        version = submit_version(user, upload, owner=owner, game=draft.game)
     user.drafts.filter(pk=draft_id).update(version=version, name=version.bot.name)
     return version
 

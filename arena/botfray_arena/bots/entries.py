@@ -161,7 +161,10 @@ def retire_entry(user: User, entry: Entry) -> str:
         )
         return f"{entry.version} was off the {entry.variant} ladder already.{instead}"
     take_off_ladder(entry, Entry.Status.RETIRED)
-    return f"{entry.version} is off the {entry.variant} ladder.{_keep_off_ladder(_on_trial(entry))}"
+    note = _keep_off_ladder(_on_trial(entry))
+    if entry.bot.owner.is_contestant:
+        note += " It stays the team's chosen version until another takes its place."
+    return f"{entry.version} is off the {entry.variant} ladder.{note}"
 
 
 def _on_trial(entry: Entry) -> QuerySet[Entry]:

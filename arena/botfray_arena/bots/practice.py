@@ -14,7 +14,7 @@ from django.utils import timezone
 from botfray.errors import unknown
 from botfray_arena import files
 from botfray_arena.accounts.users import lock_undeleted
-from botfray_arena.bots.drafts import as_upload, own_draft
+from botfray_arena.bots.drafts import account_of, as_upload, own_draft
 from botfray_arena.bots.house import house_version
 from botfray_arena.bots.submission import add_version, open_for, version_fields
 from botfray_arena.errors import NotAllowedError, QuotaError
@@ -35,18 +35,17 @@ def start_practice(user: User, draft_id: int, revision: str, opponent: str) -> M
     """
     _require_quota(user)
     draft = own_draft(user, draft_id)
-    game = offered_game(draft.game)
+    game, owner = offered_game(draft.game), account_of(draft)
     if opponent not in (names := [each.name for each in game.house_bots]):
         raise unknown("house bot", opponent[:80], names)
     with as_upload(draft, revision) as upload:
-        bundle = open_for(draft.account, upload, upload.with_name("files"), game=game.id)
+        bundle = open_for(owner, upload, upload.with_name("files"), game=game.id)
         fields = version_fields(bundle)
         bundle.write_zip(upload)
         digest, size = files.store_unshared_bundle(upload), upload.stat().st_size
     manifest = bundle.manifest
     variant = game.variant(manifest.variants[0])
-    contest = draft.account.contest
-    spec = ladder_spec(Match.Kind.PRACTICE, game.id, variant.id, contest, requester=user)
+    spec = ladder_spec(Match.Kind.PRACTICE, game.id, variant.id, owner.contest, requester=user)
     sides = [house_version(game.id, opponent)] * (variant.side_counts[0] - 1)
     # Matches are locked before users everywhere, so that nothing deadlocks.
     cancel_matches(Match.objects.filter(kind=Match.Kind.PRACTICE, requester=user))

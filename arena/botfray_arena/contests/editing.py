@@ -23,7 +23,6 @@ from botfray_arena.accounts.teams import ORGANISERS, add_member
 from botfray_arena.accounts.users import lock_undeleted
 from botfray_arena.contests.deadlines import Deadline, follow_new_deadline
 from botfray_arena.errors import QuotaError, StaleEditError
-from botfray_arena.events.notices import settle_notices
 from botfray_arena.events.outbox import publish
 from botfray_arena.formats.config import MAX_NAME_LENGTH, MatchRules, known_zone, plain_text
 from botfray_arena.ladders.epochs import open_contest_ladder
@@ -33,7 +32,17 @@ from botfray_arena.leagues.permissions import (
     require_matches_within_caps,
     require_memory_within_cap,
 )
-from botfray_arena.models import Account, Announcement, Bot, Contest, DataPack, Event, User
+from botfray_arena.models import (
+    Account,
+    Announcement,
+    Bot,
+    Contest,
+    DataPack,
+    Delivery,
+    Event,
+    Notice,
+    User,
+)
 from botfray_arena.site_games import offered_game
 
 MAX_TEXT_LENGTH = 20_000
@@ -296,16 +305,17 @@ def announce(user: User, contest: Contest, text: str) -> Announcement:
         raise QuotaError(f"A contest may make {ANNOUNCEMENTS_A_DAY} announcements in 24 hours.")
     posted = contest.announcements.create(author=user, text=text)
     opening = Truncator(text.partition("\n")[0].lstrip("# ")).chars(140)
-    publish(
+    event = publish(
         Event.Kind.ANNOUNCEMENT,
         f"{contest}: {opening}",
         f"{contest.get_absolute_url()}#announcement-{posted.pk}",
         to=contest,
-        subject=f"announcement {posted.pk}",
+        subject=f"announcements of contest {contest.pk}",
         details="" if text == opening else text,
         data={"announcement": posted.pk},
         sender=user,
     )
+    event.notices.filter(user=user).delete()
     return posted
 
 
@@ -313,4 +323,6 @@ def announce(user: User, contest: Contest, text: str) -> Announcement:
 def delete_announcement(user: User, contest: Contest, announcement_id: int) -> None:
     contest.require_organiser(user)
     if contest.announcements.filter(pk=announcement_id).delete()[0]:
-        settle_notices(f"announcement {announcement_id}")
+        events = Event.objects.filter(contest=contest, data__announcement=announcement_id)
+        Notice.objects.filter(event__in=events).delete()
+        Delivery.objects.filter(event__in=events, status=Delivery.Status.PENDING).delete()

@@ -103,12 +103,10 @@ def _rank_by_exit(rows: list[Row], exits: Mapping[int, tuple[int, ...]]) -> list
 
 
 def _rank_by_score(rows: list[Row]) -> list[Row]:
-    """Ranks a gauntlet by the points of single matches. Equal scores share a rank."""
-    ranked: list[Row] = []
-    for level in _split(rows, {row.entrant: row.score for row in rows}):
-        for row in level:
-            row.rank = len(ranked) + 1
-        ranked += level
+    """Ranks a gauntlet by the points of single matches. Equal scores go by seed."""
+    ranked = sorted(rows, key=lambda row: -row.score)
+    for rank, row in enumerate(ranked, 1):
+        row.rank = rank
     return ranked
 
 

@@ -77,7 +77,7 @@ def announce_rounds(season: Season) -> None:
 
 
 def announce_champion(season: Season) -> None:
-    if (champion := season.champion) and not season.is_grading:
+    if champion := season.champion:
         text, owners = f"{champion.bot} is the champion of {season}.", [champion.bot.owner]
         _publish_result(Event.Kind.CHAMPION, season, text, owners, "", champion=str(champion))
 

@@ -362,7 +362,8 @@ def finish_season(standings: Standings) -> None:
     season.champion = _champion(standings)
     end_season(season, Season.Status.FINISHED)
     verdict = f"{season.champion} won" if season.champion else "Nobody was left to win"
-    verdict = f"{season.team} was graded in" if season.team else verdict
+    if season.is_grading or season.team:
+        verdict = f"{season.team or 'Every team with a version'} was graded in"
     record(season.league, None, "finish", f"{verdict} season {season.number}.")
     announce_champion(season)
     _decide_moves(standings)
@@ -409,8 +410,11 @@ def record_missing_moves() -> None:
 
 
 def _champion(standings: Standings) -> Version | None:
+    # Grading is no competition, and a team with an extension has yet to play.
+    if standings.season.is_grading or standings.season.team_id:
+        return None
     first = standings.placings(1)[0].participant
-    return None if first.is_gone or standings.season.team_id else first.version
+    return None if first.is_gone else first.version
 
 
 def _division_steps(standings: Standings) -> dict[int, int]:

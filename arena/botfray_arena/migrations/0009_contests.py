@@ -516,7 +516,7 @@ class Migration(migrations.Migration):
             model_name="draft",
             name="team",
             field=models.ForeignKey(
-                help_text="Whom it is submitted for.",
+                help_text="The team of the open site that it is for.",
                 null=True,
                 on_delete=django.db.models.deletion.SET_NULL,
                 related_name="+",
@@ -582,6 +582,17 @@ class Migration(migrations.Migration):
                 null=True,
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="accounts",
+                to="arena.contest",
+            ),
+        ),
+        migrations.AddField(
+            model_name="draft",
+            name="contest",
+            field=models.ForeignKey(
+                help_text="Where it is submitted, for whichever team its owner is in by then.",
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
                 to="arena.contest",
             ),
         ),

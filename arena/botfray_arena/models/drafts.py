@@ -12,7 +12,18 @@ class Draft(models.Model):
 
     owner = models.ForeignKey(User, models.CASCADE, related_name="drafts")
     team = models.ForeignKey(
-        Account, models.SET_NULL, null=True, related_name="+", help_text="Whom it is submitted for."
+        Account,
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="The team of the open site that it is for.",
+    )
+    contest = models.ForeignKey(
+        "Contest",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="Where it is submitted, for whichever team its owner is in by then.",
     )
     name = models.CharField(max_length=MAX_NAME_LENGTH, help_text="Unless bot.toml has one.")
     game = models.CharField(max_length=40)
@@ -37,8 +48,3 @@ class Draft(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("draft", args=[self.pk])
-
-    @property
-    def account(self) -> Account:
-        """The account whose bot it becomes."""
-        return self.team or self.owner.account

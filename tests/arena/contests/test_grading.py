@@ -223,7 +223,7 @@ def test_a_team_with_an_extension_is_graded_alone_on_seeds_that_stayed_secret(
         ("algo.blue/mybot@2", "graded"),
         ("", "no submission"),
     ]
-    assert visible(ann) == 8
+    assert (visible(ann), league.seasons.exclude(champion=None).count()) == (8, 0)
 
 
 def test_an_extension_given_after_the_seeds_were_shown_gets_new_ones(

@@ -8,6 +8,7 @@ from botfray_arena.account_deletion import delete_account
 from botfray_arena.accounts import teams
 from botfray_arena.accounts.invitations import admit, may_sign_up
 from botfray_arena.accounts.users import ensure_user
+from botfray_arena.bots.drafts import open_in_editor, submit_draft
 from botfray_arena.contests import members
 from botfray_arena.contests.editing import announce, edit_contest
 from botfray_arena.contests.roster_files import read_roster
@@ -17,7 +18,8 @@ from botfray_arena.models import Account, Contest, Delivery, Event, Member
 from tests.rigs.arena import at_once
 from tests.rigs.contests import add_to_team, enrol, load_roster, make_contest, submit
 
-ROSTER = "email,name,team,id\na@example.org,A,Red,1\nb@example.org,B,\uff52ed.,2\nc@example.org,C,blue,3\n"
+ROSTER = "email,name,team,id\na@example.org,A,Red,1\n"
+ROSTER += "b@example.org,B,\uff52ed.,2\nc@example.org,C,blue,3\n"
 
 
 def listed(contest):
@@ -229,6 +231,16 @@ def test_members_form_teams_within_the_size_and_until_the_deadline(teacher, cloc
     for leave in (lambda: teams.leave_team(bob, team), lambda: members.leave(bob, contest)):
         with pytest.raises(BotfrayError, match="deadline has passed"):
             leave()
+
+
+def test_somebody_who_changes_team_keeps_their_own_drafts_for_the_contest(teacher, contest):
+    ann, _ = enrol(contest, red=["ann"], blue=["ben"])
+    draft, _ = open_in_editor(ann, submit(ann, contest))
+    members.set_team(teacher, contest, ann.places.get().pk, "blue")
+    assert str(submit_draft(ann, draft.pk, draft.revision)) == "algo.blue/mybot@1"
+    members.remove(teacher, contest, ann.places.get().pk)
+    with pytest.raises(NotFoundError, match="no contest"):
+        submit_draft(ann, draft.pk, draft.revision)
 
 
 def test_a_team_from_the_roster_is_changed_only_by_organisers(teacher, contest):

@@ -44,14 +44,6 @@ class ReadOnly(admin.ModelAdmin[Any]):
         return False
 
 
-@admin.register(models.Account)
-class AccountAdmin(ReadOnly):
-    list_display = ["name", "kind", "contest", "created_at"]
-    list_filter = ["kind"]
-    list_select_related = ["contest"]
-    search_fields = ["name"]
-
-
 @admin.register(models.Contest)
 class ContestAdmin(ReadOnly):
     list_display = ["slug", "name", "creator", "visibility", "closes_at"]

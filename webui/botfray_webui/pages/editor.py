@@ -190,8 +190,10 @@ def submit(request: HttpRequest, draft_id: int) -> HttpResponse:
     with refusals_as_messages(request):
         try:
             version = drafts.submit_draft(signed_in(request), draft_id, **sent)
-        except NotAllowedError as error:
-            raise BotfrayError(str(error)) from None  # The editor says why, and keeps the draft.
+        except (NotAllowedError, NotFoundError) as error:
+            # If it is their team or contest that refuses, the editor says why.
+            drafts.own_draft(signed_in(request), draft_id)
+            raise BotfrayError(str(error)) from None
         except drafts.UnconfirmedError as error:
             page += f"?confirm={error.latest.pk}"
             raise

@@ -74,7 +74,7 @@ def markdown(text: str) -> SafeString:
     tokens = _MARKDOWN.parse(text)
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
-            token.tag = f"h{min(6, max(3, int(token.tag[1]) + 1))}"
+            token.tag = f"h{min(6, int(token.tag[1]) + 1)}"
         for link in (each for each in token.children or () if each.type == "link_open"):
             link.attrSet("rel", "nofollow ugc")
     html: str = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})

@@ -47,7 +47,8 @@ class ContestForm(forms.Form):
     description = _markdown("Description", "In Markdown.")
     rules = _markdown("Rules", "In Markdown. Members accept them as they join.")
     visibility = forms.ChoiceField(
-        choices={"private": "Private: only its members know of it", "public": "Public"}
+        choices={"private": "Private", "public": "Public"},
+        help_text="Only its members know of a private one.",
     )
     joining = forms.ChoiceField(choices=Contest.Joining.choices, initial=Contest.Joining.ROSTER)
     team_size = forms.IntegerField(
