@@ -235,6 +235,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "botfray_webui.requests.own_accounts",
+                "botfray_webui.accounts.branding.branding",
             ],
         },
     }
@@ -295,7 +296,6 @@ ACCOUNT_FORMS = {
     "reset_password_from_key": "botfray_webui.accounts.passwords.ResetPasswordKeyForm",
 }
 ACCOUNT_EMAIL_VERIFICATION = "optional"
-ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Botfray] "
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_MAX_EMAIL_ADDRESSES = 5
 # Sign-up takes an address that is in use, so it tells nothing. Only one account can confirm it.

@@ -21,6 +21,7 @@ from django.utils import timezone
 from botfray.errors import BotfrayError
 from botfray_arena.accounts.invitations import admit, may_sign_up
 from botfray_arena.models import Invitation, User
+from botfray_webui.accounts.branding import site_of
 from botfray_webui.middleware.rate_limits import FAILED_LOGINS
 from botfray_webui.requests import site_address
 
@@ -117,6 +118,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def get_email_confirmation_url(self, request: HttpRequest, confirmation: Any) -> str:
         return site_address(request) + reverse("account_confirm_email", args=[confirmation.key])
+
+    def format_email_subject(self, subject: str) -> str:
+        return f"[{site_of(self.request).name}] {subject}"
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         with reaching_mail_server():

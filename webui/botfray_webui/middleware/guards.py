@@ -40,6 +40,11 @@ def limit_bodies(application: Application) -> Application:
             await application(scope, counting_receive, send)
         if max(declared, received) > most:
             limit = limits.SUMMARY if is_upload else f"{most // limits.MEGABYTE} MB"
+            if scope.get("path") == "/staff/":  # Only a logo can make its forms large.
+                # This module is imported before Django's models can be.
+                from botfray_arena.accounts.site import LOGO_LIMITS
+
+                limit = LOGO_LIMITS
             body = json.dumps({"detail": f"That is too large. The limit is {limit}."}).encode()
             headers = [(b"content-type", b"application/json")]
             await send({"type": "http.response.start", "status": 413, "headers": headers})

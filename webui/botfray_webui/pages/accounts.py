@@ -9,15 +9,18 @@ from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_not_required, login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.cache import get_conditional_response
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from botfray.errors import BotfrayError
 from botfray_arena.account_deletion import delete_account
+from botfray_arena.accounts.site import site_logo
 from botfray_arena.accounts.tokens import issue_token, revoke_token
 from botfray_arena.accounts.users import dismiss_notice
 from botfray_webui.accounts.adapter import MailError
+from botfray_webui.accounts.branding import site_of
 from botfray_webui.pages.shown_once import redirect_with_secret, render_with_secret
 from botfray_webui.requests import (
     previous_page,
@@ -71,13 +74,28 @@ def dismiss(request: HttpRequest, notice_id: int) -> HttpResponse:
 
 
 @login_not_required
+@require_safe
+def logo(request: HttpRequest) -> HttpResponse:
+    """Serves the site's logo. Pages put its digest in the address, so a browser may keep it."""
+    found = site_logo()
+    is_named = request.GET.get("v") == found.digest
+    headers = {
+        "Cache-Control": "public, max-age=31536000, immutable" if is_named else "no-cache",
+        "ETag": f'"{found.digest}"',
+    }
+    response = HttpResponse(found.content, found.media_type, headers=headers)
+    return get_conditional_response(request, headers["ETag"], response=response) or response
+
+
+@login_not_required
 def forgot_password(request: HttpRequest) -> HttpResponse:
     if not settings.BOTFRAY_EMAIL_URL:
         return render(request, "botfray/no_mail.html")
     try:
         response: HttpResponse = allauth_views.password_reset(request)
     except MailError as error:
-        messages.error(request, f"{error} Try again later, or ask its staff for a reset link.")
+        staff = f"its staff ({contact})" if (contact := site_of(request).contact) else "its staff"
+        messages.error(request, f"{error} Try again later, or ask {staff} for a reset link.")
         return redirect("account_reset_password")
     return response
 
