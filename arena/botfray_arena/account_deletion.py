@@ -14,6 +14,7 @@ from datetime import timedelta
 from itertools import count
 
 from allauth.account.models import EmailAddress
+from allauth.socialaccount.models import SocialAccount
 from django.contrib.admin.models import LogEntry
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -85,6 +86,7 @@ def delete_account(user: User) -> None:
     Delivery.objects.filter(user=user).delete()
     Event.objects.filter(team__members=user).delete()
     EmailAddress.objects.filter(user=user).delete()
+    SocialAccount.objects.filter(user=user).delete()
     # The admin's history of edits names each user that it changed.
     LogEntry.objects.filter(content_type__model="user", object_id=str(user.pk)).delete()
     _make_anonymous(user)

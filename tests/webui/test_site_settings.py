@@ -50,7 +50,7 @@ def test_name_is_text_in_the_header_the_title_and_mail(visitor, staff, mailbox):
     assert "Botfray" not in page
     signs_up(visitor(), "carol", email="carol@example.org")
     mail = message_from_bytes(mailbox[0].content, policy=policy.default)
-    assert (mail["Subject"], mail["Bcc"]) == (f"[{name}] Confirm your email address", None)
+    assert (mail["Subject"].strip(), mail["Bcc"]) == (f"[{name}] Confirm your email address", None)
     assert f'The {name} account "carol"' in mail.get_content()
     save(visitor(staff), name="")
     assert site.site_name() == "Botfray"

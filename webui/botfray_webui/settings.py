@@ -1,7 +1,9 @@
 """Settings, from the environment. docs/operations.md lists the variables."""
 
+import re
 import sqlite3
 from importlib.util import find_spec
+from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
@@ -192,6 +194,10 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    # These are installed even with no provider set, so that every site has the same tables.
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.github",
+    "allauth.socialaccount.providers.openid_connect",
     "django_ace",
     "django_htmx",
     "ninja",
@@ -236,6 +242,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "botfray_webui.requests.own_accounts",
                 "botfray_webui.accounts.branding.branding",
+                "botfray_webui.accounts.sso.providers.offer_providers",
             ],
         },
     }
@@ -298,6 +305,8 @@ ACCOUNT_FORMS = {
 ACCOUNT_EMAIL_VERIFICATION = "optional"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_MAX_EMAIL_ADDRESSES = 5
+# django-allauth would mail a code to a user with no password, but a site need not have mail.
+ACCOUNT_REAUTHENTICATION_METHODS = ["password"]
 # Sign-up takes an address that is in use, so it tells nothing. Only one account can confirm it.
 ACCOUNT_PREVENT_ENUMERATION = "strict"
 ACCOUNT_USERNAME_VALIDATORS = "botfray_arena.models.accounts.NAME_VALIDATORS"
@@ -313,6 +322,85 @@ ACCOUNT_RATE_LIMITS = {
     "reset_password": "5/m/key",
     "reset_password_from_key": None,
 }
+
+# Single sign-on.
+
+
+def _is_set_up(prefix: str, needed: dict[str, str], optional: str) -> bool:
+    """Returns whether a provider's variables are set, and raises if only some of them are."""
+    missing = [f"{prefix}_{name}" for name, value in needed.items() if not value]
+    if missing and (optional or any(needed.values())):
+        raise ImproperlyConfigured(
+            f"{' and '.join(missing)} must be set too, or else no {prefix}_ variable at all"
+        )
+    return not missing
+
+
+def _provider_address(variable: str, address: str) -> str:
+    """Returns the address with no slash at its end. Only TLS shows that a login is genuine."""
+    if not re.fullmatch(
+        r"https://[^\s/]\S*|http://(localhost|127\.0\.0\.1|\[::1])(:\d+)?(/\S*)?", address
+    ):
+        raise ImproperlyConfigured(f"{variable} must start with https://, unless it is on loopback")
+    return address.rstrip("/").removesuffix("/.well-known/openid-configuration")
+
+
+SOCIALACCOUNT_PROVIDERS: dict[str, dict[str, Any]] = {}
+_oidc = {
+    "URL": env.str("BOTFRAY_OIDC_URL", "").strip(),
+    "CLIENT_ID": env.str("BOTFRAY_OIDC_CLIENT_ID", "").strip(),
+    "CLIENT_SECRET": env.str("BOTFRAY_OIDC_CLIENT_SECRET", "").strip(),
+}
+_oidc_name = env.str("BOTFRAY_OIDC_NAME", "").strip()
+if _is_set_up("BOTFRAY_OIDC", _oidc, _oidc_name):
+    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {
+        "OAUTH_PKCE_ENABLED": True,
+        "APP": {
+            "provider_id": "oidc",
+            "name": _oidc_name or "single sign-on",
+            "client_id": _oidc["CLIENT_ID"],
+            "secret": _oidc["CLIENT_SECRET"],
+            "settings": {"server_url": _provider_address("BOTFRAY_OIDC_URL", _oidc["URL"])},
+        },
+    }
+_github = {
+    "CLIENT_ID": env.str("BOTFRAY_GITHUB_CLIENT_ID", "").strip(),
+    "CLIENT_SECRET": env.str("BOTFRAY_GITHUB_CLIENT_SECRET", "").strip(),
+}
+_github_url = env.str("BOTFRAY_GITHUB_URL", "").strip()
+if _is_set_up("BOTFRAY_GITHUB", _github, _github_url):
+    _github_url = _provider_address("BOTFRAY_GITHUB_URL", _github_url or "https://github.com")
+    SOCIALACCOUNT_PROVIDERS["github"] = {
+        "OAUTH_PKCE_ENABLED": True,
+        "APP": {
+            "provider_id": "github",
+            "name": "GitHub",
+            "client_id": _github["CLIENT_ID"],
+            "secret": _github["CLIENT_SECRET"],
+            "settings": {"server_url": _github_url},
+        },
+    }
+    # django-allauth takes any address here for GitHub Enterprise's, whose API is elsewhere.
+    if _github_url != "https://github.com":
+        SOCIALACCOUNT_PROVIDERS["github"]["GITHUB_URL"] = _github_url
+_domains = (each.strip().lower() for each in env.list("BOTFRAY_SSO_DOMAINS", default=[]))
+BOTFRAY_SSO_DOMAINS: list[str] = [each.removeprefix("@") for each in _domains if each]
+if not all(re.fullmatch(r"[\w-]+(\.[\w-]+)+", each) for each in BOTFRAY_SSO_DOMAINS):
+    raise ImproperlyConfigured(
+        "BOTFRAY_SSO_DOMAINS must be whole domains with commas, such as uni.example,cs.uni.example"
+    )
+if BOTFRAY_SSO_DOMAINS and not SOCIALACCOUNT_PROVIDERS:
+    raise ImproperlyConfigured(
+        "BOTFRAY_SSO_DOMAINS needs a provider. Set the BOTFRAY_OIDC_ or BOTFRAY_GITHUB_ variables"
+    )
+SOCIALACCOUNT_ADAPTER = "botfray_webui.accounts.sso.adapter.ProviderAdapter"
+SOCIALACCOUNT_FORMS = {"signup": "botfray_webui.accounts.forms.ChooseNameForm"}
+# Everyone sees a user's name, so they choose it.
+SOCIALACCOUNT_AUTO_SIGNUP = False
+SOCIALACCOUNT_QUERY_EMAIL = True
+SOCIALACCOUNT_EMAIL_AUTHENTICATION = SOCIALACCOUNT_STORE_TOKENS = False
+SOCIALACCOUNT_EMAIL_VERIFICATION = "none"
+SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
 
 # Logs.
 

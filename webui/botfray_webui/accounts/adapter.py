@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from allauth.account import app_settings
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.core import ratelimit
 from allauth.core.exceptions import ImmediateHttpResponse
@@ -16,18 +15,18 @@ from django.forms import Form
 from django.http import HttpRequest
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils import timezone
 
 from botfray.errors import BotfrayError
 from botfray_arena.accounts.invitations import admit, may_sign_up
-from botfray_arena.models import Invitation, User
+from botfray_arena.models import Account, Invitation, User
 from botfray_webui.accounts.branding import site_of
+from botfray_webui.accounts.recent_logins import is_login_recent, note_login
+from botfray_webui.accounts.sso.providers import connected_providers
 from botfray_webui.middleware.rate_limits import FAILED_LOGINS
 from botfray_webui.requests import site_address
 
-# Keys in the session.
-_CODE, _LOGGED_IN_AT = "invitation", "logged_in_at"
-
+# The key of an invitation's code, in a link and in the session.
+INVITATION = "invitation"
 
 logger = logging.getLogger(__name__)
 
@@ -62,9 +61,16 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     }
 
     def is_open_for_signup(self, request: HttpRequest) -> bool:
-        if _CODE in request.GET:
-            request.session[_CODE] = request.GET[_CODE][:100]
-        return may_sign_up(request.session.get(_CODE, ""))
+        if INVITATION in request.GET:
+            request.session[INVITATION] = request.GET[INVITATION][:100]
+        return may_sign_up(request.session.get(INVITATION, ""))
+
+    def clean_username(self, username: str, shallow: bool = False) -> str:
+        super().clean_username(username, shallow)
+        # Users and teams share their names, since either can own a bot.
+        if not shallow and Account.objects.filter(name__iexact=username).exists():
+            raise self.validation_error("username_taken")
+        return username
 
     def save_user(self, request: HttpRequest, user: User, form: Form, commit: bool = True) -> User:
         # This hashes the password, so it comes before the transaction.
@@ -73,12 +79,12 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         try:
             with transaction.atomic():
                 user.save()
-                if not admit(user, request.session.get(_CODE, "")):
+                if not admit(user, request.session.get(INVITATION, "")):
                     raise ImmediateHttpResponse(render(request, "account/signup_closed.html"))
         except IntegrityError:
             messages.error(request, f"Somebody has just taken the name {user}. Choose another.")
             raise ImmediateHttpResponse(redirect(request.get_full_path())) from None
-        request.session.pop(_CODE, None)
+        request.session.pop(INVITATION, None)
         return user
 
     def pre_authenticate(self, request: HttpRequest, **credentials: Any) -> None:
@@ -91,16 +97,32 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
-        request.session[_LOGGED_IN_AT] = timezone.now().timestamp()
+        note_login(request)
+
+    def post_login(self, request: HttpRequest, user: User, **options: Any) -> Any:
+        if "sociallogin" in (options["signal_kwargs"] or {}):
+            # There is no "Keep me logged in" to tick, and the computer may be a shared one.
+            request.session.set_expiry(0)
+        return super().post_login(request, user, **options)
+
+    def reauthenticate(self, user: User, password: str) -> bool:
+        if is_right := bool(super().reauthenticate(user, password)):
+            note_login(self.request)
+        return is_right
+
+    def get_reauthentication_methods(self, user: User) -> Any:
+        methods = super().get_reauthentication_methods(user)
+        if not methods and user.is_authenticated and connected_providers(user):
+            return [{"id": "provider", "url": reverse("account_reauthenticate")}]
+        return methods
 
     def is_reauthentication_required(self, **_: Any) -> bool:
-        """Returns whether the user must give their password again before changing an address.
+        """Returns whether the user must show who they are before changing a way to log in.
 
         An address can reset the password, so a browser left logged in must not add one.
         django-allauth by itself would ask for the password even straight after a login.
         """
-        seconds = timezone.now().timestamp() - self.request.session.get(_LOGGED_IN_AT, 0)
-        return bool(seconds > app_settings.REAUTHENTICATION_TIMEOUT)
+        return not is_login_recent(self.request)
 
     def set_password(self, user: User, password: str) -> None:
         user.set_password(password)
@@ -150,4 +172,4 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
 
 def invitation_link(request: HttpRequest, invitation: Invitation) -> str:
-    return f"{site_address(request)}{reverse('account_signup')}?{_CODE}={invitation.code}"
+    return f"{site_address(request)}{reverse('account_signup')}?{INVITATION}={invitation.code}"

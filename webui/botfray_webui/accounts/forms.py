@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 from allauth.account import forms as allauth_forms
+from allauth.socialaccount import forms as provider_forms
 from django import forms
 
 _PASSWORD_HELP = "At least 8 characters, and not a common password."
@@ -37,10 +38,22 @@ class LoginForm(InSiteWords, allauth_forms.LoginForm):  # type: ignore[misc]
 
 class SignupForm(InSiteWords, allauth_forms.SignupForm):  # type: ignore[misc]
     words = InSiteWords.words | {
-        "email": ("Email address, if you like", "Only for resetting your password."),
+        "email": (
+            "Email address, if you like",
+            "For resetting your password. Once confirmed, it also gets mail about events, "
+            "each kind of which you can turn off.",
+        ),
         "password1": ("Password", _PASSWORD_HELP),
         "password2": ("Password, again", ""),
     }
+
+
+class ChooseNameForm(InSiteWords, provider_forms.SignupForm):  # type: ignore[misc]
+    """Signs up somebody who has come from a provider, which gives their address."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        del self.fields["email"]
 
 
 class ReauthenticateForm(InSiteWords, allauth_forms.ReauthenticateForm):  # type: ignore[misc]

@@ -47,7 +47,7 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 
     If the form came from this site, the page offers to send it again with the new token.
     """
-    entrances = map(reverse, ("account_login", "account_signup"))
+    entrances = map(reverse, ("account_login", "account_signup", "socialaccount_signup"))
     if request.user.is_authenticated and request.path in entrances:
         # It is a second click, and the first one has logged them in.
         return redirect("my-bots")

@@ -21,6 +21,8 @@ from botfray_arena.accounts.tokens import issue_token, revoke_token
 from botfray_arena.accounts.users import dismiss_notice
 from botfray_webui.accounts.adapter import MailError
 from botfray_webui.accounts.branding import site_of
+from botfray_webui.accounts.recent_logins import ask_to_log_in_again, is_login_recent
+from botfray_webui.accounts.sso.providers import connected_providers
 from botfray_webui.pages.shown_once import redirect_with_secret, render_with_secret
 from botfray_webui.requests import (
     previous_page,
@@ -38,6 +40,24 @@ class DeletionForm(forms.Form):
     password = forms.CharField(
         strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
     )
+
+    def confirm(self, request: HttpRequest) -> None:
+        name, password = signed_in(request).username, self.cleaned_data["password"]
+        # Through the adapter, so that wrong guesses lock the account as at the login page.
+        if not get_adapter().authenticate(request, username=name, password=password):
+            raise forms.ValidationError({"password": "That is not your password."})
+
+
+class DeletionByNameForm(forms.Form):
+    """Stands in for DeletionForm where the user has no password."""
+
+    username = forms.CharField(
+        label="Your username, to confirm", widget=forms.TextInput({"autocomplete": "off"})
+    )
+
+    def confirm(self, request: HttpRequest) -> None:
+        if self.cleaned_data["username"].lower() != signed_in(request).username.lower():
+            raise forms.ValidationError({"username": "That is not your username."})
 
 
 @login_required
@@ -121,13 +141,14 @@ def email_addresses(request: HttpRequest) -> HttpResponse:
 @login_required
 @sensitive_post_parameters()
 def delete(request: HttpRequest) -> HttpResponse:
-    user, form = signed_in(request), DeletionForm(request.POST or None)
+    user = signed_in(request)
+    has_password = user.has_usable_password()
+    if not (has_password or is_login_recent(request)) and connected_providers(user):
+        return ask_to_log_in_again(request.path)
+    form = (DeletionForm if has_password else DeletionByNameForm)(request.POST or None)
     if form.is_valid():
         try:
-            password = form.cleaned_data["password"]
-            # Through the adapter, so that wrong guesses lock the account as at the login page.
-            if not get_adapter().authenticate(request, username=user.username, password=password):
-                raise forms.ValidationError({"password": "That is not your password."})
+            form.confirm(request)
             delete_account(user)
         except forms.ValidationError as error:
             form.add_error(None, error)

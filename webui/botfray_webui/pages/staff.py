@@ -52,14 +52,14 @@ class SiteForm(forms.Form):
     remove_logo = forms.BooleanField(label="Remove the logo", label_suffix="", required=False)
     signup = forms.ChoiceField(label="Sign-up", required=False)
 
-    def __init__(self, present: site.Site, *sent: Any) -> None:
+    def __init__(self, present: site.Site, data: Any = None, files: Any = None) -> None:
         initial = {
             "revision": present.revision,
             "name": present.own_name,
             "contact": present.contact,
             "signup": present.signup,
         }
-        super().__init__(*sent, initial=initial)
+        super().__init__(data, files, initial=initial)
         signup = self.fields["signup"]
         assert isinstance(signup, forms.ChoiceField)
         signup.choices = [

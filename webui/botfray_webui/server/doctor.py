@@ -3,12 +3,14 @@
 import shutil
 from collections.abc import Callable
 
+from allauth.socialaccount.adapter import get_adapter
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.mail import get_connection
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.urls import reverse
 
 from botfray import games
 from botfray.bundles.limits import MAX_UNPACKED_BYTES
@@ -22,6 +24,7 @@ from botfray.sandbox.player import SandboxedPlayer
 from botfray.sandbox.probe import find_sandbox
 from botfray_arena.models import Worker
 from botfray_arena.site_games import chosen_games, game_problems
+from botfray_webui.accounts.sso.providers import providers
 from botfray_workers.app import app
 from botfray_workers.context import WorkerContext
 
@@ -98,6 +101,22 @@ def _mail() -> str:
         return "the server answers"
 
 
+def _single_sign_on() -> str:
+    """Tries the OpenID provider's address. Only a login can try a client's id and secret."""
+    if oidc := providers().get("oidc"):
+        with get_adapter().get_requests_session() as session:
+            answer = session.get(get_adapter().get_provider(None, oidc.id).server_url)
+        answer.raise_for_status()
+        if "authorization_endpoint" not in answer.text:
+            raise BotfrayError(f"{oidc.address} is no OpenID provider. Correct BOTFRAY_OIDC_URL.")
+    callbacks = [
+        f"{each.name} must send users back to {settings.BOTFRAY_PUBLIC_URL}"
+        + reverse("openid_connect_callback", args=[each.id])
+        for each in providers().values()
+    ]
+    return " and ".join(callbacks) or "none is set"
+
+
 _CHECKS: list[tuple[str, Callable[[], str], str]] = [
     ("database", _database, "Start the database server, or correct DATABASE_URL."),
     ("storage", _storage, "Let this user write to the data folder, or correct BOTFRAY_S3_*."),
@@ -107,12 +126,14 @@ _CHECKS: list[tuple[str, Callable[[], str], str]] = [
     ("runtimes", _runtimes, "Correct the file in BOTFRAY_RUNTIMES."),
     ("libraries", _libraries, "Correct BOTFRAY_PACKAGE_INDEX."),
     ("mail", _mail, "Correct BOTFRAY_EMAIL_URL, or leave it out."),
+    ("single sign-on", _single_sign_on, "Correct BOTFRAY_OIDC_URL."),
 ]
 _NAMING_AN_AUTHORITY = {
     "database": "add sslrootcert=FILE to DATABASE_URL",
     "storage": "name its file in AWS_CA_BUNDLE",
     "broker": "add ssl_ca_certs=FILE to REDIS_URL",
     "mail": "name its file in SSL_CERT_FILE",
+    "single sign-on": "name its file in REQUESTS_CA_BUNDLE",
 }
 
 

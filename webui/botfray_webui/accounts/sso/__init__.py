@@ -1,0 +1,1 @@
+"""Single sign-on: logging in through an OpenID Connect provider or GitHub."""
