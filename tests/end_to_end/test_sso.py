@@ -8,6 +8,8 @@ from tests.rigs.providers import GitHub, OpenIdProvider
 from tests.rigs.stack import NO_LADDERS, ONE_SLOT
 from tests.rigs.waiting import free_port
 
+pytestmark = pytest.mark.filterwarnings("ignore::authlib.deprecate.AuthlibDeprecationWarning")
+
 OIDC = {"BOTFRAY_OIDC_CLIENT_ID": "id", "BOTFRAY_OIDC_CLIENT_SECRET": "secret"}
 ROSTER = f"""
 import sys; sys.path.append({str(CHECKOUT)!r})

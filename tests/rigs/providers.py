@@ -17,6 +17,9 @@ from werkzeug.serving import make_server
 
 from tests.rigs.forms import csrf_field
 
+# A client is slow to make, since it loads every certificate authority.
+_http = httpx.Client(limits=httpx.Limits(max_keepalive_connections=0), timeout=60)
+
 
 class Served:
     """Serves a Flask app inside a `with` block. While `broken` is set, that is its answer."""
@@ -71,12 +74,12 @@ class OpenIdProvider(Served):
             "redirect_uris": [f"{site}/accounts/sso/oidc/callback/"],
             "token_endpoint_auth_method": "client_secret_post",
         }
-        client = httpx.post(f"{self.url}/oauth2/clients", json=wanted).raise_for_status().json()
+        client = _http.post(f"{self.url}/oauth2/clients", json=wanted).raise_for_status().json()
         return client["client_id"], client["client_secret"]
 
     def knows(self, person, email, verified=True, **claims):
         claims |= {"email": email} | ({} if verified is None else {"email_verified": verified})
-        httpx.put(f"{self.url}/users/{person}", json=claims).raise_for_status()
+        _http.put(f"{self.url}/users/{person}", json=claims).raise_for_status()
 
 
 class GitHub(Served):
@@ -117,7 +120,7 @@ def press(client, page):
 
 def answer_of_provider(leaving, **form):
     """Fills in the provider's page, and returns the address to which it sends the browser back."""
-    return httpx.post(leaving["Refresh"].removeprefix("0; url="), data=form).headers["Location"]
+    return _http.post(leaving["Refresh"].removeprefix("0; url="), data=form).headers["Location"]
 
 
 def come_as(client, person, page="/accounts/login/"):

@@ -32,7 +32,7 @@ def test_invitation_lets_in_as_many_as_it_was_made_for(visitor, settings, staff)
 
 
 def test_reset_link_from_staff_works_once(visitor, alice, staff):
-    assert "Ask its staff" in visitor().get("/accounts/password/reset/").text
+    assert "Ask the site's staff" in visitor().get("/accounts/password/reset/").text
     link = visitor(staff).post("/api/v1/users/alice/reset-link").json()["url"]
     assert resets_password(visitor(), link)
     assert logs_in(visitor(), "alice", PASSWORD["password1"])

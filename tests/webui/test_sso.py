@@ -19,6 +19,8 @@ from tests.rigs.pages import words_of
 from tests.rigs.providers import OpenIdProvider, answer_of_provider, choose, come_as, press
 from tests.rigs.waiting import free_port
 
+pytestmark = pytest.mark.filterwarnings("ignore::authlib.deprecate.AuthlibDeprecationWarning")
+
 
 @pytest.fixture(scope="module")
 def server():
