@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from importlib import import_module
 
+import pytest
 from django.apps import apps
 from django.db.migrations import RunPython
 
@@ -11,7 +12,7 @@ from botfray_arena.leagues import actions, corrections
 from botfray_arena.leagues.actions import start_season
 from botfray_arena.leagues.editing import amend_league
 from botfray_arena.leagues.seasons import record_missing_moves
-from botfray_arena.models import Entrant, Group, League, Match, Participant, Tie
+from botfray_arena.models import Account, Entrant, Group, League, Match, Participant, Tie
 from tests.rigs.leagues import field_of, latest, make_league, play_out, play_round
 
 MIGRATION = import_module("botfray_arena.migrations.0002_leagues").Migration
@@ -23,6 +24,12 @@ ADDED = {
     Group: {"withdrawn": [], "disqualified": []},
     Tie: {"left": [], "decided_by": "", "extra_matches": 0},
 }
+
+
+@pytest.fixture(autouse=True)
+def _owners_as_users(monkeypatch):
+    """The migration is run here on today's models. In its own, a bot's owner is a user."""
+    monkeypatch.setattr(Account, "username", property(lambda self: self.name), raising=False)
 
 
 def facts():

@@ -4,15 +4,12 @@ import html
 import re
 import secrets
 import threading
-from operator import attrgetter
 from urllib.parse import urlencode
 
 import flask
 import httpx
 import oidc_provider_mock
 import pytest
-from authlib.oauth2.rfc6749 import OAuth2Request
-from oidc_provider_mock._app import OpenIDCode
 from werkzeug.serving import make_server
 
 from tests.rigs.forms import csrf_field
@@ -40,17 +37,6 @@ class Served:
         self._thread.join()
 
 
-def _adapt_to_authlib(patch):
-    """The mock's last release for Python 3.11 uses names that Authlib 1.10 has replaced."""
-    for name in ("redirect_uri", "data"):
-        patch.setattr(OAuth2Request, name, property(attrgetter(f"payload.{name}")), raising=False)
-    for name, method in {
-        "get_client_claims": lambda self, _: {"iss": self.get_jwt_config(None)["iss"]},
-        "resolve_client_private_key": lambda self, _: self.get_jwt_config(None)["key"],
-    }.items():
-        patch.setattr(OpenIDCode, name, method, raising=False)
-
-
 class OpenIdProvider(Served):
     """oidc-provider-mock, which checks a client's secret and the address that it registered."""
 
@@ -60,8 +46,6 @@ class OpenIdProvider(Served):
     def __enter__(self):
         self._patch = pytest.MonkeyPatch()
         self._patch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-        if hasattr(OpenIDCode, "get_jwt_config"):
-            _adapt_to_authlib(self._patch)
         return super().__enter__()
 
     def __exit__(self, *_):
