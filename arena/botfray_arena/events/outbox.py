@@ -8,8 +8,8 @@ from datetime import timedelta
 
 from allauth.account.models import EmailAddress
 from django.conf import settings
-from django.db import transaction
-from django.db.models import Q
+from django.db import connection, transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from botfray_arena.events.notices import settle_notices
@@ -73,7 +73,7 @@ def publish(
             Notice(user_id=user, event=event, subject=subject, text=text, link=link)
             for user in wishes
         )
-    hooks = Webhook.objects.filter(account__in=Account.objects.filter(accounts))
+    hooks = _held(Webhook.objects.filter(account__in=Account.objects.filter(accounts)))
     deliveries = [Delivery(event=event, webhook=h) for h in hooks if kind in (h.kinds or [kind])]
     if settings.BOTFRAY_EMAIL_URL:
         # An address that is not confirmed may be a stranger's.
@@ -82,6 +82,26 @@ def publish(
         deliveries += [Delivery(event=event, email=a.email, user_id=a.user_id) for a in addresses]
     Delivery.objects.bulk_create(deliveries)
     return event
+
+
+def _held(webhooks: QuerySet[Webhook]) -> list[Webhook]:
+    """Returns the webhooks, and keeps them from being deleted until the transaction ends.
+
+    One that went meanwhile would fail the commit, and with it a match's result. Django has no name
+    for this lock, which is the only one that lets events be published side by side.
+    """
+    found = list(webhooks)
+    if not found or connection.vendor != "postgresql":
+        return found
+    query = f"SELECT * FROM {Webhook._meta.db_table} WHERE id = ANY(%s) ORDER BY id FOR KEY SHARE"
+    return list(Webhook.objects.raw(query, [[each.pk for each in found]]))
+
+
+@transaction.atomic
+def delete_webhooks(webhooks: QuerySet[Webhook]) -> None:
+    """Deletes webhooks, once the events that are being published to them are written."""
+    locked = webhooks.select_for_update(of=["self"]).order_by("pk").values_list("pk", flat=True)
+    Webhook.objects.filter(pk__in=list(locked)).delete()
 
 
 def mail_invitation(sender: User, member: Member, text: str, details: str) -> None:
@@ -113,7 +133,7 @@ def stop_telling(user: User, about: Account | Contest) -> None:
     Delivery.objects.filter(theirs, user=user, status=Delivery.Status.PENDING).delete()
     if isinstance(about, Account):
         # It may lead to a channel that they can still read.
-        about.webhooks.filter(creator=user).delete()
+        delete_webhooks(about.webhooks.filter(creator=user))
 
 
 def delete_old_events() -> None:
