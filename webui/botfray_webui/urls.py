@@ -14,8 +14,10 @@ from botfray_webui.pages import (
     ladders,
     manual,
     matches,
+    notifications,
     staff,
     teams,
+    webhooks,
 )
 from botfray_webui.pages.contests.views import join
 
@@ -64,6 +66,12 @@ urlpatterns = [
     path("tokens/", accounts.tokens, name="tokens"),
     path("tokens/<int:token_id>/revoke", accounts.revoke, name="revoke-token"),
     path("notices/<int:notice_id>/dismiss", accounts.dismiss, name="dismiss-notice"),
+    path("notifications/", notifications.notifications, name="notifications"),
+    path("notifications/unsubscribe/<key>/", notifications.unsubscribe, name="unsubscribe"),
+    path("webhooks/<owner>/", webhooks.webhook_list, name="webhooks"),
+    path("webhooks/<owner>/<int:webhook_id>/", webhooks.webhook, name="webhook"),
+    path("webhooks/<owner>/<int:webhook_id>/test", webhooks.test, name="test-webhook"),
+    path("webhooks/<owner>/<int:webhook_id>/delete", webhooks.delete, name="delete-webhook"),
     path("accounts/", include("botfray_webui.pages.account_urls")),
     path("admin/", admin.site.urls),
     path("api/v1/matches/<int:match_id>/live", admit_spectator),

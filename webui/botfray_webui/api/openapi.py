@@ -35,6 +35,7 @@ _LOOKUPS = (
     "/bots",
     "/bots/remote",
     "/teams",
+    "/webhooks",
 )
 
 

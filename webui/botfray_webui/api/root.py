@@ -21,10 +21,12 @@ from botfray_webui.api import (
     leagues,
     libraries,
     matches,
+    notifications,
     queue,
     remote,
     starting,
     teams,
+    webhooks,
 )
 from botfray_webui.api.bodies import StorableJson
 from botfray_webui.api.openapi import DocumentedApi
@@ -51,6 +53,8 @@ for module in (
     leagues,
     teams,
     contests,
+    notifications,
+    webhooks,
 ):
     api.add_router("", module.router)
 

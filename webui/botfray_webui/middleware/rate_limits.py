@@ -84,6 +84,8 @@ WRITES = {
     "api:preview_void": PREVIEWS,
     "api:preview_reinstate": PREVIEWS,
     "api:import_roster": FORMS,
+    "api:add_webhook": FORMS,
+    "api:test_webhook": FORMS,
     "save-draft": SAVES,
     "account_signup": SIGN_UPS,
     "account_login": LOGINS,
