@@ -2,6 +2,8 @@ from importlib import import_module
 
 from django.apps import AppConfig
 
+from botfray_arena.events.addresses import allowed_networks
+
 
 class WorkersConfig(AppConfig):
     name = "botfray_workers"
@@ -9,3 +11,4 @@ class WorkersConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("botfray_workers.app")
+        allowed_networks()  # so that a mistake in that setting stops every role as it starts

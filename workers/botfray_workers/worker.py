@@ -22,6 +22,7 @@ from botfray_arena.errors import logging_failure
 from botfray_arena.models import Match
 from botfray_arena.workers import forget_worker, report_worker
 from botfray_workers.app import app
+from botfray_workers.background_process import CHECK_SECONDS, BackgroundProcess
 from botfray_workers.bundle_cache import drop_unused_bundles
 from botfray_workers.context import WorkerContext, worker_context
 from botfray_workers.heartbeat import touch_heartbeat
@@ -82,9 +83,17 @@ def run_worker(slots: int) -> int:
         def close(self, parent: Any) -> None:
             shutdown.begin()  # whatever the cause, which need not be a signal
 
-    shutdown = _Shutdown(context)
+    class Background(bootsteps.StartStopStep):
+        requires = ("celery.worker.components:Timer", "celery.worker.components:Pool")
+
+        def start(self, parent: Any) -> None:
+            background.keep_running()
+            parent.timer.call_repeatedly(CHECK_SECONDS, background.keep_running)
+
+    background = BackgroundProcess()
+    shutdown = _Shutdown(context, background)
     signals.worker_shutting_down.connect(lambda how, **_: shutdown.begin(how == "Cold"), weak=False)
-    app.steps["worker"].add(Heartbeat)
+    app.steps["worker"].update([Heartbeat, Background])
     # Root is a supported way to run: the sandbox then gives each bot a user of its own.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     worker = app.Worker(
@@ -101,6 +110,7 @@ def run_worker(slots: int) -> int:
         worker.start()
     finally:
         if os.getpid() == context.pid:
+            background.kill()
             _sign_off(context)
     return worker.exitcode or 0
 
@@ -108,13 +118,14 @@ def run_worker(slots: int) -> int:
 class _Shutdown:
     """Ends a stopping worker by a deadline, since Celery would wait for its pool for ever."""
 
-    def __init__(self, context: WorkerContext) -> None:
-        self._context = context
+    def __init__(self, context: WorkerContext, background: BackgroundProcess) -> None:
+        self._context, self._background = context, background
         self._hurry = threading.Event()
 
     def begin(self, at_once: bool = False) -> None:
         if not self._context.is_stopping:
             self._context.begin_stopping()
+            self._background.begin_stopping()
             threading.Thread(target=self._enforce, name="shutdown", daemon=True).start()
         if at_once:
             self._hurry.set()

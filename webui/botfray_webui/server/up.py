@@ -47,7 +47,8 @@ def run_everything(plan: Plan) -> None:
         gateway_port = _gateway_port(plan, port)
         prepare_database(plan.folder)
         password = first_admin_password(plan.folder)
-        environment = dict(os.environ)
+        address = local_url(plan.host, port)
+        environment = _environment_of_roles(address)
         redis = _private_redis(plan.broker, environment, taken=(port, gateway_port))
         supervisor = Supervisor(environment)
         cleanup.callback(_stop, supervisor)
@@ -65,7 +66,6 @@ def run_everything(plan: Plan) -> None:
             supervisor.start("beat", [*ourselves, "beat"])
             where = ["--host", plan.gateway_host, "--port", str(gateway_port)]
             supervisor.start("gateway", [*ourselves, "gateway", *where])
-            address = local_url(plan.host, port)
             _wait_until(lambda: _answers(address), supervisor)
             _wait_until(lambda: _listens(plan.gateway_host, gateway_port), supervisor)
             _announce(plan, address, password, "Redis" if "REDIS_URL" in environment else "files")
@@ -75,6 +75,13 @@ def run_everything(plan: Plan) -> None:
                 supervisor.restart_the_dead()
         except KeyboardInterrupt:
             return
+
+
+def _environment_of_roles(address: str) -> dict[str, str]:
+    from botfray_arena.events.site import LOCAL_URL_VARIABLE
+
+    # With no public address, the links in mail and webhooks lead here.
+    return {**os.environ, LOCAL_URL_VARIABLE: address}
 
 
 def _gateway_port(plan: Plan, site_port: int) -> int:

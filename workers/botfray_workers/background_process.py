@@ -1,0 +1,88 @@
+"""Keeps a worker's background process running, and is that process's program.
+
+The jobs need threads, which the worker's own process cannot have, since it forks. So they get a
+fresh interpreter, which shares no socket or lock with Celery.
+"""
+
+import gc
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+CHECK_SECONDS = 1.0
+_LOOK_SECONDS = 0.25
+_LONGEST_PAUSE = 30.0
+
+logger = logging.getLogger(__name__)
+
+
+class BackgroundProcess:
+    """The worker's side. It has no thread, so the worker calls `keep_running` now and then."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_stopping = False
+        self._start_at = self._pause = 0.0
+
+    def keep_running(self) -> None:
+        """Starts the process if it is not running, with growing pauses if it keeps ending."""
+        now = time.monotonic()
+        if self._is_stopping:
+            return
+        if self._process and (status := self._process.poll()) is not None:
+            logger.warning("The background process ended (%s), and is started again.", status)
+            died_young = now - self._start_at < _LONGEST_PAUSE
+            self._pause = min(_LONGEST_PAUSE, self._pause * 2 + 0.5) if died_young else 0.0
+            self._process, self._start_at = None, now + self._pause
+        if self._process is None and now >= self._start_at:
+            self._start_at = now
+            command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
+            try:
+                # In a group of its own, it does not hear a Ctrl-C that is meant for the worker.
+                self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
+            except OSError as error:
+                logger.warning("Could not start the background process: %s", error)
+                self._start_at += _LONGEST_PAUSE
+
+    def begin_stopping(self) -> None:
+        """Lets it finish the work in hand, for as long as the worker takes to stop."""
+        self._is_stopping = True
+        if self._process:
+            self._process.terminate()
+
+    def kill(self) -> None:
+        """Ends it at once. Leases recover the work that it had in hand."""
+        self._is_stopping = True
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+
+def _run_jobs(worker_pid: int) -> None:
+    """Runs the jobs until SIGTERM, or until the worker is gone."""
+    # What is imported now lives as long as the process, so collecting it would only take time.
+    gc.disable()
+    import django
+
+    django.setup()
+    from botfray_workers.background import JOBS, Crew
+
+    gc.freeze()
+    gc.enable()
+    stopping = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+    crews = [Crew(job, stopping) for job in JOBS] if os.getppid() == worker_pid else []
+    # A pipe could not show that the worker has died, since its pool would inherit the other end.
+    while os.getppid() == worker_pid and any(crew.is_working for crew in crews):
+        time.sleep(_LOOK_SECONDS)
+        for crew in crews:
+            crew.add_helper_if_busy()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _run_jobs(int(sys.argv[1]))
