@@ -18,6 +18,10 @@ x-role: &role
     BOTFRAY_SIGNUP: ${BOTFRAY_SIGNUP:-open}
     BOTFRAY_LIBRARIES: ${BOTFRAY_LIBRARIES:-true}
     BOTFRAY_PACKAGE_INDEX: ${BOTFRAY_PACKAGE_INDEX:-}
+    # These have no value here, so each is passed on only if .env sets it.
+    BOTFRAY_EMAIL_URL:
+    BOTFRAY_EMAIL_FROM:
+    BOTFRAY_WEBHOOK_NETWORKS:
     BOTFRAY_SECRET_KEY: ${BOTFRAY_SECRET_KEY:?put it in .env}
     BOTFRAY_STOP_GRACE_SECONDS: "30"
     DATABASE_URL: postgres://botfray:${POSTGRES_PASSWORD:?put it in .env}@postgres:5432/botfray

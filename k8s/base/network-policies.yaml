@@ -87,3 +87,27 @@ spec:
             matchLabels: {app.kubernetes.io/component: gateway}
       ports:
         - port: 50052
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: mail-and-webhooks
+  namespace: botfray-workers
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/component: worker}
+  policyTypes: [Egress]
+  egress:
+    # Mail.
+    - ports:
+        - port: 465
+        - port: 587
+    # Webhooks, over HTTPS to public addresses. Add any network that BOTFRAY_WEBHOOK_NETWORKS names.
+    - to:
+        - ipBlock:
+            cidr: 0.0.0.0/0
+            except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
+        - ipBlock:
+            cidr: 2000::/3
+      ports:
+        - port: 443

@@ -89,6 +89,21 @@ def test_compose_variables_are_read_and_lead_to_its_services(services, roles):
 
 
 @needs_compose
+def test_compose_passes_on_the_settings_of_mail_and_webhooks_only_if_given(roles, tmp_path):
+    given = {
+        "BOTFRAY_EMAIL_URL": "smtp://mail.example.org",
+        "BOTFRAY_EMAIL_FROM": "bots@example.org",
+        "BOTFRAY_WEBHOOK_NETWORKS": "10.1.0.0/16",
+    }
+    assert [roles["worker"]["environment"].get(name) for name in given] == [None] * 3
+    secrets = dict.fromkeys(["BOTFRAY_SECRET_KEY", "POSTGRES_PASSWORD", "STORAGE_PASSWORD"], "x")
+    (tmp_path / ".env").write_text("".join(f"{k}={v}\n" for k, v in (given | secrets).items()))
+    services = json.loads(output_of(compose_config(tmp_path)))["services"]
+    for name in roles:
+        assert given.items() <= services[name]["environment"].items()
+
+
+@needs_compose
 def test_compose_health_checks_ask_their_own_role(roles, arena, client):
     for name in ("worker", "beat", "gateway"):
         _, program, *arguments = roles[name]["healthcheck"]["test"]
