@@ -49,6 +49,8 @@ def claim_mail() -> Delivery | None:
 
 def claim_call() -> Delivery | None:
     """Takes the call that has been due for longest, of a webhook that is not being called."""
+    if not _due().filter(webhook__isnull=False).exists():
+        return None  # Building the next query would be most of what an idle worker costs.
     for pk, creator in list(_free_calls().values_list("pk", "webhook__creator")[:_CANDIDATES]):
         with transaction.atomic():
             # Claims for one creator take turns, so that each sees the calls that others have begun.

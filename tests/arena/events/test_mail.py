@@ -33,7 +33,8 @@ def test_mail_is_plain_text_with_links_that_work(tell, inbox, settings, alice):
     assert sent["Subject"] == "[Café Cup] Your bot was benched."
     assert "It <b>crashed</b>." in sent.get_content()
     page, choices, stop = re.findall(r"https://\S+", sent.get_content())
-    assert (page, sent["List-Unsubscribe"].strip()) == (f"{site}/x/", f"<{stop}>")
+    # Mail programs do not decode this header, so it is compared as it was sent.
+    assert (page, dict(sent.raw_items())["List-Unsubscribe"].strip()) == (f"{site}/x/", f"<{stop}>")
 
     settings.BOTFRAY_REQUIRE_LOGIN = True
     program = Client(enforce_csrf_checks=True)
