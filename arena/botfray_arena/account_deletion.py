@@ -28,6 +28,7 @@ from botfray_arena.accounts.teams import drop_member
 from botfray_arena.bots.comparisons import cancel_comparison
 from botfray_arena.contests.members import take_out
 from botfray_arena.errors import MissingFileError, logging_failure
+from botfray_arena.events.outbox import delete_webhooks
 from botfray_arena.leagues.actions import cancel_league, resume_league, withdraw_entrant
 from botfray_arena.leagues.audit import record
 from botfray_arena.leagues.scheduling import plan_next_start
@@ -82,7 +83,7 @@ def delete_account(user: User) -> None:
     for rows in (user.tokens, user.notices, user.drafts, user.team_invitations):
         rows.all().delete()
     Invitation.objects.filter(made_by=user).delete()
-    Webhook.objects.filter(Q(creator=user) | Q(account__members=user)).delete()
+    delete_webhooks(Webhook.objects.filter(Q(creator=user) | Q(account__in=user.accounts.all())))
     Delivery.objects.filter(user=user).delete()
     Event.objects.filter(team__members=user).delete()
     EmailAddress.objects.filter(user=user).delete()

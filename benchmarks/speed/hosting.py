@@ -62,7 +62,8 @@ class Site:
         return max(self.league(game, entrants, matches)) / (time.monotonic() - began)
 
     def slots(self) -> list[psutil.Process]:
-        return list(self.stack.role("worker").children())
+        children = self.stack.role("worker").children()
+        return [each for each in children if "background_process" not in " ".join(each.cmdline())]
 
     def _count(self, condition: str) -> int:
         query = f"SELECT count(*) FROM {MATCHES} WHERE {condition}"

@@ -39,6 +39,13 @@ def test_seeded_schemathesis_run_gets_only_responses_that_fit_the_schema(make_st
             *("--header", f"Authorization: Bearer {token}", "--generation-database", "none"),
             # It would revoke the token that it is using.
             *("--exclude-path", "/api/v1/tokens/{token_id}", "--suppress-health-check", "all"),
+            # The site would call the addresses that it makes up.
+            *(
+                "--exclude-path",
+                "/api/v1/webhooks",
+                "--exclude-path",
+                "/api/v1/webhooks/{webhook_id}/test",
+            ),
             cwd=tmp_path,
             timeout=800,
         )

@@ -35,6 +35,8 @@ STRUCK = {"bot": "house/search"}
 CONTEST = {"slug": "second", "name": "Second", "game": "tech", "variant": "duel"}
 CONTEST_FORM = {"slug": "second", "name": "Second", "variant": "tactigonium:classic"}
 CONTEST_FORM |= {"visibility": "private", "joining": "link", "team_size": 3, "timezone": "UTC"}
+# No worker runs in these tests, so nothing is called.
+WEBHOOK = {"url": "https://hooks.test/a", "form": "standard"}
 UNTIL = {"team": "crimson", "until": "2199-01-01T12:00"}
 
 # (method, path, who may, body)
@@ -127,6 +129,15 @@ PAGES = [
     ("POST", "/contests/{contest}/act", ORGANISER, {"action": "extend", **UNTIL}),
     ("GET", "/leagues/new/?contest={contest}", ORGANISER),
     ("GET", "/join/{code}/", ALL),
+    ("GET", "/accounts/logo", set()),  # this site has none
+    ("GET", "/notifications/", USERS),
+    ("POST", "/notifications/", USERS, {"kinds": "round", "shown": "benched"}),
+    ("GET", "/notifications/unsubscribe/{unsubscribe}/", ALL),
+    ("GET", "/webhooks/{team}/", TEAM),
+    ("POST", "/webhooks/{team}/", TEAM, {**WEBHOOK, "kinds": "round"}),
+    ("GET", "/webhooks/{team}/{webhook}/", TEAM),
+    ("POST", "/webhooks/{team}/{webhook}/test", TEAM),
+    ("POST", "/webhooks/{team}/{webhook}/delete", TEAM),
 ]
 CHALLENGE = {"game": "tactigonium", "opponent": "house/greedy", **MINE}
 COMPARISON = {"game": "tactigonium", "new": "{name}", "old": "house/greedy"}
@@ -205,6 +216,14 @@ API = [
     ("POST", "teams/{team}/leave", TEAM),
     ("POST", "teams/{team}/hand-over", OWNER, {"user": "tom"}),
     ("POST", "bots", TEAM, "a bot for the team"),
+    ("GET", "notifications", USERS),
+    ("PATCH", "notifications", USERS, {"mail": {"round": True}}),
+    ("GET", "webhooks", USERS),
+    ("POST", "webhooks", TEAM, {**WEBHOOK, "owner": "{team}"}),
+    ("GET", "webhooks/{webhook}", TEAM),
+    ("DELETE", "webhooks/{webhook}", TEAM),
+    ("POST", "webhooks/{webhook}/test", TEAM),
+    ("GET", "webhooks/{webhook}/deliveries", TEAM),
     ("GET", "contests", ALL),
     ("POST", "contests", USERS, CONTEST),
     ("GET", "contests/{contest}", INSIDE),

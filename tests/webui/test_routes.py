@@ -29,6 +29,7 @@ from botfray_arena.contests.editing import announce, edit_contest
 from botfray_arena.contests.members import join
 from botfray_arena.contests.roster_files import RosterRow
 from botfray_arena.contests.rosters import plan_roster
+from botfray_arena.events.mail_kinds import unsubscribe_key
 from botfray_arena.ladders.fitting import refit
 from botfray_arena.leagues.actions import disqualify_entrant
 from botfray_arena.matches.queueing import ladder_spec, queue_match
@@ -64,7 +65,12 @@ CONFORMANCE = [
 
 
 # Each of these needs a secret in its address, or is part of logging in.
-OPEN_ON_A_CLOSED_SITE = ["/accounts/password/reset/", "/client/{key}/{wheel}", "/join/{code}/"]
+OPEN_ON_A_CLOSED_SITE = [
+    "/accounts/password/reset/",
+    "/client/{key}/{wheel}",
+    "/join/{code}/",
+    "/notifications/unsubscribe/{unsubscribe}/",
+]
 # What differs between two readings of a page that has not changed: tokens, and how long ago.
 PASSING = re.compile(r'value="\w{64}"|\bnow\b|(\d+|an?)\s\w+ ago')
 # The private contest's names.
@@ -129,6 +135,7 @@ def private(alice, greedy):
         "contest": contest.slug,
         "unused": make_contest(olga, "hush-2").slug,
         "team": team.name,
+        "webhook": team.webhooks.create(creator=alice, url="https://hooks.test/b", secret="s").pk,
         "member": mia.places.get().pk,
         "code": contest.members.get(user=None).code,
         "rows": signing.dumps([astuple(row) for row in rows], salt=contest.slug),
@@ -157,6 +164,7 @@ def ids(alice, staff, greedy, private):
         "name": "alice/mybot",
         "other": "alice/other",
         "key": _key(),
+        "unsubscribe": unsubscribe_key(alice, "benched"),
         "draft": draft.pk,
         "revision": "0",
         "practice": finish(start_practice(alice, draft.pk, "0", "random"), log="private words").pk,

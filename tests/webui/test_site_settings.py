@@ -13,6 +13,7 @@ from PIL import Image
 from botfray.errors import UsageError
 from botfray_arena.accounts import site
 from botfray_arena.errors import NotAllowedError
+from botfray_arena.events.site import site_name
 from botfray_arena.models import SiteSettings
 from tests.rigs.accounts import signs_up
 from tests.rigs.forms import csrf_field
@@ -41,10 +42,10 @@ def logo_address(page):
 
 
 def test_name_is_text_in_the_header_the_title_and_mail(visitor, staff, mailbox):
-    assert site.site_name() == "Botfray"
+    assert site_name() == "Botfray"
     save(visitor(staff), name="<b>Zoë</b> &\r\nBcc: co")
     name = "<b>Zoë</b> & Bcc: co"
-    assert site.site_name() == name
+    assert site_name() == name
     page = visitor().get("/accounts/login/").text
     assert page.count("&lt;b&gt;Zoë&lt;/b&gt; &amp; Bcc: co") == 2
     assert "Botfray" not in page
@@ -53,7 +54,7 @@ def test_name_is_text_in_the_header_the_title_and_mail(visitor, staff, mailbox):
     assert (mail["Subject"].strip(), mail["Bcc"]) == (f"[{name}] Confirm your email address", None)
     assert f'The {name} account "carol"' in mail.get_content()
     save(visitor(staff), name="")
-    assert site.site_name() == "Botfray"
+    assert site_name() == "Botfray"
 
 
 def test_contact_is_in_the_footer_and_where_pages_say_to_ask_staff(visitor, staff):
@@ -135,7 +136,7 @@ def test_form_that_is_sent_again_later_does_nothing(visitor, staff):
     save(client, page, name="Club")
     save(client, name="")
     save(client, page, name="Club")
-    assert site.site_name() == "Botfray"
+    assert site_name() == "Botfray"
 
 
 def test_verb_makes_its_own_checks(alice, staff):

@@ -17,9 +17,9 @@ from PIL import Image
 from botfray.errors import UsageError
 from botfray_arena.accounts.staff import require_staff
 from botfray_arena.errors import NotFoundError, StaleEditError
+from botfray_arena.events.site import USUAL_NAME
 from botfray_arena.models import SiteSettings, User
 
-USUAL_NAME = "Botfray"
 SIGNUP_MODES = ("open", "invitation", "closed")
 MAX_NAME_LENGTH = 40
 MAX_CONTACT_LENGTH = 254
@@ -61,11 +61,6 @@ def current_site() -> Site:
     digest = Case(When(logo="", then="logo"), default=MD5("logo"))
     row = SiteSettings.objects.values_list("name", "contact", "signup", digest).first()
     return Site(*row) if row else Site()
-
-
-def site_name() -> str:
-    """Returns the site's name. It is one line, so a mail's header may hold it."""
-    return SiteSettings.objects.values_list("name", flat=True).first() or USUAL_NAME
 
 
 def site_logo() -> Logo:

@@ -6,12 +6,13 @@ from django.conf import settings
 
 from botfray_arena.models import SiteSettings
 
+USUAL_NAME = "Botfray"
 # `botfray-server up` puts the address that it listens on here, for its roles.
 LOCAL_URL_VARIABLE = "BOTFRAY_LOCAL_URL"
 
 
 def site_name() -> str:
-    return SiteSettings.objects.values_list("name", flat=True).first() or "Botfray"
+    return SiteSettings.objects.values_list("name", flat=True).first() or USUAL_NAME
 
 
 def absolute_url(path: str) -> str:

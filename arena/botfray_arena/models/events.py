@@ -14,7 +14,10 @@ class Event(models.Model):
         TRIAL_PASSED = "trial.passed", "A version passed its trial"
         TRIAL_FAILED = "trial.failed", "A version failed its trial or its build"
         BENCHED = "benched", "A bot was benched, or left a ladder"
-        INVITATION = "invitation", "Invitations, and changes to your place in a team or an event"
+        INVITATION = (
+            "invitation",
+            "Invitations, and changes to your place in a team, league or contest",
+        )
         ANNOUNCEMENT = "announcement", "A contest's announcements, and a season that did not start"
         DEADLINE = "deadline", "A deadline is near, or was moved"
         ROUND = "round", "The results of a round"

@@ -6,6 +6,7 @@ Results and ratings are read-only here, and change only through arena's function
 from typing import Any
 
 from allauth.account.decorators import secure_admin_login
+from allauth.socialaccount.admin import SocialApp, SocialToken
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.db.models import QuerySet
@@ -20,6 +21,8 @@ admin.site.site_header = admin.site.site_title = "Botfray admin"
 # The site's own login page limits attempts, and the admin's does not.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 admin.site.register(models.User, UserAdmin)
+# Providers come from the settings, and no token is stored.
+admin.site.unregister([SocialApp, SocialToken])
 
 
 class ReadOnly(admin.ModelAdmin[Any]):

@@ -89,6 +89,8 @@ WRITES = {
     "save-draft": SAVES,
     "account_signup": SIGN_UPS,
     "account_login": LOGINS,
+    "sso-start": LOGINS,
+    "socialaccount_signup": SIGN_UPS,
     "account_reset_password": RESETS,
     "account_reset_password_from_key": RESETS,
 }
