@@ -6,6 +6,7 @@
     rosters        bring a contest's members into line with one
     deadlines      extensions, reminders, and the end of a hidden ladder
     grades         a row for each student, and every frozen version's source
+    similarity     the report on which teams' code is alike
 
 `accounts.teams` has the teams, `leagues` the leagues and gauntlets, and `models.visibility` the
 rule of who sees what. Every change to a contest is made under the lock of its row.
