@@ -5,16 +5,17 @@ from itertools import chain
 from typing import Any, Literal
 
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.urls import reverse
 from ninja import Body, Field, File, Query, Router, Schema, Status, UploadedFile
 
 from botfray.documents import MAX_DOCUMENT_BYTES
 from botfray_arena.accounts.teams import find_contest
-from botfray_arena.contests import deadlines, editing, grades, members, rosters
+from botfray_arena.contests import deadlines, editing, grades, members, rosters, similarity
 from botfray_arena.contests.editing import ContestConfig, ContestRequest
 from botfray_arena.contests.roster_files import read_roster
 from botfray_arena.contests.spreadsheets import Cell, as_csv, as_xlsx
 from botfray_arena.ladders.standings import standings
-from botfray_arena.models import Account, Announcement, Contest, Member
+from botfray_arena.models import Account, Announcement, Contest, Member, SimilarityReport
 from botfray_arena.paging import page_of
 from botfray_webui.api.callers import ANYONE, TOKEN
 from botfray_webui.api.ladders import LadderRow, ladder_row
@@ -358,3 +359,79 @@ def list_announcements(request: HttpRequest, slug: str, paging: Query[Paging]) -
 def announce(request: HttpRequest, slug: str, payload: AnnouncementIn) -> object:
     posted = editing.announce(signed_in(request), find_contest(request.user, slug), payload.text)
     return Status(201, _announcement_out(posted))
+
+
+class SimilarityOut(Schema):
+    status: Inline[SimilarityReport.Status]
+    requested_at: datetime
+    finished_at: datetime | None
+    teams: int = Field(description="How many teams' versions it is for.")
+    outdated: bool = Field(description="Whether it has ended, and versions have changed since.")
+    notes: list[str] = Field(description="What was left out, or why it failed.")
+
+
+class SimilarSideOut(Schema):
+    team: str = Field(description="Its name, as it was typed.")
+    version: str
+    uploaded_at: datetime
+    share: float = Field(description="How much of its own code matches, from 0 to 1.")
+    lines: int = Field(description="How many of its lines match.")
+    source_gone: bool
+
+
+class SimilarPairOut(Schema):
+    rank: int
+    sides: list[SimilarSideOut]
+    url: str = Field(description="The page that shows the matching code.")
+
+
+def _findings(request: HttpRequest, contest: Contest) -> similarity.Findings:
+    if (findings := similarity.read_report(request.user, contest)) is None:
+        raise Http404("Nobody has asked to compare this contest's code yet.")
+    return findings
+
+
+def _similarity_out(findings: similarity.Findings) -> dict[str, Any]:
+    return vars(findings.report) | {
+        "teams": len(findings.report.versions),
+        "outdated": findings.is_outdated,
+        "notes": [str(note) for note in findings.notes],
+    }
+
+
+def _similar_pair_out(site: str, contest: Contest, pair: similarity.Pair) -> SimilarPairOut:
+    sides = [
+        SimilarSideOut(
+            team=side.version.bot.owner.title,
+            version=str(side.version),
+            uploaded_at=side.version.created_at,
+            share=side.share,
+            lines=side.lines,
+            source_gone=side.is_gone,
+        )
+        for side in pair.sides
+    ]
+    path = reverse("contest-pair", args=[contest.slug, *(side.version.pk for side in pair.sides)])
+    return SimilarPairOut(rank=pair.rank, sides=sides, url=site + path)
+
+
+@router.post("contests/{slug}/similarity", response={202: SimilarityOut}, auth=TOKEN)
+def ask_for_similarity(request: HttpRequest, slug: str) -> object:
+    """Queues a comparison of the teams' source, which replaces the last. For organisers."""
+    contest = find_contest(request.user, slug)
+    similarity.ask_for_report(signed_in(request), contest)
+    return Status(202, _similarity_out(_findings(request, contest)))
+
+
+@router.get("contests/{slug}/similarity", response=SimilarityOut, auth=ANYONE)
+def get_similarity(request: HttpRequest, slug: str) -> object:
+    """Says how far the latest comparison is, and what it left out. For organisers."""
+    return _similarity_out(_findings(request, find_contest(request.user, slug)))
+
+
+@router.get("contests/{slug}/similarity/pairs", response=Listing[SimilarPairOut], auth=ANYONE)
+def list_similar_pairs(request: HttpRequest, slug: str, paging: Query[Paging]) -> object:
+    """Lists the pairs of teams whose code is most alike, once it has finished. For organisers."""
+    contest, site = find_contest(request.user, slug), site_address(request)
+    pairs = _findings(request, contest).pairs
+    return slice_of([_similar_pair_out(site, contest, pair) for pair in pairs], paging)

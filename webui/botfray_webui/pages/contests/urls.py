@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from botfray_webui.pages.contests import organising, views
+from botfray_webui.pages.contests import organising, similarity, views
 
 urlpatterns = [
     path("", views.contest_list, name="contests"),
@@ -15,5 +15,8 @@ urlpatterns = [
     path("<slug>/members/", organising.member_list, name="contest-members"),
     path("<slug>/roster/", organising.roster, name="contest-roster"),
     path("<slug>/grades/", organising.grade_list, name="contest-grades"),
+    path("<slug>/similarity/", similarity.pair_list, name="contest-similarity"),
+    path("<slug>/similarity/compare", similarity.compare, name="contest-compare"),
+    path("<slug>/similarity/<int:first>/<int:second>/", similarity.pair, name="contest-pair"),
     path("<slug>/act", organising.act, name="contest-action"),
 ]
