@@ -4,7 +4,8 @@ Usage: python -m benchmarks.similarity [TEAMS[xKILOBYTES]...]
 
 Quality is measured on the model-written bots in tests/rigs/class_bots.txt, each on its starter. For
 the cost, each team has the Python starter and functions from Python's own library and Django, and
-one team in twenty has a disguised copy of another's. Needs Linux.
+one team in twenty has a disguised copy of another's. Past about 6 MB in all, functions are dealt
+again, so teams really do share code and only the time and the memory mean anything. Needs Linux.
 """
 
 import ast
