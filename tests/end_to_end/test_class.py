@@ -1,6 +1,8 @@
 """A small class on a closed site, from its roster to its grades, by the command line."""
 
+import colorsys
 import csv
+import inspect
 import json
 import zipfile
 from datetime import UTC, datetime
@@ -37,7 +39,7 @@ ROSTER = (
     "04;Student D;d@example.org;green\r\n05;Student E;e@example.org;\r\n"
 )
 # The results are fixed by who resigns first, so no grade rests on luck.
-PLAYS = bot_source()
+PLAYS = bot_source(before=inspect.getsource(colorsys.rgb_to_hls))
 GIVES_UP = bot_source(act="return RESIGN")
 PUSHOVER = bot_source(act="if self.decisions == 2: return RESIGN")
 
@@ -115,6 +117,12 @@ def test_a_class_from_roster_to_grades(make_stack, tmp_path):
         with zipfile.ZipFile(tmp_path / "sources.zip") as sources:
             frozen = [sources.read(f"{team}/bot.py").decode() for team in ("red", "blue", "green")]
         assert frozen == [PLAYS, GIVES_UP, PLAYS]
+
+        site.request("POST", "contests/algo/similarity", teacher).raise_for_status()
+        [alike] = wait_for(
+            lambda: site.get("contests/algo/similarity/pairs", teacher)["items"], "a pair"
+        )
+        assert ["algo.red/" in str(alike), "algo.green/" in str(alike)] == [True, True]
 
         # Every team met the same seeds, and only the class can see them.
         played = site.get("matches", students["a"], league=league)["items"]

@@ -1,7 +1,10 @@
 """Every route, as each kind of user. Every form, sent twice and sent late."""
 
+import colorsys
+import inspect
 import re
 from dataclasses import astuple
+from datetime import timedelta
 
 import pytest
 import requests
@@ -13,6 +16,7 @@ from django.core.cache import caches
 from django.db import transaction
 from django.test import Client
 from django.urls import resolve
+from django.utils import timezone
 from schemathesis.specs.openapi import checks
 
 from botfray import games
@@ -29,15 +33,17 @@ from botfray_arena.contests.editing import announce, edit_contest
 from botfray_arena.contests.members import join
 from botfray_arena.contests.roster_files import RosterRow
 from botfray_arena.contests.rosters import plan_roster
+from botfray_arena.contests.similarity import ask_for_report
 from botfray_arena.events.mail_kinds import unsubscribe_key
 from botfray_arena.ladders.fitting import refit
 from botfray_arena.leagues.actions import disqualify_entrant
 from botfray_arena.matches.queueing import ladder_spec, queue_match
-from botfray_arena.models import Match, Notice
+from botfray_arena.models import Gateway, Match, Notice
 from botfray_webui import urls
 from botfray_webui.api.root import api
 from botfray_webui.client.serving import _key
 from botfray_webui.client.wheels import client_packages
+from botfray_workers.similarity import compare_next
 from tests.rigs.accounts import log_in
 from tests.rigs.arena import enter, finish, queue_rated
 from tests.rigs.contests import add_to_team, contest_league, load_roster, make_contest, submit
@@ -73,6 +79,7 @@ OPEN_ON_A_CLOSED_SITE = [
 ]
 # What differs between two readings of a page that has not changed: tokens, and how long ago.
 PASSING = re.compile(r'value="\w{64}"|\bnow\b|(\d+|an?)\s\w+ ago')
+SHARED_CODE = inspect.getsource(colorsys.rgb_to_hls)
 # The private contest's names.
 SECRETS = re.compile("hush|crimson|azure", re.IGNORECASE)
 
@@ -102,10 +109,12 @@ def private(alice, greedy):
     team = create_team(alice, "Crimson", contest)
     for user in (tom, fay):
         add_to_team(team, user)
-    other, version = submit(fay, contest, name="other"), submit(alice, contest)
+    other, version = submit(fay, contest, name="other"), submit(alice, contest, source=SHARED_CODE)
     leave_team(fay, team)
     create_team(mia, "Azure", contest)
-    submit(mia, contest)
+    copy = submit(mia, contest, source=SHARED_CODE)
+    ask_for_report(olga, contest)
+    compare_next()
     contest_league(contest, name="Hush cup", format="single_elimination")
     play_out()
     house = ["house/greedy", "house/random", "house/search"]
@@ -135,6 +144,8 @@ def private(alice, greedy):
         "contest": contest.slug,
         "unused": make_contest(olga, "hush-2").slug,
         "team": team.name,
+        "original": version.pk,
+        "copy": copy.pk,
         "webhook": team.webhooks.create(creator=alice, url="https://hooks.test/b", secret="s").pk,
         "member": mia.places.get().pk,
         "code": contest.members.get(user=None).code,
@@ -154,6 +165,7 @@ def ids(alice, staff, greedy, private):
     tick_leagues()
     issue_token(alice, "old")
     open_gateway("127.0.0.1:0", "private words", 1, has_tls=False)
+    Gateway.objects.update(online_until=timezone.now() + timedelta(days=1))
     comparison = start_comparison(alice, version, greedy)
     cancel_comparison(alice, comparison.pk)
     failed = queue_rated(version, greedy)
@@ -383,7 +395,7 @@ def test_each_form_sent_after_the_session_ended_leads_back_to_its_page(ids, alic
         assert "nothing was done" in client.get(answer.url).text, route
         assert stored() == before, route
         # A browser that sends no referrer comes back to the form's own address.
-        log_in(client, staff)
+        log_in(client, alice if "/webhooks/" in route[1] else staff)
         assert client.get(route[1].format(**ids), follow=True).status_code == 200, route
 
 

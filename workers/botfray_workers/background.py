@@ -10,6 +10,7 @@ from django.db import close_old_connections, connections
 
 from botfray_arena.errors import DATABASE_OUTAGES
 from botfray_arena.events.sending import call_next_webhook, send_next_mail
+from botfray_workers.similarity import compare_next
 
 POLL_SECONDS = 1.0
 
@@ -28,6 +29,7 @@ class Job:
 JOBS = [
     Job("send mail", send_next_mail, most_threads=2),
     Job("call a webhook", call_next_webhook, most_threads=8),
+    Job("compare a contest's sources", compare_next),
 ]
 
 

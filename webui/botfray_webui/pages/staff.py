@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from botfray.errors import UsageError
 from botfray_arena.accounts import invitations, site
 from botfray_arena.accounts.staff import staff_backlog
+from botfray_arena.events.site import USUAL_NAME
 from botfray_webui.accounts.adapter import invitation_link
 from botfray_webui.accounts.branding import site_of
 from botfray_webui.accounts.passwords import password_reset_link
@@ -36,7 +37,7 @@ class SiteForm(forms.Form):
     name = forms.CharField(
         required=False,
         max_length=site.MAX_NAME_LENGTH,
-        help_text=f"In the header, titles and mail. Leave it empty for “{site.USUAL_NAME}”.",
+        help_text=f"In the header, titles and mail. Leave it empty for “{USUAL_NAME}”.",
     )
     contact = forms.EmailField(
         label="Contact address",

@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 from typing import Any
 from zlib import crc32
 
-from pygments.lexers import get_lexer_by_name  # type: ignore[import-untyped]
-from pygments.token import Token  # type: ignore[import-untyped]
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Token
 
 _SUFFIXES = {
     "python": ".py",
