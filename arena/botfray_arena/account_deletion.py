@@ -96,8 +96,8 @@ def delete_account(user: User) -> None:
 def _leave_teams(user: User) -> None:
     """Takes the user out of every contest and team.
 
-    They stay the member of each account that nobody else is in, and rejoin any that they left
-    empty, so that all that follows treats those accounts as their own.
+    They then rejoin each team that is empty and holds only their uploads, so that all that follows
+    treats it as their own.
     """
     for contest in (
         Contest.objects.filter(Q(members__user=user) | Q(accounts__members=user))
@@ -105,23 +105,39 @@ def _leave_teams(user: User) -> None:
         .order_by("pk")
     ):
         contest.lock()
+        organisers = list(contest.organisers.members.all())
+        if (
+            organisers == [user]
+            and not contest.is_closed
+            and contest.members.filter(status__in=Member.PLACED).exists()
+        ):
+            raise BotfrayError(
+                f"You are the only organiser of {contest}. Invite another, or close it, first."
+            )
     # A trial's result locks its match and then its team.
     trials = _matches(user).filter(kind=Match.Kind.TRIAL, status=Match.Status.RUNNING)
     list(Match.objects.filter(pk__in=trials.values("pk")).select_for_update(no_key=True))
     for member in user.places.all():
         take_out(member, Member.Status.LEFT)
         Delivery.objects.filter(event__contest=member.contest, email=member.email or None).delete()
-        member.delete()
+        # The id is the organisers' own record, by which their grades keep a row for each student.
+        user.places.filter(pk=member.pk).update(name="", email="")
+    user.places.filter(is_on_roster=False).delete()
     for team in user.accounts.filter(user=None).order_by("pk"):
         drop_member(team, user)
     abandoned = Account.objects.filter(members=None, places=None, bots__versions__uploader=user)
     for team in abandoned.distinct():
+        others = Version.objects.filter(bot__owner=team, uploader__deleted_at=None)
+        if others.exclude(uploader=user).exists():
+            continue  # It goes with the last of those who uploaded to it.
         team.memberships.create(user=user)
         team.invitations.all().delete()
 
 
 def _leave_leagues(user: User) -> None:
-    entrants = Entrant.objects.filter(bot__owner__members=user, league__is_cancelled=False)
+    entrants = Entrant.objects.filter(
+        bot__owner__members=user, league__is_cancelled=False, league__contest=None
+    )
     for entrant in entrants.select_related("league", "bot__owner").order_by("league"):
         withdraw_entrant(user, entrant.league, str(entrant.bot))
     why = "Its organiser deleted their account."

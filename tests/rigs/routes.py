@@ -210,6 +210,7 @@ API = [
     ("POST", "leagues/{league}/void/preview", ORGANISER, {"match": "{league_match}"}),
     ("POST", "leagues/{league}/reinstate", ORGANISER, STRUCK),
     ("POST", "leagues/{league}/reinstate/preview", ORGANISER, STRUCK),
+    ("POST", "leagues/{secret_league}/reveal", ORGANISER, {"round": 1}),
     ("POST", "leagues/{league}/pause", ORGANISER, {}),
     ("GET", "teams", USERS),
     ("POST", "teams", USERS, {"name": "Night Owls"}),

@@ -116,6 +116,7 @@ def private(alice, greedy):
     ask_for_report(olga, contest)
     compare_next()
     contest_league(contest, name="Hush cup", format="single_elimination")
+    secret = contest_league(contest, name="Hush final", reveal_rounds=True)
     play_out()
     house = ["house/greedy", "house/random", "house/search"]
     league = contest_league(contest, name="Hush sprint", entrants=house)
@@ -142,6 +143,7 @@ def private(alice, greedy):
         "league_match": finish(queued()[0]).pk,
         "tie": latest(league).fixtures.first().tie_id,
         "contest": contest.slug,
+        "secret_league": secret.pk,
         "unused": make_contest(olga, "hush-2").slug,
         "team": team.name,
         "original": version.pk,

@@ -199,7 +199,7 @@ def why_locked(team: Account) -> str:
     """Returns why a team's members cannot change who is in it, or "" if they can."""
     if team.is_fixed:
         return f"The organisers made the team {team.title}, and only they can change it."
-    if team.is_frozen:
+    if team.contest and team.is_contestant and team.contest.is_closed:
         return "The deadline has passed, so only the organisers can change a team."
     return ""
 

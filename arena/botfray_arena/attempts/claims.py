@@ -19,8 +19,9 @@ from botfray.rules.chance import fresh_seed
 from botfray_arena.bots.availability import without_absent_bots
 from botfray_arena.bots.benching import count_aborted_attempt
 from botfray_arena.errors import logging_failure
+from botfray_arena.events.outbox import publish
 from botfray_arena.matches.metrics import Requeue, measure_requeue
-from botfray_arena.models import Match
+from botfray_arena.models import Event, Match
 from botfray_arena.models.matches import players_prefetch
 
 # This share of claims begins at a later kind, picked at random, so that no kind starves.
@@ -133,6 +134,12 @@ def _abort(match: Match, row: QuerySet[Match], why: str, cause: Requeue, had_beg
     if aborted:
         logger.warning("An attempt was aborted: %s", why, extra={"match": match.pk})
         measure_requeue(cause)
+        if gives_up and match.contest and match.kind in (Match.Kind.TRIAL, Match.Kind.LEAGUE):
+            text = f"{match.contest}: the site could not finish match {match.pk}. Retry it."
+            link, subject = match.get_absolute_url(), f"failures in contest {match.contest_id}"
+            publish(
+                Event.Kind.ANNOUNCEMENT, text, link, to=match.contest.organisers, subject=subject
+            )
         if had_begun:
             count_aborted_attempt(match)
     return aborted > 0

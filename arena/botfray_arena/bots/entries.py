@@ -155,15 +155,16 @@ def retire_entry(user: User, entry: Entry) -> str:
     if entry.status != Entry.Status.ACTIVE:
         active = alternatives(entry).filter(status=Entry.Status.ACTIVE).first()
         instead = (
-            f" {active.version} is on it now, and stays until you retire it."
-            if active
-            else _keep_off_ladder(_on_trial(entry))
+            f" {active.version} is on it now, and stays until you retire it." if active else ""
         )
+        if not (active or entry.bot.owner.is_contestant):
+            instead = _keep_off_ladder(_on_trial(entry))
         return f"{entry.version} was off the {entry.variant} ladder already.{instead}"
     take_off_ladder(entry, Entry.Status.RETIRED)
-    note = _keep_off_ladder(_on_trial(entry))
     if entry.bot.owner.is_contestant:
-        note += " It stays the team's chosen version until another takes its place."
+        note = " It stays the team's chosen version until another takes its place."
+    else:
+        note = _keep_off_ladder(_on_trial(entry))
     return f"{entry.version} is off the {entry.variant} ladder.{note}"
 
 

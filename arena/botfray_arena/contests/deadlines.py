@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from pydantic import BeforeValidator
 
@@ -17,7 +17,7 @@ from botfray_arena.errors import NotAllowedError, NotFoundError, logging_failure
 from botfray_arena.events.notices import settle_notices
 from botfray_arena.events.outbox import publish
 from botfray_arena.leagues.scheduling import plan_next_start, start_at_deadline
-from botfray_arena.models import Account, Contest, Event, Ladder, Match, User
+from botfray_arena.models import Account, Contest, Entry, Event, Ladder, League, Match, Season, User
 
 REMINDER_LEAD = timedelta(hours=24)
 
@@ -47,10 +47,13 @@ def follow_new_deadline(contest: Contest) -> list[str]:
     notes = []
     for league in contest.leagues.filter(is_cancelled=False).order_by("pk"):
         league.lock()
-        if not league.config.schedule.deadline:
+        schedule = league.config.schedule
+        if schedule.cron and league.next_start is None and not contest.is_closed:
+            plan_next_start(league, schedule.next_start(timezone.now() + league.config.entry_lead))
+        if not schedule.deadline:
             continue
-        if league.next_start is None and contest.is_closed:
-            continue  # It has been played, and no later upload can have come.
+        if league.next_start is None and contest.is_closed and _is_up_to_date(league, contest):
+            continue
         if league.next_start is None and contest.closes_at and league.seasons.exists():
             notes.append(f"{league} is played again at the new deadline.")
         plan_next_start(league, start_at_deadline(league))
@@ -64,6 +67,29 @@ def follow_new_deadline(contest: Contest) -> list[str]:
     contest.reminded_of = contest.closes_at if is_near else None
     contest.save(update_fields=["reminded_of"])
     return notes
+
+
+def _has_changed(teams: QuerySet[Account], since: datetime) -> bool:
+    """Returns whether any of the teams has uploaded or chosen a version since then."""
+    later = Q(version__created_at__gt=since) | Q(activated_at__gt=since)
+    return Entry.objects.filter(later, bot__owner__in=teams).exists()
+
+
+def _is_up_to_date(league: League, contest: Contest) -> bool:
+    """Returns whether the league has been played with the versions that the teams have now."""
+    last = league.seasons.filter(team=None).order_by("number").last()
+    return last is not None and not _has_changed(
+        contest.teams.filter(extension_until=None), last.closed_at
+    )
+
+
+def _has_used_extension(team: Account, closes_at: datetime) -> bool:
+    """Returns whether the team has changed its version since the deadline, or missed a grading."""
+    gradings = Season.objects.filter(
+        league__contest=team.contest_id or 0, is_grading=True, team=None
+    )
+    missed = gradings.exclude(participants__bot__owner=team).exists()
+    return missed or _has_changed(Account.objects.filter(pk=team.pk), closes_at)
 
 
 @transaction.atomic
@@ -82,8 +108,8 @@ def extend_deadline(user: User, contest: Contest, name: str, until: datetime | N
         until = until.replace(tzinfo=until.tzinfo or ZoneInfo(contest.time_zone))
         if until.year >= 2200 or until <= max(contest.closes_at, timezone.now()):
             raise BotfrayError("An extension must end after the deadline, in the time to come.")
-    elif team.extension_until and contest.is_closed:
-        # It may have uploaded since, and it has been left out of the grading. So it ends now.
+    elif team.extension_until and _has_used_extension(team, contest.closes_at):
+        # The team has still to be graded, so its extension ends now.
         until = min(team.extension_until, timezone.now())
     if until != team.extension_until:
         team.extension_until = until

@@ -104,7 +104,8 @@ def gradebook(
 ) -> Gradebook:
     """Returns each team's version, and its marks in a gauntlet. Only organisers may see it.
 
-    The gauntlet is by default the newest that was played after the deadline, or else the newest.
+    By default, a gauntlet that was played after the deadline comes first, then one that is set to
+    start at it, and then the newest.
     """
     contest.require_organiser(user)
     teams = {team: TeamGrade() for team in contest.teams}
@@ -123,13 +124,22 @@ def gradebook(
     pass_marks = dict(zip(stage.baselines, stage.chosen_pass_marks, strict=True))
     if main:
         for season in drawn.filter(number__gte=main.number).order_by("number"):
-            _mark_season(season, by_id, pass_marks)
+            # Marks from before the deadline are not those of a version that was chosen later.
+            is_binding = season.is_grading or league_id is not None or contest.closes_at is None
+            _mark_season(season, by_id, pass_marks, is_binding)
         for pending in teams_to_grade(main).values_list("pk", flat=True) if main.is_grading else ():
-            by_id[pending].status = "extension"
-    struck = league.entrants.filter(status=Entrant.Status.DISQUALIFIED, bot__is_house=False)
-    for team in struck.values_list("bot__owner", flat=True):
+            by_id[pending].status, by_id[pending].marks = "extension", {}
+        for team in _teams_with_status(league, Entrant.Status.WITHDRAWN):
+            if by_id[team].status == "not graded":
+                by_id[team].status = "withdrawn"
+    for team in _teams_with_status(league, Entrant.Status.DISQUALIFIED):
         by_id[team].status, by_id[team].marks = "disqualified", {}
     return Gradebook(contest, league, pass_marks, teams)
+
+
+def _teams_with_status(league: League, status: Entrant.Status) -> list[int]:
+    entrants = league.entrants.filter(status=status, bot__is_house=False)
+    return list(entrants.values_list("bot__owner", flat=True))
 
 
 def _grading_league(contest: Contest, league_id: int | None) -> League | None:
@@ -139,11 +149,15 @@ def _grading_league(contest: Contest, league_id: int | None) -> League | None:
             return chosen
         raise BotfrayError(f"League {league_id} is not a gauntlet of {contest}.")
     leagues = [each for each in leagues if not each.is_cancelled]
-    return next(filter(grading_season, leagues), leagues[0] if leagues else None)
+    return max(
+        leagues,
+        key=lambda each: (bool(grading_season(each)), each.config.schedule.deadline, each.pk),
+        default=None,
+    )
 
 
 def _mark_season(
-    season: Season, grades: dict[int, TeamGrade], pass_marks: dict[str, float]
+    season: Season, grades: dict[int, TeamGrade], pass_marks: dict[str, float], is_binding: bool
 ) -> None:
     """Gives the teams that played this season its versions and marks, in place of earlier ones."""
     stage = season.config.stages[0]
@@ -158,6 +172,8 @@ def _mark_season(
     entrants = season.entrants().filter(bot__is_house=False)
     for each in entrants.select_related("bot", "version__bot__owner", "version__uploader"):
         grade = grades[each.bot.owner_id]
+        if not is_binding and grade.version != each.version:
+            continue
         grade.version, grade.marks = each.version, {}
         over = [tie for tie in ties[each.pk] if tie.is_decided or tie.reveal == Tie.Reveal.HELD]
         for tie in over:

@@ -90,7 +90,7 @@ def join(user: User, contest: Contest, code: str = "") -> Member:
     if invited and invited != member:
         member = _claim(user, invited, member)
     was = member.status if member else None
-    if was in Member.PLACED or (member and was == Status.LEFT and _is_from_roster(member)):
+    if was in Member.PLACED or (member and was == Status.LEFT and member.is_on_roster):
         status = Status.JOINED
     else:
         status = _status_of_newcomer(contest, has_link=link is not None)
@@ -105,19 +105,16 @@ def join(user: User, contest: Contest, code: str = "") -> Member:
     return member
 
 
-def _is_from_roster(member: Member) -> bool:
-    return member.contest.joining == Contest.Joining.ROSTER or bool(member.email)
-
-
 def _claim(user: User, invited: Member, own: Member | None) -> Member:
     """Gives a place on the roster to the user, in place of any that they took by themselves."""
     if own:
-        if own.email or own.student_id:
+        if own.is_on_roster:
             raise BotfrayError("You are on the roster already, so that link is somebody else's.")
-        if own.team and invited.team and own.team != invited.team:
+        # A frozen version is theirs to be graded on, whatever the roster says.
+        if own.team and invited.team not in (None, own.team) and not own.team.is_frozen:
             teams.drop_member(own.team, user)
         elif own.team:
-            invited.team = own.team
+            move(invited, own.team)
         own.delete()
     invited.user = user
     return invited

@@ -4,7 +4,7 @@ An import only adds and updates. Nobody is removed for being left out, and an em
 nothing.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -43,6 +43,7 @@ class Step:
 class RosterPlan:
     steps: list[Step]
     notes: list[str]
+    renamed: dict[Account, str]
 
     @property
     def counts(self) -> dict[str, int]:
@@ -63,11 +64,21 @@ def plan_roster(user: User, contest: Contest, rows: Sequence[RosterRow]) -> Rost
     for step in steps:
         _decide(step, may_enrol=user.is_staff, is_organiser=step.user in organisers)
     _require_teams_to_fit(contest, steps, present)
+    renamed = _renamed_teams(contest, steps, present)
+    with_bots = set(contest.teams.filter(bots__isnull=False))
+    for step in steps:
+        if step.is_placed and step.member and _changes_team(step):
+            if step.member.team in renamed:
+                step.changes.append("the team is renamed")
+            elif step.member.team in with_bots:
+                step.changes.append("leaves that team's bots behind")
     members.require_room(contest, sum(s.member is None and s.is_placed for s in steps))
     listed = {step.member for step in steps}
     absent = [str(each) for each in present if each.status in Member.PLACED and each not in listed]
     named = ", ".join(absent[:10]) + (f" and {len(absent) - 10} more" if absent[10:] else "")
-    return RosterPlan(steps, [f"Not in this file, and left as they are: {named}."] * bool(absent))
+    return RosterPlan(
+        steps, [f"Not in this file, and left as they are: {named}."] * bool(absent), renamed
+    )
 
 
 def _match(
@@ -151,13 +162,31 @@ def _decide(step: Step, *, may_enrol: bool, is_organiser: bool) -> None:
         step.action = ENROL
     elif member is None:
         step.action = INVITE
-    elif step.changes:
+    elif step.changes or not member.is_on_roster:
         step.action = UPDATE
 
 
 def _changes_team(step: Step) -> bool:
     old = step.member.team.title if step.member and step.member.team else ""
     return bool(step.row.team) and title_key(step.row.team) != title_key(old)
+
+
+def _renamed_teams(
+    contest: Contest, steps: list[Step], present: list[Member]
+) -> dict[Account, str]:
+    """Returns the teams whose members all go to one new name. Each is just renamed."""
+    targets = {s.member: s.row.team for s in steps if s.is_placed and _changes_team(s)}
+    wanted = defaultdict(list)
+    for member in present:
+        if member.team:
+            wanted[member.team].append(targets.get(member, ""))
+    taken, renamed = {title_key(team.title) for team in contest.teams}, {}
+    for team, titles in wanted.items():
+        [key, *others] = {title_key(each) for each in titles}
+        if key and not others and key not in taken:
+            renamed[team] = titles[0]
+            taken.add(key)
+    return renamed
 
 
 def _require_teams_to_fit(contest: Contest, steps: list[Step], present: list[Member]) -> None:
@@ -196,6 +225,8 @@ def import_roster(
             "Nothing was done, because the members changed after that preview. This is what the "
             "roster would do now."
         )
+    for team, title in plan.renamed.items():
+        contest.teams.filter(pk=team.pk).update(title=title)
     to_invite = []
     for step in plan.steps:
         if step.action not in (KEEP, SKIP):
@@ -216,7 +247,7 @@ def _apply(user: User, contest: Contest, step: Step) -> Member:
     is_moving = _changes_team(step)
     member.user, member.email = step.user, row.email or member.email
     member.name, member.student_id = row.name or member.name, row.student_id or member.student_id
-    member.admits_sign_up |= user.is_staff
+    member.is_on_roster, member.admits_sign_up = True, member.admits_sign_up or user.is_staff
     member.save()
     if is_moving:
         members.move(member, _fixed_team(contest, row.team))

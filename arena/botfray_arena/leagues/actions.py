@@ -18,6 +18,7 @@ from botfray_arena.leagues.permissions import (
     lock_as_organiser,
     may_withdraw,
     require_not_cancelled,
+    require_organiser,
     require_room_for_league,
 )
 from botfray_arena.leagues.play import advance_season, stop_matches_of
@@ -98,14 +99,22 @@ def next_to_reveal(season: Season) -> tuple[int, int, bool] | None:
 
 
 @transaction.atomic
-def reveal_round(user: User, league: League, reason: str = "") -> None:
-    """Shows everyone the results of the next round, whose winners then go on."""
+def reveal_round(user: User, league: League, number: int, stage: int = 1, reason: str = "") -> None:
+    """Shows everyone the results of the next round, whose winners then go on.
+
+    The round is named, so that asking twice cannot give away the one after it.
+    """
     lock_as_organiser(user, league)
     season = league.live_season()
     if season is None or (upcoming := next_to_reveal(season)) is None:
         raise BotfrayError(f"{league} has no round that waits to be revealed.")
-    stage, number, is_played = upcoming
-    if not is_played:
+    if (stage, number) != upcoming[:2]:
+        state = "has been revealed already" if (stage, number) < upcoming[:2] else "is not the next"
+        raise BotfrayError(
+            f"Nothing was done, because that round {state}. "
+            f"The next is round {upcoming[1]} of stage {upcoming[0]}."
+        )
+    if not upcoming[2]:
         raise BotfrayError(f"Round {number} is still being played.")
     ties = Tie.objects.filter(group__season=season, group__stage=stage, round=number)
     ties.update(reveal=Tie.Reveal.REVEALED)
@@ -160,6 +169,12 @@ def withdraw_entrant(user: User, league: League, name: str, reason: str = "") ->
     if not may_withdraw(user, entrant):
         raise NotAllowedError(f"Only its owner or the organiser can withdraw {entrant.bot}.")
     season = league.live_season()
+    if entrant.bot.owner.is_contestant and season is None:
+        raise BotfrayError(f"{league} enters every team, so one can only leave a season under way.")
+    if season and season.is_grading:
+        require_organiser(
+            user, league
+        )  # One teammate's click must not cost the others their grade.
     # One that left between seasons is still in the last, which a correction may open again.
     plays = season and season.participants.filter(
         bot=entrant.bot, status=Participant.Status.PLAYING
@@ -204,7 +219,6 @@ LEAGUE_ACTIONS: dict[str, Callable[[User, League, str], None]] = {
     "start": start_season,
     "pause": pause_league,
     "resume": resume_league,
-    "reveal": reveal_round,
     "cancel-season": cancel_season,
     "cancel": cancel_league,
 }

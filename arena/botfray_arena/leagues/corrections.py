@@ -125,7 +125,10 @@ def why_not_replayable(season: Season) -> str:
     """Returns why no match of this season can be played again, or "" if one can."""
     if season.status == Season.Status.CANCELLED:
         return f"Season {season.number} was cancelled."
-    if season.league.seasons.filter(number__gt=season.number).exists():
+    others = season.league.seasons.exclude(pk=season.pk)
+    if others.filter(status__in=Season.LIVE).exclude(team=None).exists():
+        return "A team with an extension is being graded. Try again when that is over."
+    if others.filter(number__gt=season.number, team=None).exists():
         return f"Season {season.number} is in the archive: a later one has begun."
     return ""
 
@@ -189,7 +192,7 @@ class _Corrector:
             if participant.is_gone or entrant not in table.group.field:
                 continue
             own = [tie for tie in table.stored if entrant in tie.entrants]
-            forfeited += [tie for tie in own if entrant in tie.left]
+            forfeited += [t for t in own if entrant in t.left or t.reveal == Tie.Reveal.HELD]
             # A no-show is not undone, so the matches that were played without it then stand.
             owed = [
                 t for t in own if entrant in t.left or not (t.is_decided or entrant in t.absent)

@@ -28,6 +28,11 @@ from botfray_arena.models import Bot, Entrant, Event, League, Participant, Seaso
 
 def find_entrant(league: League, name: str) -> Entrant:
     bot = find_bot(name, league.game, league.contest_id)
+    if bot.owner.is_contestant:
+        # Every team is in a contest's league, though it has no row before its first season.
+        found = league.entrants.filter(bot__owner=bot.owner).first()
+        last = league.entrants.aggregate(last=Max("position"))["last"] or 0
+        return found or league.entrants.create(bot=bot, position=last + 1, status="entered")
     entrant = league.entrants.filter(bot=bot).first()
     if entrant is None:
         raise BotfrayError(f"{bot} is not in {league}.")

@@ -8,14 +8,14 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from botfray_arena.errors import logging_failure
 from botfray_arena.leagues.seasons import open_season_alone
 from botfray_arena.models import Account, League, Match, Season
 
-# An extension that ended longer ago than this has been dealt with, so the tick need not look.
+# The tick looks at an older extension only while a gauntlet withholds its seeds for it.
 _LOOK_BACK = timedelta(days=30)
 
 
@@ -40,12 +40,14 @@ def teams_to_grade(season: Season) -> QuerySet[Account]:
 def grade_extensions() -> None:
     """Opens a season for a team whose extension has ended, in each league that is free for one."""
     ended = timezone.now() - timedelta(seconds=settings.BOTFRAY_DEADLINE_GRACE_SECONDS)
-    extended = Account.objects.filter(
-        extension_until__range=(ended - _LOOK_BACK, ended),
-        extension_until__gt=F("contest__closes_at"),
-    )
+    lately = Account.objects.filter(extension_until__range=(ended - _LOOK_BACK, ended))
+    waiting = Season.objects.filter(withholds_seeds=True, is_grading=True)
     free = League.objects.filter(
-        contest__in=extended.values("contest"), is_paused=False, is_cancelled=False
+        Q(contest__in=lately.values("contest")) | Q(pk__in=waiting.values("league")),
+        contest__closes_at__lte=ended,
+        next_start=None,
+        is_paused=False,
+        is_cancelled=False,
     ).exclude(seasons__status__in=Season.LIVE)
     for league in free.select_related("contest"):
         model = grading_season(league)

@@ -42,6 +42,10 @@ def open_due_seasons() -> None:
             if league.next_start and due.filter(pk=league.pk).exists():
                 schedule = league.config.schedule
                 start = schedule.last_start(league.next_start, now)
+                closes_at = league.contest.closes_at if league.contest else None
+                if schedule.cron and closes_at and closes_at < start:
+                    plan_next_start(league, None)  # Its contest is over.
+                    continue
                 plan_next_start(league, schedule.next_start(start))
                 open_season(league, None, start)
 

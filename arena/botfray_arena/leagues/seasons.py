@@ -8,7 +8,7 @@ disqualification changes those afterwards.
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import Max, Q
 from django.utils import timezone
@@ -47,6 +47,9 @@ from botfray_arena.models import (
 from botfray_arena.ratings.live import START_ELO
 from botfray_arena.workers import missing_runtimes
 
+# A contest's organisers have this long to retry a trial that the site failed to play.
+_TIME_TO_RETRY = timedelta(days=1)
+
 Move = Participant.Move
 _STEPS: dict[str, int] = {Move.PROMOTED: divisions.UP, Move.RELEGATED: divisions.DOWN}
 
@@ -83,12 +86,15 @@ def choose_version(bot: Bot, config: LeagueConfig, deadline: datetime) -> Versio
 def awaits_workers(season: Season) -> bool:
     """Returns whether an upload that met the deadline needs only a worker to finish its trial."""
     waiting = season.participants.filter(awaits_trial=True, status=Participant.Status.PLAYING)
+    statuses = [Match.Status.QUEUED, Match.Status.RUNNING]
+    if season.league.contest_id and timezone.now() < season.starts_at + _TIME_TO_RETRY:
+        statuses.append(Match.Status.FAILED)
     trials = Entry.objects.filter(
         Q(bot__in=waiting.values("bot"))
         | Q(bot__owner__in=waiting.values("bot__owner"), bot__owner__contest__isnull=False),
         variant=season.config.variant,
         version__created_at__lte=season.closed_at,
-        trial__status__in=[Match.Status.QUEUED, Match.Status.RUNNING],
+        trial__status__in=statuses,
     )
     unplayable = [Version.REMOTE_RUNTIME, *missing_runtimes()]
     return trials.exclude(version__runtime__in=unplayable).exists()
@@ -105,8 +111,10 @@ def open_season(
     closing = start - league.config.entry_lead if start else now
     if start and league.config.schedule.deadline and league.contest:
         closing = league.contest.closes_at or closing
+    closes_at = league.contest.closes_at if league.contest else None
     season = league.seasons.create(
         number=(league.seasons.aggregate(last=Max("number"))["last"] or 0) + 1,
+        is_grading=closes_at is not None and closes_at <= closing and league.config.can_grade,
         rules=league.rules,
         pack=league.pack,
         closed_at=closing,
@@ -164,6 +172,7 @@ def open_season_alone(model: Season, team: Account, deadline: datetime) -> Seaso
         starts_at=timezone.now(),
         seed=model.seed if model.withholds_seeds else str(fresh_seed()),
         team=team,
+        is_grading=True,
     )
     for each in model.participants.filter(is_baseline=True):
         season.participants.create(bot=each.bot, version=each.version, seed=0, is_baseline=True)
@@ -238,6 +247,14 @@ def draw_season(season: Season) -> None:
     playing = list(
         season.entrants().filter(status=Participant.Status.PLAYING).select_related("bot__owner")
     )
+    extended = Account.objects.filter(
+        contest=league.contest_id, extension_until__gt=season.closed_at
+    )
+    if season.is_grading and not (playing or season.team_id) and extended.exists():
+        # It is still the model for the seasons of those teams.
+        season.withholds_seeds = True
+        end_season(season, Season.Status.FINISHED, "Only teams with extensions are left to grade.")
+        return
     if why := _why_not_drawn(season, len(playing)):
         end_season(season, Season.Status.CANCELLED, why)
         record(league, None, "cancel", f"Cancelled season {season.number}.", why)
@@ -362,7 +379,7 @@ def finish_season(standings: Standings) -> None:
     season.champion = _champion(standings)
     end_season(season, Season.Status.FINISHED)
     verdict = f"{season.champion} won" if season.champion else "Nobody was left to win"
-    if season.is_grading or season.team:
+    if season.is_grading:
         verdict = f"{season.team or 'Every team with a version'} was graded in"
     record(season.league, None, "finish", f"{verdict} season {season.number}.")
     announce_champion(season)
@@ -411,7 +428,7 @@ def record_missing_moves() -> None:
 
 def _champion(standings: Standings) -> Version | None:
     # Grading is no competition, and a team with an extension has yet to play.
-    if standings.season.is_grading or standings.season.team_id:
+    if standings.season.is_grading:
         return None
     first = standings.placings(1)[0].participant
     return None if first.is_gone else first.version

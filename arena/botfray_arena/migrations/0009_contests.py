@@ -190,7 +190,7 @@ class Migration(migrations.Migration):
                             ("benched", "A bot was benched, or left a ladder"),
                             (
                                 "invitation",
-                                "Invitations, and changes to your place in a team or an event",
+                                "Invitations, and changes to your place in a team, league or contest",
                             ),
                             (
                                 "announcement",
@@ -241,6 +241,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("is_on_roster", models.BooleanField(default=False)),
                 ("email", models.CharField(blank=True, max_length=254)),
                 ("name", models.CharField(blank=True, max_length=200)),
                 ("student_id", models.CharField(blank=True, max_length=100)),
@@ -449,6 +450,15 @@ class Migration(migrations.Migration):
                 blank=True,
                 default=list,
                 help_text="The stage and round of the last results sent out.",
+            ),
+        ),
+        migrations.AddField(
+            model_name="season",
+            name="is_grading",
+            field=models.BooleanField(
+                db_default=False,
+                default=False,
+                help_text="A gauntlet of a contest's frozen versions.",
             ),
         ),
         migrations.AddField(

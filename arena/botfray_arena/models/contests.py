@@ -171,6 +171,7 @@ class Member(models.Model):
     )
 
     # What the roster says of them, which only organisers see.
+    is_on_roster = models.BooleanField(default=False)
     email = models.CharField(max_length=254, blank=True)
     name = models.CharField(max_length=200, blank=True)
     student_id = models.CharField(max_length=100, blank=True)

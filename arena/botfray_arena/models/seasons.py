@@ -39,6 +39,9 @@ class Season(Configured):
     seed = models.CharField(
         max_length=40, blank=True, db_default="", help_text="Secret. A gauntlet's come from it."
     )
+    is_grading = models.BooleanField(
+        default=False, db_default=False, help_text="A gauntlet of a contest's frozen versions."
+    )
     withholds_seeds = models.BooleanField(
         default=False,
         db_default=False,
@@ -78,12 +81,6 @@ class Season(Configured):
     @property
     def is_live(self) -> bool:
         return self.status in Season.LIVE
-
-    @property
-    def is_grading(self) -> bool:
-        """Whether it is a gauntlet that plays the versions which froze at a contest's deadline."""
-        closes_at = self.league.contest.closes_at if self.league.contest else None
-        return closes_at is not None and closes_at <= self.closed_at and self.config.can_grade
 
     def entrants(self) -> "models.QuerySet[Participant]":
         """Returns its participants, without the baselines of a gauntlet."""

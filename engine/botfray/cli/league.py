@@ -215,6 +215,21 @@ def reinstate(
     _correct(_site(server, token), f"leagues/{league}/reinstate", body, dry_run)
 
 
+@app.command()
+def reveal(
+    league: League,
+    number: Annotated[int, typer.Argument(metavar="ROUND", help="It must be the next.")],
+    stage: int = 1,
+    reason: Reason = "",
+    server: Address = None,
+    token: Token = None,
+) -> None:
+    """Show a round that was played in secret."""
+    body = {"round": number, "stage": stage, "reason": reason}
+    _site(server, token).call("POST", f"leagues/{league}/reveal", json=body)
+    print(f"Round {number} is revealed.")
+
+
 def _entrant_command(action: str) -> Callable[..., None]:
     """Makes the command for an action on one entrant."""
 
@@ -251,7 +266,6 @@ for _action, _help in (
     ("start", "Start a season now."),
     ("pause", "Start no more matches. Those that are running finish."),
     ("resume", "Go on after a pause."),
-    ("reveal", "Show the next round that was played in secret."),
     ("cancel-season", "Cancel the season under way. The schedule goes on."),
     ("cancel", "Cancel the league for good."),
 ):

@@ -171,12 +171,16 @@ def test_grades_have_a_row_for_every_student(teacher, contest, students, clock):
         gradebook(students[0], contest)
 
 
-def test_withdrawing_after_a_lucky_start_gains_nothing(contest, students, clock):
+def test_only_organisers_withdraw_a_team_and_it_loses_what_it_did_not_play(
+    contest, students, clock
+):
     league = grading_league(contest, best_of=4, baselines=["house/greedy"])
     clock.set(AFTER_DEADLINE)
     tick_leagues()
     finish(queued()[0], (1, 2))
-    withdraw_entrant(students[0], league, "algo.red/mybot")
+    with pytest.raises(NotAllowedError):
+        withdraw_entrant(students[0], league, "algo.red/mybot")
+    withdraw_entrant(contest.creator, league, "algo.red/mybot")
     row = grades(contest)["ann"]
     assert (row["status"], row["house/greedy score"], row["house/greedy passed"]) == (
         "withdrawn",

@@ -285,21 +285,23 @@ def test_a_final_is_played_in_secret_and_revealed_round_by_round(teacher, final)
     finish(queued()[0], faulty=[1])
     tick_leagues()
     with pytest.raises(BotfrayError, match="Round 1 is still being played"):
-        reveal_round(teacher, final)
+        reveal_round(teacher, final, 1)
     assert len(play_out()) == 1
     season = latest(final)
     assert (public_matches(), faults_by_bot(season), told()) == (0, [], [])
     assert not season.groups.get().ties.filter(is_decided=True).exists()
-    reveal_round(teacher, final)
+    reveal_round(teacher, final, 1)
     assert (public_matches(), len(faults_by_bot(season)), len(queued())) == (2, 1, 1)
     assert [event.details.count("\n") for event in told()] == [1]
     play_out()
+    with pytest.raises(BotfrayError, match="has been revealed already"):
+        reveal_round(teacher, final, 1)
     assert (latest(final).champion, public_matches()) == (None, 2)
-    reveal_round(teacher, final)
+    reveal_round(teacher, final, 2)
     assert (str(latest(final).champion), public_matches()) == ("algo.a/u-a@1", 3)
     assert [event.kind for event in told()] == ["round", "round", "champion"]
     with pytest.raises(BotfrayError, match="no round that waits"):
-        reveal_round(teacher, final)
+        reveal_round(teacher, final, 3)
 
 
 def test_a_secret_match_can_be_voided_and_a_cancelled_season_hides_nothing(teacher, final):
@@ -315,8 +317,8 @@ def test_a_round_robin_larger_than_one_batch_is_played_out_before_any_reveal(tea
     league = make_league(teacher, 4, reveal_rounds=True)
     assert len(play_out()) == 6
     shown = []
-    for _ in range(3):
-        reveal_round(teacher, league)
+    for number in (1, 2, 3):
+        reveal_round(teacher, league, number)
         shown.append(public_matches())
     assert (shown, latest(league).status) == ([2, 4, 6], "finished")
 

@@ -222,6 +222,11 @@ class BotAndReason(Reason):
     bot: str = Field(description="owner/name")
 
 
+class RoundAndReason(Reason):
+    round: int
+    stage: int = 1
+
+
 class MatchAndReason(Reason):
     match: int = Field(ge=0, lt=2**63)
 
@@ -465,13 +470,21 @@ def preview_void(request: HttpRequest, league_id: int, payload: MatchAndReason) 
     return corrections.preview(partial(corrections.void_match, user, league, payload.match))
 
 
+@router.post("leagues/{int:league_id}/reveal", response=LeagueOut, auth=TOKEN)
+def reveal(request: HttpRequest, league_id: int, payload: RoundAndReason) -> LeagueOut:
+    """Shows a round that was played in secret. It must be the next."""
+    user, league = signed_in(request), _league(request, league_id)
+    actions.reveal_round(user, league, payload.round, payload.stage, payload.reason)
+    return get_league(request, league_id)
+
+
 @router.post("leagues/{int:league_id}/{action}", response=LeagueOut, auth=TOKEN)
 def act(
     request: HttpRequest, league_id: int, action: str, payload: Body[Reason] = Reason()
 ) -> LeagueOut:
     """Acts on the whole league.
 
-    `action` is start, pause, resume, reveal, cancel-season or cancel.
+    `action` is start, pause, resume, cancel-season or cancel.
     """
     if action not in actions.LEAGUE_ACTIONS:
         raise Http404(f"The actions are: {', '.join(actions.LEAGUE_ACTIONS)}.")

@@ -1,5 +1,6 @@
 """The pages of leagues: first those that anyone can read, then the form and the buttons."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -321,6 +322,10 @@ def act(request: HttpRequest, league_id: int) -> HttpResponse:
         _require_same_season(request, league, action)
         if action in actions.LEAGUE_ACTIONS:
             actions.LEAGUE_ACTIONS[action](user, league, reason)
+        elif action == "reveal" and (
+            named := re.fullmatch(r"(\d)\.(\d{1,4})", request.POST.get("round", ""))
+        ):
+            actions.reveal_round(user, league, int(named[2]), int(named[1]), reason)
         elif action == "enter":
             notes = [entry_note(enter_bot(user, league, bot))]
         elif action == "withdraw":
@@ -353,10 +358,6 @@ def _require_same_season(request: HttpRequest, league: League, action: str) -> N
         raise BotfrayError(
             f"Nothing was done, because season {latest.number} began after that page was opened."
         )
-    # A second tab must not reveal the next round by the button that was meant for this one.
-    upcoming = actions.next_to_reveal(latest) if latest and action == "reveal" else None
-    if upcoming and request.POST.get("round") not in (None, f"{upcoming[0]}.{upcoming[1]}"):
-        raise BotfrayError("Nothing was done, because that round has been revealed already.")
 
 
 def _correct(
