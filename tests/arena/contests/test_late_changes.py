@@ -103,7 +103,7 @@ def test_grading_that_is_set_up_months_later_grades_an_extension(contest, ann, p
     extend(contest)
     play_at("2027-04-01 12:00")
     grading_league(contest)
-    play_at("2027-04-01 12:00")
+    assert [len(play_at("2027-04-01 12:00")) for _ in range(2)] == [4, 4]
     assert (grade(contest), grade(contest, "ben")) == (PASSED, PASSED)
 
 
