@@ -14,6 +14,10 @@ RELAY_SERVICE = "botfray.v1.RelayService"
 ADDRESS_VARIABLE = "BOTFRAY_ADDRESS"
 TOKEN_VARIABLE = "BOTFRAY_SEAT_TOKEN"
 MAX_NOTE_CHARACTERS = 1_000
+# With these, a move that has all its marks and a full note fits in one message.
+MAX_MOVE_MARKS = 300
+MAX_MARK_CHARACTERS = 16  # of a place, and of a label
+MAX_COLOUR_CHARACTERS = 8
 # No game uses this. The SDK sends it for an answer that is no action at all.
 NOT_AN_ACTION = 2**32 - 1
 

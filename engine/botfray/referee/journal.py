@@ -1,9 +1,11 @@
-"""Records what a bot printed and noted at each step of a match. Only its owner may see that."""
+"""Records what a bot printed, noted and marked at each step. Only its owner may see that."""
 
 import codecs
 import re
 from collections import deque
 from dataclasses import dataclass, field
+
+from botfray.referee.marks import Mark, MarkRecorder
 
 # A long log keeps its start, which shows how the bot came up, and its end, which shows how it died.
 LOG_HEAD_CHARACTERS = 64_000
@@ -22,10 +24,11 @@ def printable(text: str) -> str:
 
 @dataclass(frozen=True)
 class Journal:
-    """One seat's printed output (`log`) and its notes on moves. Each entry is (step, text)."""
+    """One seat's printed output (`log`), and its notes and marks on moves, each with its step."""
 
     log: list[tuple[int, str]] = field(default_factory=list)
     notes: list[tuple[int, str]] = field(default_factory=list)
+    marks: list[tuple[int, list[Mark]]] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -44,6 +47,7 @@ class JournalRecorder:
 
     def __init__(self) -> None:
         self.step = 0
+        self.marks = MarkRecorder()
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         self._head: list[tuple[int, str]] = []
         self._tail: deque[tuple[int, str]] = deque()
@@ -74,11 +78,12 @@ class JournalRecorder:
 
     def close(self) -> Journal:
         """Returns the journal so far. More can still be recorded afterwards."""
-        pieces = list(self._head)
+        # Warnings are kept apart until now, so that a long log cannot push them out.
+        pieces = [*self.marks.warnings, *self._head]
         if self._dropped:
             pieces.append((self._tail[0][0], f"\n[{self._dropped:,} characters left out]\n"))
         by_step: dict[int, list[str]] = {}
         for step, text in (*pieces, *self._tail):
             by_step.setdefault(step, []).append(text)
-        log = [(step, printable("".join(texts))) for step, texts in by_step.items()]
-        return Journal(log, self._notes)
+        log = [(step, printable("".join(texts))) for step, texts in sorted(by_step.items())]
+        return Journal(log, self._notes, self.marks.marks)

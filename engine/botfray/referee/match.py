@@ -8,18 +8,20 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import count
 
+from botfray import games
 from botfray.errors import MatchAbortedError
 from botfray.referee.clock import longest_match, match_seconds
 from botfray.referee.driver import MatchDriver
 from botfray.referee.faults import Fault
 from botfray.referee.journal import Journal
 from botfray.referee.limits import Limits
+from botfray.referee.marks import MarkRecorder
 from botfray.referee.players import Player, RemotePlayer
 from botfray.referee.pool import BotPool
 from botfray.referee.seat import Seat
 from botfray.referee.system import new_event_loop
 from botfray.replays.limits import MAX_STEPS
-from botfray.replays.step import Step
+from botfray.replays.step import Moves, Step
 from botfray.replays.writer import ReplayWriter
 from botfray.rules.outcome import FORFEIT, RESIGNATION, Outcome
 from botfray.rules.setup import Setup
@@ -53,14 +55,16 @@ def play_match(
     *,
     called_off: Callable[[], bool] = lambda: False,
     on_step: Callable[[Step], None] = lambda step: None,
+    earlier: Sequence[Moves] = (),
 ) -> MatchResult:
     """Plays a match with a player for each seat. However it ends, no bot's process is left.
 
     A bot's fault is part of the result. `MatchAbortedError` means that there is no result, because
     the platform failed or `called_off` returned True. `on_step` is given each step as it is
-    recorded.
+    recorded. A match that was interrupted goes on after its `earlier` steps, with fresh clocks.
     """
     referee = Referee(setup, players, seed, limits, called_off, on_step)
+    referee.repeat(earlier)
 
     async def play_in(pool: BotPool) -> None:
         async with pool.serving():
@@ -110,6 +114,7 @@ class Referee:
         self._called_off = called_off
         self._on_step = on_step
         self._driver = MatchDriver(setup, seed)
+        self._square_names = games.get(setup.game).square_names(setup)
         self._longest = longest_match(setup, limits)
         names = [player.name for player in players]
         self._replay = ReplayWriter(setup, names, limits.message(self._longest))
@@ -120,6 +125,13 @@ class Referee:
         self._charged = [0.0] * setup.seats
         self._seconds = 0.0
 
+    def repeat(self, earlier: Sequence[Moves]) -> None:
+        """Plays steps that are already decided, before any bot is asked."""
+        for moves in earlier:
+            self._unrecorded.append(self._driver.advance(dict(moves.actions), *moves[1:]))
+            for seat, _ in moves.actions:
+                self._decisions[seat] += 1
+
     async def run(self, pool: BotPool, kept_seats: Collection[int] = ()) -> None:
         """Plays the match. The bots at `kept_seats` keep their streams open for another one."""
         for number, player in enumerate(self._players):
@@ -129,6 +141,7 @@ class Referee:
                 else pool.take_seat(number, player, self._limits)
             )
             self.seats[number].keeps_stream = number in kept_seats
+            self.seats[number].journal.marks = MarkRecorder(self._square_names)
         tasks = [asyncio.create_task(self._play()), asyncio.create_task(self._watch())]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -125,14 +125,14 @@ class Seat:
             return
         kind = request.WhichOneof("message")
         if kind == "move":
-            move = request.move
-            self._answer(move.turn_id, move.action, move.note)
+            self._answer(request.move, request.move.action)
         elif kind == "resignation":
-            self._answer(request.resignation.turn_id, None, request.resignation.note)
+            self._answer(request.resignation, None)
         else:
             self.fail(FaultKind.PROTOCOL, "sent something other than a move or a resignation")
 
-    def _answer(self, turn_id: int, action: int | None, note: str) -> None:
+    def _answer(self, answer: bot_pb2.Move | bot_pb2.Resignation, action: int | None) -> None:
+        turn_id, note = answer.turn_id, answer.note
         if not 0 < turn_id <= self._turn_id:
             self.fail(FaultKind.PROTOCOL, f"answered turn {turn_id}, which it was not sent")
         elif turn_id < self._turn_id or self.awaited.done():
@@ -154,6 +154,9 @@ class Seat:
                     f"picked {picked} at its decision {turn_id}, instead of one of the "
                     f"{len(self._legal_actions)} legal actions",
                 )
+            # This comes after the charge, since a remote bot's clock runs until then.
+            if answer.marks:
+                self.journal.marks.add(self.journal.step, answer.marks)
 
     def _stop_bot(self) -> None:
         """Stops the bot's process after a fault, so that it uses no more CPU."""

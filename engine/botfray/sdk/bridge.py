@@ -21,6 +21,7 @@ import grpc
 from google.protobuf import json_format
 
 from botfray import registry, wire
+from botfray.sdk.marks import MOST_MARKS_SENT, mark_message
 from botfray.v1 import bot_pb2
 
 MAX_LINE_BYTES = 2**20
@@ -41,10 +42,23 @@ def _parse(text: str) -> bot_pb2.PlayRequest:
     try:
         fields, end = json.JSONDecoder().raw_decode(text)
         sys.stderr.write(text[end:].lstrip())
-        return json_format.ParseDict(fields, bot_pb2.PlayRequest())
+        kind = "move" if "move" in fields else "resignation"
+        marks = fields.get(kind, {}).pop("marks", None)
+        request = json_format.ParseDict(fields, bot_pb2.PlayRequest())
+        if marks:
+            getattr(request, kind).marks.extend(_marks(marks))
+        return request
     except Exception as error:  # no line may crash the bridge, which would abort the match
         print(f"The bridge cannot read the line {text.strip()[:200]}\n{error}", file=sys.stderr)
         return bot_pb2.PlayRequest()  # which the referee takes as a protocol fault
+
+
+def _marks(given: object) -> Iterator[bot_pb2.Mark]:
+    """Yields marks from any JSON, so that neither their form nor their size can be a fault."""
+    for each in given[:MOST_MARKS_SENT] if isinstance(given, list) else [given]:
+        fields = each if isinstance(each, dict) and "place" in each else {"place": each}
+        colour = fields.get("colour", fields.get("color"))
+        yield mark_message(fields["place"], fields.get("label"), colour)
 
 
 def as_line(response: bot_pb2.PlayResponse) -> bytes:

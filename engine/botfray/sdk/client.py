@@ -67,11 +67,14 @@ def _answer(bot: Bot, turn: Turn, turn_id: int) -> bot_pb2.PlayRequest:
     except TypeError:
         action = -1
     if action == RESIGN:
-        return bot_pb2.PlayRequest(resignation=bot_pb2.Resignation(turn_id=turn_id, note=note))
+        resignation = bot_pb2.Resignation(turn_id=turn_id, note=note, marks=turn.marks)
+        return bot_pb2.PlayRequest(resignation=resignation)
     if not 0 <= action < wire.NOT_AN_ACTION:
         print(f"act() returned {choice!r}, not one of turn.legal_actions.", file=sys.stderr)
         action = wire.NOT_AN_ACTION
     request = bot_pb2.PlayRequest()
     move = request.move
     move.turn_id, move.action, move.note = turn_id, action, note
+    if turn.marks:
+        move.marks.extend(turn.marks)
     return request

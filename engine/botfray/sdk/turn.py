@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from botfray import registry, wire
 from botfray.errors import IllegalActionError, NoSampleError
 from botfray.rules.game import GENERAL_MESSAGES, Messages
+from botfray.sdk.marks import MOST_MARKS_SENT, mark_message
 from botfray.sdk.match import Match
 from botfray.v1 import bot_pb2
 
@@ -25,6 +26,7 @@ class Turn:
         self.legal_actions: list[int] = message.legal_actions[:]
         self.time_left: float = message.time_left_ms / 1000  # seconds, as this decision began
         self.notes: list[str] = []
+        self.marks: list[bot_pb2.Mark] = []
 
     @cached_property
     def observation(self) -> Any:
@@ -39,14 +41,18 @@ class Turn:
 
     def text(self) -> str:
         """Returns what this seat knows, and then each legal action with its number, as text."""
+        choices = [f"  {action}: {self.describe(action)}" for action in self.legal_actions]
+        return "\n".join([self.position_text(), "", "Legal actions:", *choices])
+
+    def position_text(self) -> str:
+        """Returns what this seat knows, as text."""
         if self._messages == GENERAL_MESSAGES:
             position = self.observation.text
         elif registry.get(self.match.game).sample is None:
             position = getattr(self.observation, "text", self.observation)
         else:
             position = self._any_state.text(self.seat)
-        choices = [f"  {action}: {self.describe(action)}" for action in self.legal_actions]
-        return "\n".join([str(position).rstrip(), "", "Legal actions:", *choices])
+        return str(position).rstrip()
 
     def describe(self, action: int) -> str:
         """Returns a legal action in plain words."""
@@ -63,6 +69,16 @@ class Turn:
     def note(self, text: object) -> None:
         """Keeps a remark with this move. Only the bot's owner and staff can read it."""
         self.notes.append(str(text))
+
+    def mark(self, place: object, label: object = "", colour: str = "") -> None:
+        """Draws a label and a colour on a square at this move, for those who can read the notes.
+
+        `place` is a square's name, such as "c3", the game's number for it, or its coordinates.
+        `colour` is red, orange, yellow, green, blue, purple, grey or "#rrggbb". A mark that is
+        wrong or past the limit is dropped, and the log says so.
+        """
+        if len(self.marks) < MOST_MARKS_SENT:
+            self.marks.append(mark_message(place, label, colour))
 
     def sample_state(self) -> "State":
         """Returns a full state that agrees with all that this seat has seen, to search on.

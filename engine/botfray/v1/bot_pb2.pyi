@@ -270,26 +270,66 @@ class Move(_message.Message):
     TURN_ID_FIELD_NUMBER: _builtins.int
     ACTION_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
     turn_id: _builtins.int
     """The id of the Turn. A second answer to an earlier Turn is dropped."""
     action: _builtins.int
     """One of Turn.legal_actions."""
     note: _builtins.str
     """Shown to the bot's owner beside this move, and to no opponent. Cut at 1,000 characters."""
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Mark]:
+        """Drawn on the board at this move, for the bot's owner and for no opponent. The engine keeps 300
+        of a move and 20,000 of a match. It drops the rest, and says so in the bot's log.
+        """
+
     def __init__(
         self,
         *,
         turn_id: _builtins.int = ...,
         action: _builtins.int = ...,
         note: _builtins.str = ...,
+        marks: _abc.Iterable[Global___Mark] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "note", b"note", "turn_id", b"turn_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "marks", b"marks", "note", b"note", "turn_id", b"turn_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Move: _TypeAlias = Move  # noqa: Y015
+
+@_typing.final
+class Mark(_message.Message):
+    """A label and a colour on one square. A mark that is wrong is never a fault."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLACE_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    place: _builtins.str
+    """The square's name, such as "c3" or "(4, 7)", or the game's number for it, such as "12". At
+    most 16 characters.
+    """
+    label: _builtins.str
+    """Optional. Cut at 16 characters."""
+    colour: _builtins.str
+    """Optional: red, orange, yellow, green, blue, purple, grey or #rrggbb."""
+    def __init__(
+        self,
+        *,
+        place: _builtins.str = ...,
+        label: _builtins.str = ...,
+        colour: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "label", b"label", "place", b"place"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Mark: _TypeAlias = Mark  # noqa: Y015
 
 @_typing.final
 class Resignation(_message.Message):
@@ -299,17 +339,21 @@ class Resignation(_message.Message):
 
     TURN_ID_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
     turn_id: _builtins.int
     note: _builtins.str
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Mark]: ...
     def __init__(
         self,
         *,
         turn_id: _builtins.int = ...,
         note: _builtins.str = ...,
+        marks: _abc.Iterable[Global___Mark] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["note", b"note", "turn_id", b"turn_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["marks", b"marks", "note", b"note", "turn_id", b"turn_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

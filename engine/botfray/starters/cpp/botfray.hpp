@@ -19,6 +19,8 @@ namespace botfray {
 using Action = std::int64_t;
 // Return this from act() to give up the match.
 constexpr Action RESIGN = INT64_MIN;
+// One more than the engine keeps, so that it notices the excess and says so in the log.
+constexpr std::size_t MOST_MARKS_SENT = 301;
 
 struct Turn {
     const Json& message;   // a Turn of bot.proto
@@ -26,6 +28,7 @@ struct Turn {
     int seat;
     std::vector<Action> legal_actions = {};
     std::string note = {};  // shown beside this move in the viewer, to you alone
+    std::vector<std::string> marks = {};  // as JSON
 
     const Json& observation() const { return message["observation"]; }
     const Json& events() const { return message["events"]; }
@@ -34,6 +37,18 @@ struct Turn {
     const Json& detail(Action action) const { return described(action)["detail"]; }
     // From 0 up to 1, and the same with every standard library.
     double random() { return (rng() >> 11) * 0x1p-53; }
+
+    // Draws on a square at this move, for you alone. `place` is its name or its number.
+    void mark(std::string_view place, std::string_view label = "", std::string_view colour = "") {
+        if (marks.size() >= MOST_MARKS_SENT) return;
+        // The bridge cuts each text to 16 characters, which 64 bytes always hold.
+        auto text = [](std::string_view whole) { return Json::quote(whole.substr(0, 64)); };
+        marks.push_back("{\"place\":" + text(place) + ",\"label\":" + text(label) +
+                        ",\"colour\":" + text(colour) + "}");
+    }
+    void mark(std::int64_t place, std::string_view label = "", std::string_view colour = "") {
+        mark(std::to_string(place), label, colour);
+    }
 
     const Json& described(Action action) const {
         for (std::size_t index = 0; index < legal_actions.size(); ++index) {
@@ -88,8 +103,11 @@ inline void run(Bot& bot, bool described_actions = true) {
                 turn.legal_actions.push_back(action.integer());
             }
             const Action action = bot.act(turn);
+            std::string marks;
+            for (const std::string& mark : turn.marks) marks += (marks.empty() ? "" : ",") + mark;
             const std::string fields = "\"turn_id\":" + std::to_string(turn.message["id"].integer()) +
-                                       ",\"note\":" + Json::quote(turn.note.substr(0, 4000));
+                                       ",\"note\":" + Json::quote(turn.note.substr(0, 4000)) +
+                                       ",\"marks\":[" + marks + "]";
             if (action == RESIGN) send("resignation", fields);
             else send("move", fields + ",\"action\":" + std::to_string(action));
         } else if (message.has("end")) {

@@ -16,6 +16,9 @@ type Action = int64
 // Resign gives up the match, if Act returns it.
 const Resign Action = math.MinInt64
 
+// One more than the engine keeps, so that it notices the excess and says so in the log.
+const mostMarksSent = 301
+
 // A Bot may also have the methods Start(JSON) and End(JSON), which take those messages of
 // bot.proto, and WantsDescribedActions() bool. Without described actions, turns are smaller.
 type Bot interface {
@@ -32,6 +35,19 @@ type Turn struct {
 	TimeLeft     float64    // in seconds
 	Random       *rand.Rand // seeded for this seat: use only this, and your play can be repeated
 	Note         string     // shown beside this move in the viewer, to you alone
+	marks        []map[string]string
+}
+
+// Mark draws on a square at this move, for you alone. The place is its name or its number. The
+// label and the colour may be empty.
+func (turn *Turn) Mark(place any, label, colour string) {
+	if len(turn.marks) < mostMarksSent {
+		turn.marks = append(turn.marks, map[string]string{
+			"place":  fmt.Sprintf("%.16s", fmt.Sprint(place)),
+			"label":  fmt.Sprintf("%.16s", label),
+			"colour": fmt.Sprintf("%.16s", colour),
+		})
+	}
 }
 
 func (turn *Turn) Describe(action Action) string { return turn.described(action).Get("text").Text() }
@@ -109,6 +125,7 @@ func answer(bot Bot, turn *Turn) (string, map[string]any) {
 	fields := map[string]any{
 		"turn_id": turn.Message.Get("id").Int(),
 		"note":    fmt.Sprintf("%.1000s", turn.Note),
+		"marks":   turn.marks,
 	}
 	if action == Resign {
 		return "resignation", fields

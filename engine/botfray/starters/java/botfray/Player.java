@@ -56,7 +56,8 @@ public abstract class Player {
     private void answer(Turn turn) throws IOException {
         long action = act(turn);
         String note = turn.note.substring(0, Math.min(turn.note.length(), 1000));
-        String fields = "\"turn_id\":" + turn.message.get("id").integer() + ",\"note\":" + Json.quote(note);
+        String fields = "\"turn_id\":" + turn.message.get("id").integer() + ",\"note\":" + Json.quote(note)
+                + ",\"marks\":[" + String.join(",", turn.marks) + "]";
         if (action == RESIGN) send("resignation", fields);
         else send("move", fields + ",\"action\":" + action);
     }

@@ -6,6 +6,9 @@ import java.util.Random;
 
 /** One decision, as a bot sees it. */
 public final class Turn {
+    /** One more than the engine keeps, so that it notices the excess and says so in the log. */
+    private static final int MOST_MARKS_SENT = 301;
+
     /** A Turn of bot.proto. */
     public final Json message;
     public final int seat;
@@ -14,6 +17,8 @@ public final class Turn {
     public final List<Long> legalActions = new ArrayList<>();
     /** Shown beside this move in the viewer, to you alone. */
     public String note = "";
+    /** As JSON. */
+    final List<String> marks = new ArrayList<>();
 
     Turn(Json message, int seat, Random random) {
         this.message = message;
@@ -41,6 +46,26 @@ public final class Turn {
 
     public Json detail(long action) {
         return described(action).get("detail");
+    }
+
+    /** Draws on a square at this move, for you alone. The place is its name or its number. */
+    public void mark(Object place, String label, String colour) {
+        if (marks.size() >= MOST_MARKS_SENT) return;
+        marks.add("{\"place\":" + markText(place) + ",\"label\":" + markText(label) + ",\"colour\":" + markText(colour) + "}");
+    }
+
+    public void mark(Object place, String label) {
+        mark(place, label, "");
+    }
+
+    public void mark(Object place) {
+        mark(place, "", "");
+    }
+
+    private static String markText(Object value) {
+        String text = value == null ? "" : value.toString();
+        // The bridge cuts each text to 16 characters, which 32 chars always hold.
+        return Json.quote(text.substring(0, Math.min(text.length(), 32)));
     }
 
     private Json described(long action) {

@@ -12,9 +12,11 @@ function varint(number) {
   return Buffer.from([...bytes, number]);
 }
 
-// Takes {field number: value}. A value is an unsigned integer, a string or another such object.
+// Takes {field number: value}. A value is an unsigned integer, a string or another such object,
+// or an array of those for a repeated field.
 export function encode(fields) {
-  const parts = Object.entries(fields).flatMap(([field, value]) => {
+  const entries = Object.entries(fields).flatMap(([field, value]) => [value].flat().map((each) => [field, each]));
+  const parts = entries.flatMap(([field, value]) => {
     if (typeof value === "number") return [varint(field * 8 + VARINT), varint(value)];
     const bytes = typeof value === "string" ? Buffer.from(value) : encode(value);
     return [varint(field * 8 + LENGTH_DELIMITED), varint(bytes.length), bytes];

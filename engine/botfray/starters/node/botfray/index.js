@@ -9,6 +9,9 @@ export const RESIGN = Symbol("resign");
 const PROTOCOL_VERSION = 1;
 const NOT_AN_ACTION = 2 ** 32 - 1;
 const MAX_NOTE_CHARACTERS = 1000;
+// One more than the engine keeps, so that it notices the excess and says so in the log.
+const MOST_MARKS_SENT = 301;
+const MAX_MARK_CHARACTERS = 16;
 const schema = JSON.parse(readFileSync(new URL("schema.json", import.meta.url), "utf8"));
 
 const unpack = (any) => decode(schema, any.type_url.split("/").pop(), any.value);
@@ -38,6 +41,19 @@ function matchFrom({ setup, seat, limits, bot_seed }) {
   };
 }
 
+// Coordinates become a name as the games write it. A name or a number stays as it is.
+function placeName(place) {
+  if (Array.isArray(place)) return `(${place.join(", ")})`;
+  return place?.x === undefined ? place : `(${place.x}, ${place.y})`;
+}
+
+function markText(value) {
+  // Cutting all of a fraction's digits short could lose its exponent.
+  const isFraction = typeof value === "number" && !Number.isInteger(value);
+  const short = isFraction ? Number(Math.abs(value) < 1000 ? value.toPrecision(4) : value.toFixed(0)) : value;
+  return String(short ?? "").slice(0, MAX_MARK_CHARACTERS);
+}
+
 class Turn {
   #message;
   #observation;
@@ -52,6 +68,7 @@ class Turn {
     this.legalActions = message.legal_actions;
     this.timeLeft = message.time_left_ms / 1000;
     this.notes = [];
+    this.marks = [];
   }
 
   get observation() {
@@ -74,6 +91,11 @@ class Turn {
     this.notes.push(String(text));
   }
 
+  // Draws on a square at this move, for you alone. `place` is its name, number or coordinates.
+  mark(place, label, colour) {
+    if (this.marks.length < MOST_MARKS_SENT) this.marks.push([placeName(place), label, colour].map(markText));
+  }
+
   #described(action) {
     this.#descriptions ??= new Map(this.#message.described_actions.map((each) => [each.action, each]));
     const found = this.#descriptions.get(action);
@@ -87,12 +109,13 @@ async function answer(bot, match, message) {
   const turn = new Turn(match, message);
   let action = await bot.act(turn);
   const note = turn.notes.join("\n").slice(0, MAX_NOTE_CHARACTERS);
-  if (action === RESIGN) return encode({ 3: { 1: message.id, 2: note } });
+  const marks = turn.marks.map(([place, label, colour]) => ({ 1: place, 2: label, 3: colour }));
+  if (action === RESIGN) return encode({ 3: { 1: message.id, 2: note, 3: marks } });
   if (!(Number.isInteger(action) && action >= 0 && action < NOT_AN_ACTION)) {
     console.error("act() returned", action, "and not one of turn.legalActions.");
     action = NOT_AN_ACTION;
   }
-  return encode({ 2: { 1: message.id, 2: action, 3: note } });
+  return encode({ 2: { 1: message.id, 2: action, 3: note, 4: marks } });
 }
 
 // Plays the seat that this process was started for. `bot` has act(turn), and may have

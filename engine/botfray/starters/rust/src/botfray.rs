@@ -1,6 +1,7 @@
 //! Speaks to Botfray's stdio bridge. docs/languages.md describes it.
 #![allow(dead_code)]
 
+use std::fmt::Display;
 use std::io::{self, BufRead, Write};
 
 use crate::json::{quote, Json};
@@ -9,6 +10,9 @@ pub type Action = i64;
 
 /// Return this from act() to give up the match.
 pub const RESIGN: Action = Action::MIN;
+
+/// One more than the engine keeps, so that it notices the excess and says so in the log.
+const MOST_MARKS_SENT: usize = 301;
 
 pub trait Bot {
     /// Takes a Start of bot.proto.
@@ -33,6 +37,8 @@ pub struct Turn<'a> {
     pub legal_actions: Vec<Action>,
     /// Shown beside this move in the viewer, to you alone.
     pub note: String,
+    /// As JSON.
+    marks: Vec<String>,
     random_state: &'a mut u64,
 }
 
@@ -56,6 +62,16 @@ impl<'a> Turn<'a> {
 
     pub fn detail(&self, action: Action) -> &'a Json {
         &self.described(action)["detail"]
+    }
+
+    /// Draws on a square at this move, for you alone. `place` is its name or its number. The label
+    /// and the colour may be empty.
+    pub fn mark(&mut self, place: impl Display, label: impl Display, colour: &str) {
+        if self.marks.len() < MOST_MARKS_SENT {
+            let [place, label, colour] = [place.to_string(), label.to_string(), colour.to_string()]
+                .map(|text| quote(&text.chars().take(16).collect::<String>()));
+            self.marks.push(format!("{{\"place\":{place},\"label\":{label},\"colour\":{colour}}}"));
+        }
     }
 
     /// From 0 up to 1. It is seeded for this seat: use only this, and your play can be repeated.
@@ -101,11 +117,13 @@ pub fn run(mut bot: impl Bot) -> io::Result<()> {
                 seat,
                 legal_actions: message["legal_actions"].items().iter().map(Json::integer).collect(),
                 note: String::new(),
+                marks: Vec::new(),
                 random_state: &mut random_state,
             };
             let action = bot.act(&mut turn);
             let note: String = turn.note.chars().take(1000).collect();
-            let fields = format!("\"turn_id\":{},\"note\":{}", message["id"].integer(), quote(&note));
+            let (id, marks) = (message["id"].integer(), turn.marks.join(","));
+            let fields = format!("\"turn_id\":{id},\"note\":{},\"marks\":[{marks}]", quote(&note));
             match action {
                 RESIGN => send("resignation", fields)?,
                 _ => send("move", format!("{fields},\"action\":{action}"))?,
