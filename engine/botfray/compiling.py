@@ -26,7 +26,7 @@ PACKAGE = Path(compiled.__file__).parent
 COLD = (
     *("__init__.py", "game.py", "starter.py", "arrays.py", "search.py", "greedy.py", "tactics/*"),
     "evaluation/*",
-    *("odds.py", "descriptions.py", "text.py", "tactics.py"),
+    *("odds.py", "descriptions.py", "text.py", "tactics.py", "gestures.py"),
 )
 # The other modules of rules/ hold the plain values that bots and the site pass around.
 SHARED = ("rules/state.py", "rules/history.py", "rules/chance.py", "rules/viewers.py")

@@ -4,11 +4,11 @@ import pytest
 
 from botfray import games
 from botfray.referee.driver import MatchDriver
-from botfray.replays.live import PublicFeed
+from botfray.replays.live import LiveFeed
 
 
 def feed_of(setup, seed, rng, steps):
-    driver, feed = MatchDriver(setup, seed), PublicFeed()
+    driver, feed = MatchDriver(setup, seed), LiveFeed()
     feed.add(driver.step)
     for _ in range(steps):
         state = driver.state

@@ -1,10 +1,20 @@
 """A step of a match, and the digest of all of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
+from typing import NamedTuple
 
 from botfray.rules.viewers import EVERYTHING
 from botfray.v1 import match_pb2
+
+
+class Moves(NamedTuple):
+    """All that is needed to play a step again. It survives a trip through JSON."""
+
+    actions: Sequence[tuple[int, int]]  # (seat, action)
+    leavers: Sequence[int]
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -17,6 +27,10 @@ class Step:
     events: list[tuple[int, bytes]]  # with their audiences
     frames: list[bytes]  # one for each of `all_viewers`
     charged: dict[int, float] = field(default_factory=dict, compare=False)  # seconds, by seat
+
+    @property
+    def moves(self) -> Moves:
+        return Moves(list(self.actions.items()), self.leavers, self.reason)
 
     def frame(self, viewer: int) -> bytes:
         return self.frames[viewer - EVERYTHING]

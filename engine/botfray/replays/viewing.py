@@ -2,9 +2,9 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from google.protobuf.message import DecodeError
 
@@ -16,18 +16,47 @@ from botfray.results import headline
 from botfray.rules.game import Messages
 from botfray.v1 import match_pb2, replay_pb2
 from botfray.viewer import TEXT_BOARD
-from botfray.viewer.pages import packed, replay_page
+from botfray.viewer.pages import PageText, packed, replay_page
 from botfray.viewer.schema import schema_of
 
 MAX_PAGE_BYTES = 200_000_000
 
 
+class JournalLike(Protocol):
+    """A referee's `Journal`, which this layer may not import. The viewer is sent its fields."""
+
+    @property
+    def text(self) -> str: ...
+
+
+def result_of(replay: Replay) -> str:
+    """Returns who won a replay's match, and why."""
+    setup, outcome = replay.header.setup, replay.ending.outcome
+    return headline(
+        replay.players,
+        setup.sides,
+        outcome.ranks,
+        outcome.reason,
+        game=setup.game,
+        scores=outcome.scores,
+    )
+
+
 def match_json(replay: Replay) -> dict[str, Any]:
     """Returns what static/viewer.js needs before the first chunk of a replay."""
     setup, outcome = replay.header.setup, replay.ending.outcome
-    opening = opening_json(setup, replay.players, replay.messages)
-    result = headline(replay.players, setup.sides, outcome.ranks, outcome.reason)
-    return opening | {"result": result, "chunks": replay.chunk_count}
+    ranks, scores = list(outcome.ranks), list(outcome.scores)
+    return opening_json(setup, replay.players, replay.messages) | {
+        "result": result_of(replay),
+        "outcome": {"ranks": ranks, "scores": scores, "reason": outcome.reason},
+        "chunks": replay.chunk_count,
+    }
+
+
+def feed_json(replay: Replay, journals: Mapping[int, JournalLike]) -> dict[str, Any]:
+    """Returns a replay's `match`, with the `journals` that its reader may see."""
+    by_seat = {seat: vars(journal) for seat, journal in journals.items()}
+    return {"match": match_json(replay), "journals": by_seat}
 
 
 def opening_json(setup: match_pb2.Setup, players: list[str], messages: Messages) -> dict[str, Any]:
@@ -52,6 +81,7 @@ def chunk_json(chunk: replay_pb2.ReplayChunk) -> list[dict[str, Any]]:
     return [
         {
             "times": [[made.seat, made.charged_us] for made in step.decisions],
+            "decisions": [[made.seat, made.action] for made in step.decisions],
             "events": _items(step.events),
             "frames": _items(step.frames),
         }
@@ -71,7 +101,7 @@ def board_for(game_id: str, messages: Messages) -> Path | None:
 
 
 def closing_words(replay: Replay, names: Sequence[str]) -> str:
-    """Returns the text of the last event, with each "Seat 0" named as static/moves.js does."""
+    """Returns the text of the last event, with each "Seat 0" replaced by its name."""
     steps = replay.chunk(replay.chunk_count - 1).steps
     events = [item.message for step in steps for item in step.events]
     if not events:
@@ -87,11 +117,11 @@ def closing_words(replay: Replay, names: Sequence[str]) -> str:
     return re.sub(r"Seat \d+", lambda seat: named.get(seat[0], seat[0]), text)
 
 
-def standalone_page(replay: Replay) -> str:
-    """Returns the viewer and the replay as one HTML file."""
-    setup = replay.header.setup
+def standalone_page(replay: Replay, journals: Mapping[int, JournalLike] | None = None) -> str:
+    """Returns the viewer and the replay as one HTML file, with the journals of any seats."""
+    setup, journals = replay.header.setup, journals or {}
     # Each chunk is packed apart, so that neither we nor the browser hold the match as one text.
-    match, chunks, size = packed(match_json(replay)), [], 0
+    feed, chunks, size = packed(feed_json(replay, journals)), [], 0
     for chunk in replay.chunks():
         chunks.append(packed(chunk_json(chunk)))
         if (size := size + len(chunks[-1])) > MAX_PAGE_BYTES:
@@ -101,4 +131,6 @@ def standalone_page(replay: Replay) -> str:
     game = registry.find(setup.game)
     subtitle = f"{game.name if game else setup.game}, {setup.variant}"
     board = board_for(setup.game, replay.messages) or TEXT_BOARD
-    return replay_page(" v ".join(replay.players), subtitle, board, match, chunks)
+    logs = {seat: journal.text for seat, journal in journals.items()}
+    text = PageText(replay.players, subtitle, f"{result_of(replay)}.", logs)
+    return replay_page(text, board, feed, chunks)

@@ -84,6 +84,20 @@ class HouseBot:
     target: str
 
 
+@dataclass(frozen=True)
+class Ending:
+    """The words for one of an `Outcome`'s reasons. They follow "greedy wins", or "Draw".
+
+    In them, "{score}" stands for the scores of the two best sides.
+    """
+
+    reason: str
+    won: str
+    drawn: str = ""
+    tie_break: str = ""  # in place of `won`, when those two scores are equal
+    adds_partners: bool = False  # a side's score is the sum of its seats', not that of each
+
+
 RANDOM_BOT = HouseBot("random", 1, "botfray.sdk.house:RandomBot")
 
 
@@ -94,6 +108,7 @@ _FIELD_TYPES: dict[str, Any] = {
     "messages": Messages,
     "increment": int | float,
     "most_turns": Callable,
+    "square_names": Callable,
 }
 
 
@@ -119,6 +134,7 @@ class Game:
     messages: Messages = GENERAL_MESSAGES
     # Builds a whole state that agrees with what a seat sees: (setup, seat, observation, rng).
     sample: "Callable[[Setup, int, Any, Random], State] | None" = None
+    endings: tuple[Ending, ...] = ()
     increment: float = 0.5  # seconds, in the default time control
     pack_model: "type[PackModel] | None" = None
     # Raises UsageError if options, seats and pack are each valid but do not fit together.
@@ -127,6 +143,11 @@ class Game:
     most_turns: Callable[[Setup], int] = lambda setup: 200
     # The "module:function" that gives a setup's `Layout`, for the learning environment.
     layout: str = ""
+    # The module that lets a person play by clicking the board. It has `choices(turn)`, which yields
+    # each `sdk.choices.Choice`, and may have `is_setting_up(turn)`.
+    gestures: str = ""
+    # The board's name for each square, by the game's number for it, so that a bot can mark either.
+    square_names: Callable[[Setup], Mapping[int, str] | None] = lambda setup: None
     # Lists of games go by this number, and then by id.
     position: int = 100
 
@@ -147,6 +168,8 @@ class Game:
                 raise BotfrayError(f"{self.id}:{variant.id} must have 2 to {MAX_SEATS} seats.")
         for bot in self.house_bots:
             require_id(bot.name, "a house bot")
+            if bot.name == "human":
+                raise BotfrayError("No house bot can be named human, which stands for a person.")
         if RANDOM_BOT.name not in (bot.name for bot in self.house_bots):
             object.__setattr__(self, "house_bots", (RANDOM_BOT, *self.house_bots))
 

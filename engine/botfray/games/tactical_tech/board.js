@@ -1,75 +1,146 @@
-// The Tactical Tech board: the tiles and pieces, and below them a panel for each seat.
+// Draws a TacticalTechObservation: the tiles and pieces, and a panel for each seat. Tells its events.
 
 const CELL = 20;
-const MARGIN = 20; // holds the coordinates
-const NARROWEST = 400;
+const MARGIN = 16; // holds the coordinates
+const PANEL = { height: 50, gap: 4, beside: 200 };
+const STATUS_HEIGHT = 20;
 
-const LETTERS = {
-  ITEM_COMMAND: "C",
-  ITEM_MINER: "M",
-  ITEM_BARRICADE: "B",
-  ITEM_TURRET: "T",
-  ITEM_PORTAL: "P",
-  ITEM_FIGHTER: "F",
-  ITEM_SHOOTER: "S",
-  ITEM_MECH: "X",
+// Each piece's name, and its sign within a box from -7 to 7: a part that is filled, and one that is stroked.
+const PIECES = {
+  ITEM_COMMAND: { name: "Command", solid: "M0-7.5L2-2.6L7.2-2.3L3.2 1.1L4.5 6.2L0 3.4L-4.5 6.2L-3.2 1.1L-7.2-2.3L-2-2.6Z" },
+  ITEM_MINER: { name: "Miner", solid: "M-4-6Q5-7 6 4Q2-2-4-6Z", line: "M2-2.5L-5 5" },
+  ITEM_BARRICADE: { name: "Barricade", solid: "M-6-5.5h5.4v3h-5.4zM.6-5.5h5.4v3h-5.4zM-6-1.5h2v3h-2zM-2.9-1.5h5.8v3h-5.8zM4-1.5h2v3h-2zM-6 2.5h5.4v3h-5.4zM.6 2.5h5.4v3h-5.4z" },
+  ITEM_TURRET: { name: "Turret", solid: "M-6 6V4h1.2A4.3 5.5 0 0 1 3.8 4H5V6Z", line: "M0 1L5.2-5" },
+  ITEM_PORTAL: { name: "Portal", solid: "M-2 6V0a2 2 0 0 1 4 0V6Z", line: "M-5 5.3V-.5a5 5 0 0 1 10 0V5.3" },
+  ITEM_FIGHTER: { name: "Fighter", solid: "M5.5-5.5L5-2L-.5 3L-3 .5L2-5Z", line: "M-4.5-.3L.3 4.5M-2 2L-4.5 4.5" },
+  ITEM_SHOOTER: { name: "Shooter", solid: "M-5.5-4H6.5V-.8H1.5L.8 1.2H-1.4L-2.2 5.2H-5.6L-4.4-.8H-5.5Z" },
+  ITEM_MECH: { name: "Mech", solid: "M-3.6-6.2h7.2v7h-7.2zM-2.2-4.4v1.8h4.4v-1.8zM-6.6-4h2v5.4h-2zM4.6-4h2v5.4h-2zM-3.2 1.6h2.4V6.2h-3.6zM3.2 1.6h-2.4V6.2h3.6z" },
 };
-const CARDS = { iron: "Iron", silver: "Silver", gold: "Gold", uranium: "Uranium", secret_passage: "Passage" };
+const CARDS = {
+  iron: { name: "Iron", colour: "#c98f6b" },
+  silver: { name: "Silver", colour: "#ccd3dc" },
+  gold: { name: "Gold", colour: "#f0c14b" },
+  uranium: { name: "Uranium", colour: "#8fdc6e" },
+  secret_passage: { name: "Passage", colour: "#c9b3f0" },
+};
 const PHASES = {
   PHASE_SET_UP: "setting up",
   PHASE_ACTIVATION: "activating",
   PHASE_PURCHASE: "buying",
   PHASE_SELL: "selling",
 };
-const FLOOR = "color-mix(in srgb, var(--ink) 7%, var(--surface))";
-const WALL = "color-mix(in srgb, var(--ink) 38%, var(--surface))";
+const FLOOR = "light-dark(#f3ecd9, #2c343f)";
+const WALL = "light-dark(#969ca5, #626c7a)";
 
 export const scoreLabel = "Cost destroyed";
 
 export const legend = [
-  "Squares are Structures: C Command, M Miner, T Turret, B Barricade, P Portal. A seat that loses its Command is out.",
-  "Discs are Units: F Fighter, S Shooter, X Mech.",
+  "Squares are Structures: a star is the Command, a pick a Miner, a cannon a Turret, bricks a Barricade and an arch a Portal. A seat that loses its Command is out.",
+  "Discs are Units: a sword is a Fighter, a pistol a Shooter and a robot a Mech.",
   "A gold frame is a Shield or an Advanced Miner, which takes one hit in place of its piece.",
-  "The mark on a piece's edge shows its seat, as in the panels: top, right, bottom or left.",
+  "The mark on a piece's edge shows its seat, as in the panels: top, right, bottom or left. (A) and (B) are the teams.",
   "Diamonds are minerals, where Miners are built. Solid grey squares are walls.",
   "A dashed outline is a secret passage: a wall until a card opens it.",
-  "Research I, S, G and U are the Iron, Silver, Gold and Uranium cards. Each lets one more Unit act in a turn.",
+  "Cards I, S, G, U and P are Iron, Silver, Gold, Uranium and Secret Passage. Round ones are Research, and each lets one more Unit act in a turn.",
   "An arrow is a move, and a red line ending in a cross is an attack.",
   "A ring marks the active Unit, or what was just built, sold or opened.",
+  "After the last round, the most cost destroyed wins, and then the most cards earned.",
 ];
 
 export function score(observation) {
   return observation.factions.map((faction) => faction.destroyed);
 }
 
+export function motions({ events }) {
+  return events.filter(({ kind }) => kind === "KIND_MOVED").map(({ source, target }) => ({ from: placeOf(source), to: placeOf(target) }));
+}
+
+export function moment({ kind, seat, victim, victim_kind: piece, lost }) {
+  if (kind === "KIND_DEFEATED") return `Seat ${seat} is out`;
+  if (kind !== "KIND_ATTACKED") return null;
+  if (piece === "ITEM_COMMAND") return lost === piece ? null : `Seat ${victim}'s Command loses its Shield`;
+  return ["ITEM_MINER", "ITEM_TURRET", "ITEM_MECH"].includes(lost) ? `Seat ${victim} loses a ${PIECES[lost].name}` : null;
+}
+
+// Going on to the next phase has no event, so it is told from the phase that follows.
+export function words({ observation: { phase, current_seat: seat }, events }) {
+  const next = { PHASE_PURCHASE: "buying", PHASE_SELL: "selling" }[phase];
+  if (events.length === 0 && next) return [`Seat ${seat} goes on to ${next}.`];
+  return events.map(({ kind, text }) => (kind === "KIND_MATCH_ENDED" ? "The match is over." : text));
+}
+
+export function ending({ observation: { factions, round }, events, setup: { sides } }, { ranks, reason }) {
+  const named = (seats) => seats.map((seat) => `Seat ${seat}`).join(" and ");
+  const seatsAt = (rank) => [...ranks.keys()].filter((seat) => ranks[seat] === rank);
+  const winners = seatsAt(1);
+  const isShared = winners.some((seat) => sides[seat] !== sides[winners[0]]);
+  const verb = isShared ? "share first place" : winners.length === 1 ? "wins" : "win";
+  const result = winners.length === ranks.length ? "It is a draw" : `${named(winners)} ${verb}`;
+  if (reason === "command_destroyed") {
+    const { seat, item, victim } = events.findLast(({ kind }) => kind === "KIND_ATTACKED");
+    return `${result}: Seat ${seat}'s ${PIECES[item].name} destroyed the last enemy Command, Seat ${victim}'s, in round ${round}.`;
+  }
+  if (reason !== "round_limit") {
+    const leavers = events.filter(({ kind }) => kind === "KIND_DEFEATED").map(({ seat }) => seat);
+    return `${result}: ${named(leavers)} ${reason === "resignation" ? "resign" : "forfeit"}${leavers.length === 1 ? "s" : ""}.`;
+  }
+  const total = (seat, figure) => factions.reduce((sum, faction, at) => sum + (sides[at] === sides[seat] ? faction[figure] : 0), 0);
+  const [destroyed, earned] = [total(winners[0], "destroyed"), total(winners[0], "earned")];
+  if (isShared) return `${result} after the last round, level on cost destroyed, at ${destroyed}, and on cards earned, at ${earned}.`;
+  const [second] = seatsAt(Math.min(...ranks.filter((rank) => rank > 1)));
+  if (destroyed > total(second, "destroyed")) return `${result} on cost destroyed, ${destroyed} to ${total(second, "destroyed")}, after the last round.`;
+  return `${result} on cards earned, ${earned} to ${total(second, "earned")}, after the last round. Cost destroyed is level at ${destroyed}.`;
+}
+
+export function prompt({ observation: { phase, placing, active_unit: active, activations_left: left } }) {
+  const upgrade = { ITEM_SHIELD: "Shield", ITEM_ADVANCED_MINER: "Advanced Miner" }[placing];
+  if (placing !== "ITEM_UNSPECIFIED") return `Pick a square for your ${upgrade ?? PIECES[placing].name}.`;
+  if (phase === "PHASE_PURCHASE") return "Buy something, or go on.";
+  if (phase === "PHASE_SELL") return "Pick a Structure to sell for one card, or end the turn.";
+  return `${active ? "Go on with the ringed Unit, or pick another piece" : "Pick a piece to move or attack with"}. Activations left: ${left}.`;
+}
+
 export function draw(view, svg) {
-  const { terrain, pieces, factions } = view.observation;
-  const boardWidth = terrain[0].length * CELL;
-  const width = Math.max(boardWidth + MARGIN + 4, NARROWEST);
-  // Panels are laid out at the narrowest width and scaled, so their text suits any layout.
-  const scale = width / NARROWEST;
-  const panelsTop = MARGIN + terrain.length * CELL + 6;
-  const height = panelsTop + scale * (24 + factions.length * 38);
-  const left = (width - boardWidth + MARGIN - 4) / 2;
+  const { terrain, pieces, factions, active_unit: active } = view.observation;
+  const layout = layoutOf(terrain[0].length * CELL + MARGIN + 3, terrain.length * CELL + MARGIN + 3, factions.length);
   return svg(
     "svg",
-    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": summary(view) },
+    { viewBox: `0 0 ${layout.width} ${layout.height}`, role: "img", "aria-label": summary(view), "font-size": 12 },
+    svg("text", { x: layout.width / 2, y: 13, fill: "var(--muted)", "text-anchor": "middle" }, status(view)),
     svg(
       "g",
-      { transform: `translate(${left} ${MARGIN})`, "text-anchor": "middle" },
+      { transform: `translate(${layout.left} ${STATUS_HEIGHT}) scale(${layout.scale}) translate(${MARGIN} ${MARGIN})`, "text-anchor": "middle" },
       ground(view.observation, svg),
       coordinates(terrain, svg),
-      pieces.map((piece) => pieceShape(piece, ...centre(piece.square), svg)),
-      view.observation.active_unit ? ring(view.observation.active_unit.square, svg) : null,
+      pieces.map((piece) => svg("g", { "data-at": placeOf(piece.square) }, pieceShape(piece, ...centre(piece.square), svg))),
+      active ? ring(active.square, svg) : null,
       view.events.map((event) => eventMark(event, svg)),
     ),
-    svg(
-      "g",
-      { transform: `translate(0 ${panelsTop}) scale(${scale})`, "font-size": 12 },
-      svg("text", { x: 4, y: 14, fill: "var(--muted)" }, status(view.observation)),
-      factions.map((_, seat) => panel(view, seat, svg)),
-    ),
+    factions.map((_, seat) => svg("g", { transform: `translate(${layout.corner(seat)})` }, panel(view, seat, layout.panelWidth, svg))),
   );
+}
+
+// Puts the panels beside the map or below it, whichever leaves it larger on this screen.
+function layoutOf(mapWidth, mapHeight, seats) {
+  const [roomWidth, roomHeight] = matchMedia("(min-width: 48rem)").matches ? [680, 500] : [360, 450];
+  const row = PANEL.height + PANEL.gap;
+  const panelsHeight = Math.ceil(seats / 2) * row;
+  const below = Math.min(roomWidth / mapWidth, (roomHeight - STATUS_HEIGHT - panelsHeight) / mapHeight);
+  const beside = Math.min((roomWidth - PANEL.beside) / mapWidth, (roomHeight - STATUS_HEIGHT) / mapHeight);
+  const scale = Math.max(below, beside);
+  const bottom = STATUS_HEIGHT + mapHeight * scale;
+  if (beside > below) {
+    const corner = (seat) => [mapWidth * scale + PANEL.gap, STATUS_HEIGHT + MARGIN * scale + seat * row];
+    const height = Math.max(bottom, corner(seats)[1]);
+    return { scale, corner, left: 0, width: mapWidth * scale + PANEL.beside, height, panelWidth: PANEL.beside - 2 * PANEL.gap };
+  }
+  const width = Math.max(mapWidth * scale, 360);
+  const corner = (seat) => [1 + ((seat % 2) * (width + 2)) / 2, bottom + 2 + Math.floor(seat / 2) * row];
+  return { scale, corner, left: (width - mapWidth * scale) / 2, width, height: bottom + panelsHeight, panelWidth: width / 2 - 3 };
+}
+
+function placeOf({ x, y }) {
+  return `(${x}, ${y})`;
 }
 
 function centre(square) {
@@ -77,13 +148,14 @@ function centre(square) {
 }
 
 function ground({ terrain, tile_size: size }, svg) {
-  const tiles = [];
+  const [tiles, places] = [[], []];
   const paths = { "#": "", "*": "", "+": "", "=": "", ".": "" };
   terrain.forEach((row, y) =>
     [...row].forEach((mark, x) => {
       if (mark === " ") return;
       const [left, top] = [x * CELL, y * CELL];
       const box = (inset, side = CELL - 2 * inset) => `M${left + inset} ${top + inset}h${side}v${side}h${-side}z`;
+      places.push(svg("rect", { "data-place": placeOf({ x, y }), x: left, y: top, width: CELL, height: CELL, fill: "none" }));
       if (x % size === 0 && y % size === 0) tiles.push(box(0, size * CELL));
       paths["#+".includes(mark) ? "#" : "."] += box("#+".includes(mark) ? 0 : 0.5);
       if (mark === "*") paths["*"] += `M${left + 10} ${top + 3}l6 7l-6 7l-6 -7z`;
@@ -94,10 +166,11 @@ function ground({ terrain, tile_size: size }, svg) {
   return [
     svg("path", { d: paths["."], fill: FLOOR }),
     svg("path", { d: paths["#"], fill: WALL }),
-    svg("path", { d: paths["*"], fill: "color-mix(in srgb, var(--accent) 35%, var(--surface))", stroke: "var(--accent)" }),
+    svg("path", { d: paths["*"], fill: "color-mix(in srgb, var(--gold) 45%, var(--surface))", stroke: "var(--gold)", "stroke-width": 0.8 }),
     svg("path", { d: paths["+"], stroke: "var(--surface)", ...dashed }),
     svg("path", { d: paths["="], stroke: "var(--muted)", ...dashed }),
-    svg("path", { d: tiles.join(""), fill: "none", stroke: "var(--muted)" }),
+    svg("path", { d: tiles.join(""), fill: "none", stroke: "var(--muted)", "stroke-width": 0.6 }),
+    places,
   ];
 }
 
@@ -106,35 +179,32 @@ function coordinates(terrain, svg) {
   const label = (x, y, number) => svg("text", { x, y }, String(number));
   return svg(
     "g",
-    { fill: "var(--muted)", "font-size": 11 },
-    evens(terrain[0].length).map((x) => label((x + 0.5) * CELL, -6, x)),
-    evens(terrain.length).map((y) => label(-10, (y + 0.5) * CELL + 4, y)),
+    { fill: "var(--muted)", "font-size": 9 },
+    evens(terrain[0].length).map((x) => label((x + 0.5) * CELL, -5, x)),
+    evens(terrain.length).map((y) => label(-8, (y + 0.5) * CELL + 3, y)),
   );
 }
 
-function pieceShape(piece, x, y, svg) {
-  const upgraded = piece.upgrade !== "ITEM_UNSPECIFIED";
-  const half = piece.kind === "ITEM_COMMAND" ? 11 : 9;
+function pieceShape({ seat, kind, upgrade, movement, square }, x, y, svg) {
+  const upgraded = upgrade !== "ITEM_UNSPECIFIED";
+  const { name, solid, line } = PIECES[kind];
+  const half = kind === "ITEM_COMMAND" ? 10.5 : 9;
   const body = (size, paint) =>
-    piece.movement
-      ? svg("circle", { r: size + 0.5, ...paint })
-      : svg("rect", { x: -size, y: -size, width: 2 * size, height: 2 * size, rx: 2, ...paint });
+    movement ? svg("circle", { r: size + 0.7, ...paint }) : svg("rect", { x: -size, y: -size, width: 2 * size, height: 2 * size, rx: 2.5, ...paint });
   return svg(
     "g",
     { transform: `translate(${x} ${y})` },
-    upgraded ? body(half + 1.5, { fill: "var(--surface)", stroke: "var(--gold)", "stroke-width": 2 }) : null,
-    body(upgraded ? half - 1 : half, { fill: `var(--seat-${piece.seat})` }),
-    svg("path", {
-      d: `M-3.5 ${-half - 1}h7l-3.5 4z`,
-      fill: "var(--ink)",
-      transform: `rotate(${piece.seat * 90})`,
-    }),
-    svg(
-      "text",
-      { y: half / 2, fill: "var(--on-seat)", "font-size": half * 1.4, "font-weight": 700, "text-anchor": "middle" },
-      LETTERS[piece.kind] ?? String(piece.seat),
-    ),
+    svg("title", {}, `${placeOf(square)}: ${name} of seat ${seat}`),
+    upgraded ? body(half + 1.2, { fill: "var(--surface)", stroke: "var(--gold)", "stroke-width": 1.8 }) : null,
+    body(upgraded ? half - 0.6 : half, { fill: `var(--seat-${seat})` }),
+    seatMark(seat, half, svg),
+    svg("path", { d: solid, fill: "var(--on-seat)", "fill-rule": "evenodd" }),
+    line ? svg("path", { d: line, fill: "none", stroke: "var(--on-seat)", "stroke-width": 1.7, "stroke-linecap": "round" }) : null,
   );
+}
+
+function seatMark(seat, half, svg) {
+  return svg("path", { d: `M-3 ${-half - 1.2}h6l-3 3.2z`, fill: "var(--ink)", transform: `rotate(${seat * 90})` });
 }
 
 function ring(square, svg) {
@@ -159,36 +229,59 @@ function eventMark(event, svg) {
   );
 }
 
-function status(observation) {
-  const when = observation.round ? `Round ${observation.round}` : "Set-up";
-  const discards = Object.values(observation.discards).reduce((sum, count) => sum + count, 0);
-  return `${when} · deck ${observation.deck_size} · discards ${discards} · Passage tiles ${observation.passage_tiles_left}`;
+function status({ observation, setup }) {
+  const when = observation.round ? `Round ${observation.round} of ${setup.options.round_limit}` : "Set-up";
+  const phase = observation.round && PHASES[observation.phase] ? `, ${PHASES[observation.phase]}` : "";
+  return `${when}${phase} · deck ${observation.deck_size} · Passage tiles ${observation.passage_tiles_left}`;
 }
 
-function panel({ observation, players, setup, viewer }, seat, svg) {
+function panel({ observation, players, setup, viewer }, seat, width, svg) {
   const faction = observation.factions[seat];
-  const due = seat === observation.current_seat && PHASES[observation.phase];
-  const team = new Set(setup.sides).size < setup.sides.length ? ` · team ${"AB"[setup.sides[seat]]}` : "";
-  const name = players[seat].length > 22 ? `${players[seat].slice(0, 21)}…` : players[seat];
-  const research = faction.research.map((item) => CARDS[item.replace("ITEM_RESEARCH_", "").toLowerCase()]);
+  const colour = `var(--seat-${seat})`;
+  const isDue = seat === observation.current_seat && observation.phase in PHASES;
+  const team = new Set(setup.sides).size < setup.sides.length ? ` (${"AB"[setup.sides[seat]]})` : "";
+  const most = Math.floor((width - 36 - 13 * faction.research.length) / 7.5) - team.length;
+  const name = players[seat].length > most ? `${players[seat].slice(0, most - 1)}…` : players[seat];
   const hand = observation.all_hands[seat] ?? (viewer === seat ? observation.hand : null);
-  const right = { x: NARROWEST - 8, "text-anchor": "end", fill: "var(--muted)" };
-  return svg(
-    "g",
-    { transform: `translate(0 ${22 + seat * 38})`, fill: "var(--ink)", opacity: faction.departure ? 0.6 : 1 },
-    svg("rect", { x: 1, width: NARROWEST - 2, height: 35, rx: 5, fill: FLOOR, stroke: due ? "var(--ink)" : "none" }),
-    pieceShape({ seat, upgrade: "ITEM_UNSPECIFIED" }, 17, 17.5, svg),
-    svg("text", { x: 33, y: 14, "font-weight": 700 }, `${name}${team}`),
-    svg("text", { y: 14, ...right }, `${due ? `${due} · ` : ""}destroyed ${faction.destroyed}`),
-    svg("text", { x: 33, y: 29, "font-size": 11 }, faction.departure ? "Out of the match" : handInWords(faction, hand)),
-    svg("text", { y: 29, "font-size": 11, ...right }, research.length ? `Research ${research.map((each) => each[0]).join(" ")}` : ""),
-  );
+  const research = faction.research.map((item, at) => {
+    const card = CARDS[item.replace("ITEM_RESEARCH_", "").toLowerCase()];
+    return chip(width - 16 - at * 13, 4, 12, 6, card.colour, card.name[0], svg);
+  });
+  const fill = `color-mix(in srgb, ${colour} 6%, var(--surface))`;
+  const hidden = faction.departure ? "Out of the match" : `${faction.hand_size} card${faction.hand_size === 1 ? "" : "s"}`;
+  return [
+    svg("rect", { width, height: PANEL.height, rx: 6, fill, stroke: isDue ? colour : "var(--line)" }),
+    svg(
+      "g",
+      { transform: "translate(14 14)" },
+      svg("rect", { x: -8, y: -8, width: 16, height: 16, rx: 2.5, fill: colour }),
+      seatMark(seat, 8, svg),
+      svg("text", { y: 4, fill: "var(--on-seat)", "font-size": 11, "font-weight": 700, "text-anchor": "middle" }, String(seat)),
+    ),
+    svg("text", { x: 28, y: 14, fill: colour, "font-weight": 700 }, `${name}${team}`),
+    svg("text", { x: 28, y: 27, fill: "var(--muted)", "font-size": 10 }, `destroyed ${faction.destroyed} · earned ${faction.earned}`),
+    research,
+    hand && faction.hand_size
+      ? handShapes(hand, width, svg)
+      : svg("text", { x: 6, y: 43, fill: "var(--ink)", "font-size": 11 }, hidden),
+  ];
 }
 
-function handInWords(faction, hand) {
-  if (!hand || !faction.hand_size) return `${faction.hand_size} card${faction.hand_size === 1 ? "" : "s"}`;
+function handShapes(hand, width, svg) {
   const held = Object.keys(CARDS).filter((kind) => hand[kind]);
-  return held.map((kind) => `${hand[kind]} ${CARDS[kind]}`).join(", ");
+  const step = Math.min(62, (width - 10) / held.length);
+  return held.map((kind, at) => {
+    const { name, colour } = CARDS[kind];
+    return chip(6 + at * step, 32, step - 3, 3, colour, step > 54 ? `${hand[kind]} ${name}` : `${name[0]}×${hand[kind]}`, svg);
+  });
+}
+
+// A card has the same colour in light and in dark, so its text does too.
+function chip(x, y, width, rx, fill, content, svg) {
+  return [
+    svg("rect", { x, y, width, height: 13, rx, fill }),
+    svg("text", { x: x + width / 2, y: y + 10, fill: "#10141a", "font-size": 9.5, "font-weight": 600, "text-anchor": "middle" }, content),
+  ];
 }
 
 function summary({ observation, players }) {

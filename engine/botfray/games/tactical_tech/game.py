@@ -1,12 +1,14 @@
 """Tactical Tech as the platform sees it."""
 
+from functools import cache
 from pathlib import Path
 
+from botfray.games.tactical_tech.board import STRIDE, square_name
 from botfray.games.tactical_tech.layouts import NAMED_LAYOUTS, RANDOM_LAYOUT
 from botfray.games.tactical_tech.pack import TacticalTechPack
 from botfray.games.tactical_tech.sampling import sample
 from botfray.games.tactical_tech.state import TacticalTechState
-from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Messages, Variant
+from botfray.rules.game import RANDOM_BOT, Ending, Game, HouseBot, Messages, Variant
 from botfray.rules.setup import Option
 from botfray.v1.tactical_tech_pb2 import (
     TacticalTechAction,
@@ -26,6 +28,12 @@ def _variant(name: str, summary: str, seats: int, *, teams: bool = False) -> Var
     return Variant(name, summary, (seats,), teams, options)
 
 
+@cache
+def _square_names() -> dict[int, str]:
+    # A random layout depends on the seed, so these are the squares that any board can have.
+    return {square: square_name(square) for square in range(STRIDE * STRIDE)}
+
+
 GAME = Game(
     id="tactical-tech",
     name="Tactical Tech",
@@ -43,12 +51,24 @@ GAME = Game(
         HouseBot("greedy", 1, "botfray.games.tactical_tech.greedy:GreedyBot"),
         HouseBot("search", 2, "botfray.games.tactical_tech.search:TacticalTechSearch"),
     ),
+    endings=(
+        Ending("command_destroyed", won="with the last Command standing"),
+        Ending(
+            "round_limit",
+            won="on cost destroyed, {score}, after the last round",
+            drawn="on cost destroyed, {score}, and on cards earned",
+            tie_break="on cards earned, with cost destroyed level at {score}",
+            adds_partners=True,
+        ),
+    ),
     folder=Path(__file__).parent,
     messages=Messages(TacticalTechObservation, TacticalTechEvent, TacticalTechAction),
     start=TacticalTechState.start,
     sample=sample,
     pack_model=TacticalTechPack,
+    square_names=lambda setup: _square_names(),
     most_turns=lambda setup: setup.number("round_limit"),  # set-up begins no turn
     layout="botfray.games.tactical_tech.arrays:layout",
+    gestures="botfray.games.tactical_tech.gestures",
     position=3,
 )

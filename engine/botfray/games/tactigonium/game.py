@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from botfray.games.tactigonium.grid import LAST_ROUND
+from botfray.games.tactigonium.grid import LAST_ROUND, SQUARE_NAMES
 from botfray.games.tactigonium.sampling import sample
 from botfray.games.tactigonium.state import BACKWARD_MANEUVER, FULL_ARMY, start
-from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Messages, Variant
+from botfray.rules.game import RANDOM_BOT, Ending, Game, HouseBot, Messages, Variant
 from botfray.rules.setup import RANDOM_OPENING, Option
 from botfray.v1.tactigonium_pb2 import TactigoniumAction, TactigoniumEvent, TactigoniumObservation
 
@@ -35,12 +35,22 @@ GAME = Game(
         HouseBot("greedy", 2, "botfray.games.tactigonium.greedy:GreedyBot"),
         HouseBot("search", 2, "botfray.games.tactigonium.search:TactigoniumSearch"),
     ),
+    endings=(
+        Ending("general_defeated", won="as the enemy General falls", drawn="as both Generals fall"),
+        Ending(
+            "round_limit",
+            won="on strength, {score}, after the last round",
+            drawn="on strength, {score}, after the last round",
+        ),
+    ),
     folder=Path(__file__).parent,
     messages=Messages(TactigoniumObservation, TactigoniumEvent, TactigoniumAction),
     start=start,
     sample=sample,
+    square_names=lambda setup: dict(enumerate(SQUARE_NAMES)),
     increment=0.1,
     most_turns=lambda setup: 1 + LAST_ROUND,  # set-up, and then one in each round
     layout="botfray.games.tactigonium.arrays:layout",
+    gestures="botfray.games.tactigonium.gestures",
     position=1,
 )

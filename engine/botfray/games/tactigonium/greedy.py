@@ -278,7 +278,10 @@ def set_up(turn: Turn, army: list[int]) -> int:
     if turn.observation.phase == LEADER:
         return turn.rng.choice(turn.legal_actions)
     placed = sum(card.seat == turn.seat for card in turn.observation.cards)
-    return next(each for each in turn.legal_actions if actions.unpack(each)[1] == army[placed])
+    by_number = {actions.unpack(each)[1]: each for each in turn.legal_actions}
+    # A person who asks for a hint may have used the planned card already.
+    wanted = [*army[placed:], *army[:placed], *by_number]
+    return next(by_number[number] for number in wanted if number in by_number)
 
 
 def plan_army(rng: Random, *, strength_bias: float) -> list[int]:

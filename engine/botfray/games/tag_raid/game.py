@@ -1,5 +1,6 @@
 """What the platform knows about TAG Raid."""
 
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -8,12 +9,13 @@ from botfray.errors import UsageError, unknown
 from botfray.games.tag_raid.data.beasts import LEVELS
 from botfray.games.tag_raid.data.catalogue import catalogue_of
 from botfray.games.tag_raid.data.pack import TagRaidPack
+from botfray.games.tag_raid.grid.cells import CELL_COUNT, NOWHERE, cell_name
 from botfray.games.tag_raid.length import most_turns
 from botfray.games.tag_raid.modes import mode_of
 from botfray.games.tag_raid.rules.opening import AUTOMATIC, open_raid
 from botfray.games.tag_raid.state import TagRaidState
 from botfray.games.tag_raid.views.sampling import sample_raid
-from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Messages, Variant
+from botfray.rules.game import RANDOM_BOT, Ending, Game, HouseBot, Messages, Variant
 from botfray.rules.setup import Option, Setup
 from botfray.v1.tag_raid_pb2 import TagRaidAction, TagRaidEvent, TagRaidObservation
 
@@ -63,6 +65,11 @@ def _sample(setup: Setup, seat: int, observation: Any, rng: Random) -> TagRaidSt
     return TagRaidState(setup, sample_raid(setup, observation, rng)).resume()
 
 
+@cache
+def _cell_names() -> dict[int, str]:
+    return {cell: cell_name(cell) for cell in range(CELL_COUNT) if cell != NOWHERE}
+
+
 GAME = Game(
     id="tag-raid",
     name="TAG Raid",
@@ -92,13 +99,29 @@ GAME = Game(
         HouseBot("greedy", 2, "botfray.games.tag_raid.greedy:Greedy"),
         HouseBot("search", 3, "botfray.games.tag_raid.search:TagRaidSearch"),
     ),
+    endings=(
+        Ending(
+            "neomaterial",
+            won="the race for Neomaterial, {score}",
+            drawn="in the race for Neomaterial, {score}",
+            tie_break="on T-Bezoar, with Neomaterial level at {score}",
+        ),
+        Ending(
+            "rounds",
+            won="on Neomaterial, {score}, after the last round",
+            drawn="on Neomaterial, {score}, after the last round",
+            tie_break="on T-Bezoar, with Neomaterial level at {score}",
+        ),
+    ),
     folder=Path(__file__).parent,
     messages=Messages(TagRaidObservation, TagRaidEvent, TagRaidAction),
     start=_start,
     sample=_sample,
     pack_model=TagRaidPack,
     check=_check,
+    square_names=lambda setup: _cell_names(),
     most_turns=most_turns,
     layout="botfray.games.tag_raid.arrays:layout",
+    gestures="botfray.games.tag_raid.gestures",
     position=4,
 )

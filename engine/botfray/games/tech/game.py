@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from botfray.games.tech.config import PARTNER_TIES, ROUNDS, TEAM_LINES, TEAMS
+from botfray.games.tech.config import PARTNER_TIES, ROUNDS, TEAM_LINES, TEAMS, MatchConfig
 from botfray.games.tech.pack import TechPack
 from botfray.games.tech.state import sample, start
-from botfray.rules.game import RANDOM_BOT, Game, HouseBot, Messages, Variant
+from botfray.rules.game import RANDOM_BOT, Ending, Game, HouseBot, Messages, Variant
 from botfray.rules.setup import RANDOM_OPENING, Option
 from botfray.v1.tech_pb2 import TechAction, TechEvent, TechObservation
 
@@ -42,13 +42,29 @@ GAME = Game(
         HouseBot("greedy", 2, "botfray.games.tech.greedy:GreedyBot"),
         HouseBot("search", 2, "botfray.games.tech.search:TechSearch"),
     ),
+    endings=(
+        Ending(
+            "round_limit",
+            won="{score} after the last round",
+            drawn="at {score} after the last round",
+            tie_break="with more units on the board, at {score} after the last round",
+        ),
+        Ending(
+            "no_actions",
+            won="{score} when no seat can act",
+            drawn="at {score} when no seat can act",
+            tie_break="with more units on the board, at {score} when no seat can act",
+        ),
+    ),
     folder=Path(__file__).parent,
     messages=Messages(TechObservation, TechEvent, TechAction),
     start=start,
     sample=sample,
     pack_model=TechPack,
+    square_names=lambda setup: dict(enumerate(MatchConfig(setup).grid.names)),
     # In a round, a seat can have its picks, its action and a bonus action.
     most_turns=lambda setup: 3 * setup.number(ROUNDS),
     layout="botfray.games.tech.arrays:layout",
+    gestures="botfray.games.tech.gestures",
     position=2,
 )
