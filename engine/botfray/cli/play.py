@@ -1,13 +1,17 @@
 """`botfray play`, and the options that it shares with `botfray compare`."""
 
+import sys
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from botfray.cli.start import AsJson
 from botfray.errors import BotfrayError, UsageError
+
+if TYPE_CHECKING:
+    from botfray.referee.match import MatchResult
 
 Options = Annotated[
     list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set an option of the variant.")
@@ -28,7 +32,8 @@ def play(
         list[str],
         typer.Argument(
             metavar="BOT...",
-            help="One for each seat or team: a house bot's name, a file, a folder or a zip.",
+            help="One for each seat or team: a house bot's name, a file, a folder, a zip, or "
+            "`human` to play it yourself.",
         ),
     ],
     seed: Annotated[int | None, typer.Option(help="Repeat a match.")] = None,
@@ -45,14 +50,17 @@ def play(
     memory: Memory = None,
     fresh: Fresh = False,
     logs: Annotated[bool, typer.Option("--logs", help="Show all that the bots print.")] = False,
+    browser: Annotated[bool, typer.Option("--browser", help="Use the board in a browser.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Play bots against each other on this machine, with the server's own referee."""
+    """Play bots against each other or you, on this machine, with the server's own referee."""
     from botfray import games
     from botfray.cli import report
+    from botfray.cli.journals import save_match
     from botfray.cli.players import find_players, seats_for
     from botfray.referee.limits import Limits
     from botfray.referee.series import plan_series, play_series
+    from botfray.rules.chance import seed_or_fresh
 
     name, _, variant = game.partition(":")
     rules = games.get(name)
@@ -69,6 +77,25 @@ def play(
         raise BotfrayError(
             f"Cannot save the replay as {replay}: name a file in an existing folder."
         )
+    if "human" in bots:
+        from botfray.cli.human import play_with_person
+
+        if matches > 1:
+            raise UsageError("A person plays one match at a time: leave out --matches.")
+        chosen_seed = seed_or_fresh(seed)
+
+        def show(names: list[str], result: "MatchResult") -> None:
+            if replay is not None:
+                save_match(replay, result)
+            report.print_logs(names, result, everything=logs)
+            (report.print_json if as_json else report.print_match)(
+                setup, chosen_seed, names, result
+            )
+
+        play_with_person(setup, bots, chosen_seed, limits, show, in_browser=browser)
+        return
+    if browser and matches > 1:
+        raise UsageError("--browser shows one match. To keep several, use --replay.")
     with ExitStack() as cleanup:
         players = find_players(bots, rules, cleanup)
         fixtures = plan_series(setup, len(players), matches, seed)
@@ -78,7 +105,7 @@ def play(
             names = [players[index].name for index in fixture.seating]
             if replay is not None:
                 numbered = replay.with_stem(f"{replay.stem}-{number}")
-                (replay if matches == 1 else numbered).write_bytes(result.replay)
+                save_match(replay if matches == 1 else numbered, result)
             report.print_logs(names, result, everything=logs)
             if as_json:
                 report.print_json(setup, fixture.seed, names, result)
@@ -89,6 +116,17 @@ def play(
             tally.add(fixture.seating, result)
     if matches > 1 and not as_json:
         tally.print()
+    if browser:
+        _watch(result)
+
+
+def _watch(result: "MatchResult") -> None:
+    from botfray.cli.journals import by_seat
+    from botfray.cli.viewer import show_match
+    from botfray.replays.reader import Replay
+
+    page = show_match(Replay(result.replay), by_seat(result.journals))
+    print(f"Watch it at {page.as_uri()}", file=sys.stderr)
 
 
 def options_from(texts: list[str] | None) -> dict[str, str]:

@@ -18,10 +18,14 @@ Source = Annotated[
 ]
 
 
+def _is_url(source: str) -> bool:
+    return source.startswith(("http://", "https://"))
+
+
 def _open(source: str) -> "Replay":
     from botfray.replays.reader import Replay
 
-    if not source.startswith(("http://", "https://")):
+    if not _is_url(source):
         return Replay.open(Path(source))
     from botfray.cli.server import download_replay
 
@@ -33,12 +37,11 @@ def verify(source: Source) -> None:
     """Play a replay's match again, and check that all comes out the same."""
     from botfray.referee import verification
     from botfray.referee.journal import printable
-    from botfray.results import headline
+    from botfray.replays.viewing import result_of
 
     replay = _open(source)
     verdict = verification.verify(replay)
-    setup, outcome = replay.header.setup, replay.ending.outcome
-    result = headline(replay.players, setup.sides, outcome.ranks, outcome.reason)
+    setup, result = replay.header.setup, result_of(replay)
     if verdict.rerun:
         print(f"Verified: the rules give the same {verdict.decisions} decisions and result.")
     else:
@@ -55,19 +58,20 @@ def view(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the page here, and open no browser.")
     ] = None,
+    no_logs: Annotated[
+        bool, typer.Option("--no-logs", help="Leave out the bots' logs, notes and marks.")
+    ] = False,
 ) -> None:
     """Watch a replay in the browser, as one HTML file that needs no server."""
-    import tempfile
-    import webbrowser
+    from botfray.cli.journals import saved_journals, site_journals
+    from botfray.cli.viewer import show_match
 
-    from botfray.replays.viewing import standalone_page
-
-    page = standalone_page(_open(source))
-    target = output or Path(tempfile.mkdtemp(prefix="botfray-"), "replay.html")
-    target.write_text(page, encoding="utf-8")
-    print(target)
-    if output is None and sys.stdout.isatty():
-        webbrowser.open(target.as_uri())
+    replay, journals = _open(source), {}
+    if not no_logs:
+        journals = site_journals(source) if _is_url(source) else saved_journals(Path(source))
+    print(show_match(replay, journals, output))
+    if journals and output:
+        print("It holds private logs. For a page to share, add --no-logs.", file=sys.stderr)
 
 
 @app.command()

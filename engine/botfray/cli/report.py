@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from botfray.referee.marks import Mark
 from botfray.referee.match import MatchResult
 from botfray.results import headline, share_of_points
 from botfray.rules.setup import Setup
@@ -29,7 +30,7 @@ def print_json(setup: Setup, seed: int, names: Sequence[str], result: MatchResul
 def print_match(setup: Setup, seed: int, names: Sequence[str], result: MatchResult) -> None:
     outcome = result.outcome
     print(f"{result.board}\n")
-    print(f"{headline(names, setup.sides, outcome.ranks, outcome.reason)}.")
+    print(f"{_verdict(setup, names, result)}.")
     for seat, name in enumerate(names):
         print(
             f"  Seat {seat}  {name:<{max(map(len, names))}}  rank {outcome.ranks[seat]}, "
@@ -43,9 +44,16 @@ def print_match(setup: Setup, seed: int, names: Sequence[str], result: MatchResu
 def print_line(
     number: int, setup: Setup, seed: int, names: Sequence[str], result: MatchResult
 ) -> None:
-    verdict = headline(names, setup.sides, result.outcome.ranks, result.outcome.reason)
+    verdict = _verdict(setup, names, result)
     print(f"{number}. {' v '.join(names)}: {verdict}, seed {seed}", flush=True)
     _print_faults(names, result)
+
+
+def _verdict(setup: Setup, names: Sequence[str], result: MatchResult) -> str:
+    outcome = result.outcome
+    return headline(
+        names, setup.sides, outcome.ranks, outcome.reason, game=setup.game, scores=outcome.scores
+    )
 
 
 def _print_faults(names: Sequence[str], result: MatchResult) -> None:
@@ -59,12 +67,18 @@ def print_logs(names: Sequence[str], result: MatchResult, *, everything: bool) -
     for seat, journal in enumerate(result.journals):
         if everything:
             notes = [(step, f"[note at step {step}] {text}\n") for step, text in journal.notes]
-            entries = sorted(journal.log + notes, key=lambda entry: entry[0])
+            marks = [(step, _marks_line(step, each)) for step, each in journal.marks]
+            entries = sorted(journal.log + notes + marks, key=lambda entry: entry[0])
             text = "".join(text for _, text in entries).rstrip()
         else:
             text = journal.tail() if seat in faulty else ""
         if text:
             print(f"--- Seat {seat} ({names[seat]}) printed:\n{text}\n---", file=sys.stderr)
+
+
+def _marks_line(step: int, marks: Sequence[Mark]) -> str:
+    words = (" ".join(filter(None, (it["place"], it["label"], it["colour"]))) for it in marks)
+    return f"[marks at step {step}] {'; '.join(words)}\n"
 
 
 class Tally:

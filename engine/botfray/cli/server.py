@@ -104,13 +104,31 @@ def download_replay(url: str) -> bytes:
     """Returns the bytes of a replay, given its own address or that of its match's page."""
     if page := re.fullmatch(r"(.*?)(?:/api/v1)?/matches/(\d+)/?(?:[?#].*)?", url):
         url = f"{page[1]}/api/v1/matches/{page[2]}/replay"
-    site = Server.for_reading(os.environ.get("BOTFRAY_SERVER"), os.environ.get("BOTFRAY_TOKEN"))
+    site = _own_site()
     response = _download(url, site, {})
     # A replay can be anywhere, and only the user's own site gets their token.
     if response.status_code in (401, 404) and site.token and url.startswith(f"{site.address}/"):
         response = _download(url, site, {"Authorization": f"Bearer {site.token}"})
     _require_success(response)
     return response.content
+
+
+def download_logs(url: str) -> bytes:
+    """Returns the logs route's answer for a match, or nothing if the user may read none of it."""
+    site = _own_site()
+    own = rf"{re.escape(site.address)}(?:/api/v1)?/matches/(\d+)(?:/|/replay)?(?:[?#].*)?"
+    if not (site.token and (match := re.fullmatch(own, url))):
+        return b""
+    route = f"{site.address}/api/v1/matches/{match[1]}/logs"
+    response = _download(route, site, {"Authorization": f"Bearer {site.token}"})
+    if response.status_code == httpx.codes.FORBIDDEN:
+        return b""
+    _require_success(response)
+    return response.content
+
+
+def _own_site() -> Server:
+    return Server.for_reading(os.environ.get("BOTFRAY_SERVER"), os.environ.get("BOTFRAY_TOKEN"))
 
 
 def _download(url: str, site: Server, login: dict[str, str]) -> httpx.Response:

@@ -5,6 +5,7 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from string import Template
@@ -16,16 +17,37 @@ from botfray.viewer import STATIC
 from botfray.viewer.schema import schema_of
 
 
-def replay_page(title: str, subtitle: str, board: Path, match: str, chunks: Sequence[str]) -> str:
-    """Returns a page that shows a whole match. `match` and each chunk come from `packed`."""
+@dataclass(frozen=True)
+class PageText:
+    """What a replay's page says without its scripts."""
+
+    players: Sequence[str]
+    subtitle: str
+    result: str
+    logs: Mapping[int, str]  # by seat
+
+
+def replay_page(text: PageText, board: Path, feed: str, chunks: Sequence[str]) -> str:
+    """Returns a page that shows a whole match. `feed` and each chunk come from `packed`."""
     modules = {f"viewer/{path.name}": path for path in sorted(STATIC.glob("*.js"))}
     modules["viewer/board.js"] = board
     return Template(_read(STATIC.parent / "page.html")).substitute(
-        title=escape(title),
-        subtitle=escape(subtitle),
+        title=escape(" v ".join(text.players)),
+        subtitle=escape(text.subtitle),
+        result=escape(text.result),
+        players="".join(
+            f'<li><span class="seat seat-{seat}">{seat}</span>'
+            f'<span class="match-player">{escape(name)}</span></li>'
+            for seat, name in enumerate(text.players)
+        ),
+        logs="".join(
+            f'<h2>Log of seat {seat}</h2><pre class="match-log" tabindex="0">{escape(log)}</pre>'
+            for seat, log in text.logs.items()
+            if log
+        ),
         styles=_read(STATIC / "theme.css") + _read(STATIC / "viewer.css"),
         imports=json.dumps({"imports": {name: _url(path) for name, path in modules.items()}}),
-        match=match,
+        feed=feed,
         chunks=json.dumps(chunks),
     )
 

@@ -1,47 +1,37 @@
 // The match in plain words.
 import { html } from "./elements.js";
-
-// The events' sentences, with each "Seat 0" replaced by the name of its bot.
-export function sentences(events, players) {
-  const name = (seat) => {
-    const shared = players.filter((player) => player === players[seat]).length > 1;
-    const short = players[seat].replace(/@\d+$/, "");
-    return html("span", { class: `viewer-name seat-${seat}` }, shared ? `${short} (${seat})` : short);
-  };
-  return events
-    .map((event) => event.text)
-    .join(" ")
-    .split(/[Ss]eat (\d)\b/)
-    .map((piece, at) => (at % 2 === 0 ? piece : piece in players ? name(piece) : `Seat ${piece}`));
-}
+import { withNames } from "./words.js";
 
 export class MoveList {
-  constructor(timeline, onPick) {
-    this.timeline = timeline;
-    this.onPick = onPick;
+  constructor(players, onPick) {
+    Object.assign(this, { players, onPick });
     this.element = html("ol", { class: "viewer-moves", tabindex: 0, "aria-label": "Moves" });
-    this.reset(null);
   }
 
-  reset(viewer) {
-    [this.viewer, this.rows, this.listed] = [viewer, [], 0];
-    this.element.replaceChildren();
-  }
-
-  show(step, viewer) {
-    if (viewer !== this.viewer) this.reset(viewer);
-    for (; this.listed <= this.timeline.last; this.listed++) this.append(this.listed);
-    this.element.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  show(step, commentary) {
+    if (commentary !== this.commentary) {
+      Object.assign(this, { commentary, rows: [], listed: 0 });
+      this.element.replaceChildren();
+    }
+    for (; this.listed < commentary.steps.length; this.listed++) this.append(this.listed);
     const row = this.rows.findLast((candidate) => candidate.step <= step)?.element;
+    // A reader who scrolls the list of a paused live match keeps their place as steps come.
+    if (row === this.current) return;
+    this.current?.removeAttribute("aria-current");
+    this.current = row;
     row?.setAttribute("aria-current", "step");
     this.element.scrollTop = row ? row.offsetTop - this.element.clientHeight / 2 : 0;
   }
 
   append(step) {
-    const events = this.timeline.events(step, this.viewer);
-    if (events.length === 0) return;
-    const words = html("span", {}, sentences(events, this.timeline.match.players));
-    const element = html("li", { click: () => this.onPick(step) }, html("span", {}, step), words);
+    const { words, moment } = this.commentary.steps[step];
+    if (!words) return;
+    const element = html(
+      "li",
+      { class: moment ? "is-moment" : null, click: () => this.onPick(step) },
+      html("span", {}, step),
+      html("span", {}, withNames(words, this.players)),
+    );
     this.rows.push({ step, element });
     this.element.append(element);
   }

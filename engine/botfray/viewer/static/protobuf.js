@@ -28,7 +28,17 @@ class Reader {
     return value;
   }
 
-  take(length = Number(this.varint())) {
+  // Returns a varint's low 32 bits, with a sign. It is several times quicker than making a BigInt.
+  int32() {
+    let value = 0;
+    for (let shift = 0, byte = 0x80; byte & 0x80; shift += 7) {
+      byte = this.bytes[this.at++];
+      if (shift < 32) value |= (byte & 0x7f) << shift;
+    }
+    return value;
+  }
+
+  take(length = this.int32() >>> 0) {
     return this.bytes.subarray(this.at, (this.at += length));
   }
 
@@ -45,16 +55,16 @@ const READERS = {
   [FLOAT]: (reader) => reader.fixed(4).getFloat32(0, true),
   [INT64]: (reader) => String(BigInt.asIntN(64, reader.varint())),
   [UINT64]: (reader) => String(reader.varint()),
-  [INT32]: (reader) => Number(BigInt.asIntN(32, reader.varint())),
+  [INT32]: (reader) => reader.int32(),
   [FIXED64]: (reader) => String(reader.fixed(8).getBigUint64(0, true)),
   [FIXED32]: (reader) => reader.fixed(4).getUint32(0, true),
   [BOOL]: (reader) => reader.varint() !== 0n,
   [STRING]: (reader) => text.decode(reader.take()),
   [MESSAGE]: (reader, field, schema) => decodeBytes(schema, field.message, reader.take()),
   [BYTES]: (reader) => btoa(String.fromCharCode(...reader.take())),
-  [UINT32]: (reader) => Number(reader.varint()),
+  [UINT32]: (reader) => reader.int32() >>> 0,
   [ENUM]: (reader, field) => {
-    const number = READERS[INT32](reader);
+    const number = reader.int32();
     return field.names[number] ?? number;
   },
   [SFIXED32]: (reader) => reader.fixed(4).getInt32(0, true),
@@ -79,23 +89,27 @@ export function decodeBytes(schema, name, bytes) {
   }
   const reader = new Reader(bytes);
   while (reader.more) {
-    const tag = Number(reader.varint());
-    const [field, wireType] = [fields[tag >>> 3], tag & 7];
-    const read = (source) => READERS[field.type](source, field, schema);
+    const tag = reader.int32();
+    const field = fields[tag >>> 3];
+    const wireType = tag & 7;
+    const read = READERS[field?.type];
     if (!field) {
       if (wireType === 0) reader.varint();
       else reader.take({ 1: 8, 5: 4 }[wireType]);
     } else if (!field.repeated) {
-      message[field.name] = read(reader);
+      message[field.name] = read(reader, field, schema);
     } else if (wireType === LENGTH_DELIMITED && ![STRING, BYTES, MESSAGE].includes(field.type)) {
-      for (const packed = new Reader(reader.take()); packed.more; ) message[field.name].push(read(packed));
+      for (const packed = new Reader(reader.take()); packed.more; ) message[field.name].push(read(packed, field, schema));
     } else {
-      message[field.name].push(read(reader));
+      message[field.name].push(read(reader, field, schema));
     }
   }
   return message;
 }
 
 export function decode(schema, name, base64) {
-  return decodeBytes(schema, name, Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)));
+  const letters = atob(base64);
+  const bytes = new Uint8Array(letters.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
+  return decodeBytes(schema, name, bytes);
 }
