@@ -156,8 +156,9 @@ def _cancel_unrated_matches(user: User) -> None:
     theirs = Q(requester=user) | Q(new__bot__owner__members=user) | Q(old__bot__owner__members=user)
     for comparison in Comparison.objects.filter(theirs, status=Comparison.Status.RUNNING):
         cancel_comparison(comparison.requester, comparison.pk)
-    unrated = [Match.Kind.TRIAL, Match.Kind.PRACTICE, Match.Kind.CHALLENGE]
+    unrated = [Match.Kind.TRIAL, Match.Kind.PRACTICE, Match.Kind.CHALLENGE, Match.Kind.HUMAN]
     cancel_matches(_matches(user).filter(kind__in=unrated))
+    cancel_matches(Match.objects.filter(kind=Match.Kind.HUMAN, requester=user))
 
 
 def _rename_account(account: Account, new: str) -> None:

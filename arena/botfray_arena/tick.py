@@ -13,6 +13,7 @@ from botfray_arena.bots.remote import review_remote_pairings
 from botfray_arena.contests.deadlines import remind_of_deadlines, show_hidden_ladders
 from botfray_arena.errors import DATABASE_OUTAGES, StorageDownError
 from botfray_arena.events.outbox import delete_old_events
+from botfray_arena.human.starting import end_abandoned_matches
 from botfray_arena.ladders.epochs import open_new_games
 from botfray_arena.ladders.fitting import refit_stale_ladders
 from botfray_arena.ladders.matchmaking import queue_ladder_matches
@@ -46,6 +47,7 @@ DUTIES = [
     add_up_measurements,
     delete_old_files,
     delete_old_practice,
+    end_abandoned_matches,
     delete_old_events,
     erase_deleted_accounts,
     delete_expired_sessions,

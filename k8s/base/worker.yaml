@@ -27,8 +27,9 @@ spec:
             # A core for each slot. No CPU limit: throttling would keep the referee waiting.
             # The disk holds its caches of bots and of libraries, and an installation for each slot.
             requests: {cpu: "2", memory: 3Gi, ephemeral-storage: 10Gi}
-            # Two matches of four bots, each with the 1,024 MB that a league may allow, and the worker itself.
-            limits: {memory: 10Gi}
+            # Two matches of four bots and two people's of three, each bot with the 1,024 MB that an
+            # organiser may allow, and the worker itself.
+            limits: {memory: 16Gi}
           startupProbe:
             exec:
               command: [botfray-server, alive, worker]

@@ -49,8 +49,9 @@ def test_workers_that_claim_at_once_never_share_a_match(house):
 def test_kinds_are_taken_in_order_of_priority(house):
     for kind in reversed(Match.Kind):
         queue(house, kind)
-    taken = [claim_match("worker").kind for _ in Match.Kind]
+    taken = [match.kind for match in iter(lambda: claim_match("worker"), None)]
     assert taken == ["trial", "practice", "league", "challenge", "comparison", "ladder"]
+    assert claim_match("worker", with_person=True).kind == "human"
 
 
 def test_lowest_kind_keeps_a_share_of_the_workers(house):

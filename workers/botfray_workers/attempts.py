@@ -5,7 +5,7 @@ import logging
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from time import monotonic, sleep
 
 from django.conf import settings
@@ -18,7 +18,7 @@ from botfray.libraries.installing import IndexUnreachableError
 from botfray.referee.faults import FaultKind
 from botfray.referee.match import MatchResult, play_match
 from botfray.referee.players import Player, RemotePlayer, house_player
-from botfray.replays.live import PublicFeed
+from botfray.replays.live import LiveFeed
 from botfray.replays.step import Step
 from botfray.rules.setup import Setup
 from botfray.v1 import replay_pb2
@@ -31,6 +31,7 @@ from botfray_arena.models import Match, Version
 from botfray_workers.context import WorkerContext
 from botfray_workers.gateway.remote_seat import BotNotFreeError, remote_player
 from botfray_workers.hosting import BuildFailedError, hosted_player
+from botfray_workers.human_seat import SitePerson
 
 # A result waits this long for the database or the storage, before the match is played again.
 RECORDING_PATIENCE_SECONDS = 60
@@ -79,23 +80,36 @@ def play_attempt(match: Match, context: WorkerContext) -> None:
 
 def _play(match: Match, context: WorkerContext, begun: threading.Event) -> None:
     with _renewing_lease(match) as lost, ExitStack() as cleanup:
+        person = SitePerson(match) if match.kind == Match.Kind.HUMAN else None
 
         def called_off() -> bool:
-            return lost.is_set() or context.is_past_grace
+            return lost.is_set() or context.is_past_grace or bool(person and person.has_failed)
 
         setup = match.setup()
         players = [
-            _player(seat.version, match, context, called_off, cleanup) for seat in match.seats.all()
+            person
+            if person and seat.version.bot.is_human
+            else _player(seat.version, match, context, called_off, cleanup)
+            for seat in match.seats.all()
         ]
         feed = cleanup.enter_context(_broadcasting(match))
 
         def on_step(step: Step) -> None:
             begun.set()
             feed.add(step)
+            if person:
+                person.on_step(step)
 
-        with _watchdog(called_off) as poll:
-            seed, limits = int(match.seed), match.time_control()
-            result = play_match(setup, players, seed, limits, called_off=poll, on_step=on_step)
+        with person.attending() if person else nullcontext(), _watchdog(called_off) as poll:
+            result = play_match(
+                setup,
+                players,
+                int(match.seed),
+                match.time_control(),
+                called_off=poll,
+                on_step=on_step,
+                earlier=person.earlier if person else (),
+            )
         if result.faults and context.has_had_sigterm:
             raise MatchAbortedError("The worker's bots may have been stopped from outside.")
         _require_sound_house_bots(match, result)
@@ -193,9 +207,9 @@ def _renewing_lease(match: Match) -> Iterator[threading.Event]:
 
 
 @contextmanager
-def _broadcasting(match: Match) -> Iterator[PublicFeed]:
+def _broadcasting(match: Match) -> Iterator[LiveFeed]:
     """Yields a feed of steps, whose public part is written to the database for spectators."""
-    feed, unsent = PublicFeed(), replay_pb2.ReplayChunk()
+    feed, unsent = LiveFeed(), replay_pb2.ReplayChunk()
 
     def publish() -> None:
         unsent.MergeFrom(feed.take())

@@ -6,10 +6,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db import close_old_connections, connections
 
 from botfray_arena.errors import DATABASE_OUTAGES
 from botfray_arena.events.sending import call_next_webhook, send_next_mail
+from botfray_workers.human_matches import host_next_match
 from botfray_workers.similarity import compare_next
 
 POLL_SECONDS = 1.0
@@ -30,6 +32,7 @@ JOBS = [
     Job("send mail", send_next_mail, most_threads=2),
     Job("call a webhook", call_next_webhook, most_threads=8),
     Job("compare a contest's sources", compare_next),
+    Job("play a person's match", host_next_match, most_threads=settings.BOTFRAY_HUMAN_MATCHES),
 ]
 
 

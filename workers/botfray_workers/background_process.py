@@ -7,11 +7,14 @@ fresh interpreter, which shares no socket or lock with Celery.
 import gc
 import logging
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import threading
 import time
+
+from botfray_workers.context import WorkerContext, set_worker_context
 
 CHECK_SECONDS = 1.0
 _LOOK_SECONDS = 0.25
@@ -23,7 +26,8 @@ logger = logging.getLogger(__name__)
 class BackgroundProcess:
     """The worker's side. It has no thread, so the worker calls `keep_running` now and then."""
 
-    def __init__(self) -> None:
+    def __init__(self, context: WorkerContext) -> None:
+        self._context = pickle.dumps(context.detached())
         self._process: subprocess.Popen[bytes] | None = None
         self._is_stopping = False
         self._start_at = self._pause = 0.0
@@ -43,7 +47,10 @@ class BackgroundProcess:
             command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
             try:
                 # In a group of its own, it does not hear a Ctrl-C that is meant for the worker.
-                self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
+                self._process = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)
+                assert self._process.stdin is not None
+                with self._process.stdin as pipe:
+                    pipe.write(self._context)
             except OSError as error:
                 logger.warning("Could not start the background process: %s", error)
                 self._start_at += _LONGEST_PAUSE
@@ -71,11 +78,13 @@ def _run_jobs(worker_pid: int) -> None:
     django.setup()
     from botfray_workers.background import JOBS, Crew
 
+    set_worker_context(pickle.load(sys.stdin.buffer))
     gc.freeze()
     gc.enable()
     stopping = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
-    crews = [Crew(job, stopping) for job in JOBS] if os.getppid() == worker_pid else []
+    jobs = [job for job in JOBS if job.most_threads] if os.getppid() == worker_pid else []
+    crews = [Crew(job, stopping) for job in jobs]
     # A pipe could not show that the worker has died, since its pool would inherit the other end.
     while os.getppid() == worker_pid and any(crew.is_working for crew in crews):
         time.sleep(_LOOK_SECONDS)

@@ -1,9 +1,11 @@
 """The state that all the processes of one worker share."""
 
+import copy
 import ctypes
 import os
 import socket
 import time
+from typing import Any
 
 from billiard.sharedctypes import RawValue
 from django.conf import settings
@@ -63,8 +65,24 @@ class WorkerContext:
     def note_sigterm(self) -> None:
         self.has_had_sigterm = True
 
-    def begin_stopping(self) -> None:
-        self._stop_by.value = time.monotonic() + settings.BOTFRAY_STOP_GRACE_SECONDS
+    @property
+    def abilities(self) -> dict[str, Any]:
+        """What `claim_match` must know, to give this worker only what it can play."""
+        return {
+            "runs_uploads": not self.upload_problem,
+            "missing_runtimes": self.missing_runtimes,
+            "games": self.games,
+        }
+
+    def detached(self) -> "WorkerContext":
+        """Returns a copy that can be pickled for any process, which must then stop by itself."""
+        other = copy.copy(self)
+        other._stop_by = ctypes.c_double(0.0)
+        return other
+
+    def begin_stopping(self, grace: float | None = None) -> None:
+        grace = settings.BOTFRAY_STOP_GRACE_SECONDS if grace is None else grace
+        self._stop_by.value = time.monotonic() + grace
 
     @property
     def is_stopping(self) -> bool:

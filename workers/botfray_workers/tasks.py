@@ -38,12 +38,7 @@ def _play_next(context: WorkerContext) -> bool:
     if context.is_stopping:
         return False
     close_old_connections()
-    match = claim_match(
-        context.name,
-        runs_uploads=not context.upload_problem,
-        missing_runtimes=context.missing_runtimes,
-        games=context.games,
-    )
+    match = claim_match(context.name, **context.abilities)
     if match is not None:
         with logging_for_match(match.pk):
             play_attempt(match, context)

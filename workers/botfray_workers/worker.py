@@ -90,7 +90,7 @@ def run_worker(slots: int) -> int:
             background.keep_running()
             parent.timer.call_repeatedly(CHECK_SECONDS, background.keep_running)
 
-    background = BackgroundProcess()
+    background = BackgroundProcess(context)
     shutdown = _Shutdown(context, background)
     signals.worker_shutting_down.connect(lambda how, **_: shutdown.begin(how == "Cold"), weak=False)
     app.steps["worker"].update([Heartbeat, Background])

@@ -41,11 +41,21 @@ def claim_match(
     missing_runtimes: Collection[str] = (),
     games: Collection[str] | None = None,
     rng: random.Random | None = None,
+    with_person: bool = False,
 ) -> Match | None:
-    """Claims the next match that this worker can play, and returns it, or None if there is none."""
+    """Claims the next match that this worker can play, and returns it, or None if there is none.
+
+    A slot gets no person's match, and `with_person` gets only those.
+    """
     rng = rng or random.Random()
-    start = rng.randrange(1, len(Match.Kind)) if rng.random() < SHARED_CLAIMS else 0
+    start = rng.randrange(1, len(Match.SLOT_KINDS)) if rng.random() < SHARED_CLAIMS else 0
     ready = Match.objects.ready()
+    if with_person:
+        waiting = Match.objects.filter(status=Match.Status.QUEUED, kind=Match.Kind.HUMAN)
+        ready = waiting.filter(not_before__lte=timezone.now())
+        # Each worker asks every second, and a transaction would take SQLite's write lock.
+        if not ready.exists():
+            return None
     if games is not None:
         ready = ready.filter(game__in=games)
     if not runs_uploads:

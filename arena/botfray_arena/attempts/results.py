@@ -39,7 +39,8 @@ def record_result(match: Match, setup: Setup, result: MatchResult) -> bool:
         )
         if recorded:
             _record_seats(match, setup, result)
-            measure_result(match, now, result.faults)
+            if match.kind != Match.Kind.HUMAN:
+                measure_result(match, now, result.faults)
             _update_entries_and_ratings(match, setup)
     # An earlier call may have committed after all, just as its connection broke.
     own_result = Match.objects.filter(pk=match.pk, attempt=match.attempt, has_replay=True)

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 
 from django.contrib.auth.models import AnonymousUser
 
-from botfray_arena.models import Bot, Match, Seat, User
-from botfray_arena.models.matches import is_visible_match
-
-RECENT_MATCHES = 500
+from botfray_arena.matches.records import record_of
+from botfray_arena.models import Bot, Seat, User
 
 
 @dataclass
@@ -23,6 +21,10 @@ class Results:
         self.won += rank < other
         self.drawn += rank == other
         self.lost += rank > other
+
+    @property
+    def by_outcome(self) -> dict[str, int]:
+        return {"win": self.won, "draw": self.drawn, "loss": self.lost}
 
     @property
     def total(self) -> int:
@@ -42,9 +44,11 @@ class RatingPoint:
 
 @dataclass
 class BotStatistics:
-    """A bot's recent figures. `opponents` and `seats` count a match once for each opposing side."""
+    """A bot's recent figures. Results are counted as `matches.records` says."""
 
     matches: int = 0
+    faulty_matches: int = 0
+    overall: Results = field(default_factory=Results)
     decisions: int = 0
     seconds: float = 0.0
     opponents: dict[str, Results] = field(default_factory=lambda: defaultdict(Results))
@@ -62,22 +66,14 @@ class BotStatistics:
 
 
 def recent_statistics(user: User | AnonymousUser, bot: Bot) -> BotStatistics:
-    """Returns the figures of the bot's latest matches, without trials, comparisons or voided ones.
+    """Returns the figures of the matches in the bot's record.
 
     `ratings` holds the live Elo after each rated match, by variant, oldest first.
     """
-    latest = Seat.objects.filter(bot=bot, rank__isnull=False).order_by("-match_id")
-    # A house bot's record is that of the open site.
-    latest = latest.filter(is_visible_match(user, "match__"), match__contest=bot.owner.contest_id)
-    # One comparison would push all else out of the window, and practice is private.
-    latest = latest.exclude(match__kind__in=[Match.Kind.COMPARISON, Match.Kind.PRACTICE])
-    rows = Seat.objects.filter(
-        match__in=list(latest.values_list("match", flat=True)[:RECENT_MATCHES])
-    )
-    rows = rows.exclude(match__kind=Match.Kind.TRIAL).exclude(match__is_void=True)
+    rows = Seat.objects.filter(match__in=record_of(user, bot))
     tables = defaultdict(list)
     for row in rows.order_by("match__finished_at", "number").values_list(
-        *("match", "match__variant", "match__ladder__is_current", "number", "side", "bot", "rank"),
+        *("match", "match__variant", "match__ladder__is_current", "number", "bot", "rank"),
         *(
             "bot__name",
             "owner__name",
@@ -100,11 +96,16 @@ def recent_statistics(user: User | AnonymousUser, bot: Bot) -> BotStatistics:
         if first.live_elo is not None and first.match__ladder__is_current:
             point = RatingPoint(first.match, first.version__number, first.live_elo)
             statistics.ratings[first.match__variant].append(point)
-        for other in seats:
-            if other.bot != bot.pk and other.number == other.side:
-                name = f"{other.owner__name}/{other.bot__name}"
-                for results in (statistics.opponents[name], statistics.seats[first.number]):
-                    results.add(first.rank or 0, other.rank or 0)
+        statistics.faulty_matches += any(seat.fault for seat in own)
+        best: dict[str, int] = {}
+        for other in sorted(seats, key=lambda seat: seat.rank or 0):
+            if other.bot != bot.pk:
+                best.setdefault(f"{other.owner__name}/{other.bot__name}", other.rank or 0)
+        rank = min(seat.rank or 0 for seat in own)
+        for results in (statistics.overall, statistics.seats[first.number]):
+            results.add(rank, min(best.values()))
+        for name, theirs in best.items():
+            statistics.opponents[name].add(rank, theirs)
     statistics.opponents = dict(
         sorted(statistics.opponents.items(), key=lambda item: -item[1].total)
     )

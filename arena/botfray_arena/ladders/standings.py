@@ -52,6 +52,11 @@ def standings(ladder: Ladder) -> list[Row]:
     return [Row(None if rating.is_provisional else next(ranks), rating) for rating in ratings]
 
 
+def leaders(ladder: Ladder, count: int) -> list[Row]:
+    """Returns the top of a ladder. Provisional versions only fill the places that are left."""
+    return sorted(standings(ladder), key=lambda row: row.rank is None)[:count]
+
+
 def overall_standings(games: Sequence[Game]) -> list[OverallRow]:
     """Returns the owners, ranked by the sum of their scores in each game.
 

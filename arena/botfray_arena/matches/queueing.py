@@ -182,7 +182,7 @@ def queue_status(user: User | AnonymousUser) -> QueueStatus:
     """
     queued = Match.objects.visible_to(user).waiting()
     counts = dict(queued.values_list("kind").annotate(Count("pk")))
-    waiting = {kind.value: counts.get(kind, 0) for kind in Match.Kind}
+    waiting = {kind.value: counts.get(kind, 0) for kind in Match.SLOT_KINDS}
     own_seats = Seat.objects.filter(match=OuterRef("pk"), owner__in=Account.objects.of(user))
     first_ids: list[int] = []
     ahead, own_place, own_match = 0, None, None

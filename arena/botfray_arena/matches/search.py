@@ -10,10 +10,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from botfray.errors import UsageError, unknown
 from botfray.referee.faults import FaultKind
+from botfray_arena.matches.records import OUTCOMES, RECORD_MATCHES, record_of, with_outcome
 from botfray_arena.models import Account, Bot, Contest, Ladder, Match, Seat, User, Version
+from botfray_arena.models.bots import BotQuerySet
 from botfray_arena.models.matches import is_visible_match
 from botfray_arena.paging import PAGE_SIZE, Page, cursor_position
 from botfray_arena.site_games import game_name
+
+# A list is counted only so far, which is enough for any part of a bot's record.
+MOST_COUNTED = RECORD_MATCHES
 
 _RESULTS = {"win": Q(points=1), "draw": Q(points__gt=0, points__lt=1), "loss": Q(points=0)}
 
@@ -29,9 +34,11 @@ def filter_choices() -> dict[str, dict[str, str]]:
     return {
         "game": {game: game_name(game) for game, _ in ladders},
         "variant": labelled(sorted({variant for _, variant in ladders})),
+        "outcome": labelled(OUTCOMES),
+        "record": {"yes": "only its record"},
         "result": labelled(_RESULTS),
-        "fault": labelled(["any", *FaultKind]),
-        "kind": {kind.value: kind.label for kind in Match.Kind if kind != Match.Kind.PRACTICE},
+        "fault": {"any": "of any kind"} | labelled(FaultKind),
+        "kind": {kind.value: kind.label for kind in Match.Kind if kind not in Match.UNLISTED_KINDS},
         "status": {status.value: status.label for status in Match.Status},
     }
 
@@ -57,8 +64,23 @@ class MatchFilters(BaseModel):
         gt=-(10**9),
         lt=10**9,
     )
+    outcome: str = Field(
+        default="",
+        title="Its outcome",
+        description="win, draw or loss: that bot finished above, level with or below the best of "
+        "the other bots, or the opponent if one is named.",
+    )
+    record: str = Field(
+        default="",
+        title="Its matches",
+        description=f"`yes` keeps that bot's record: its last {RECORD_MATCHES} finished ladder, "
+        "league and challenge matches against other bots, without voided ones.",
+    )
     result: str = Field(
-        default="", title="Its result", description="That bot's: win, draw or loss."
+        default="",
+        title="Its result",
+        description="Prefer `outcome`. Of any one seat of that bot's: win for first place alone, "
+        "loss for last place alone, and draw for every other place.",
     )
     opponent: str = Field(default="", title="Opponent", examples=["owner/name"], max_length=150)
     owner: str = Field(default="", title="Owner", max_length=100)
@@ -81,41 +103,68 @@ def read_filters(parameters: Mapping[str, str]) -> MatchFilters:
         raise UsageError(f"{key[0]}: {reason}", key=key, reason=reason) from None
 
 
+class MatchSearch:
+    """The matches that pass some filters and that a user may see.
+
+    Each query walks one index, and stops as soon as it has enough. A value that is none of a
+    filter's choices raises UsageError.
+    """
+
+    def __init__(self, user: User | AnonymousUser, filters: MatchFilters) -> None:
+        wanted = {name: value for name, value in filters if value not in (None, "")}
+        for name, choices in filter_choices().items():
+            if name in wanted and wanted[name] not in choices:
+                raise unknown(name, wanted[name], choices)
+        conditions = _match_conditions(wanted)
+        if "record" in wanted:
+            conditions["id__in"] = _record(user, filters)
+        self._rows: QuerySet[Any]
+        if (seats := _seats(wanted, conditions)) is None:
+            self._rows, self._id = Match.objects.listed_for(user).filter(**conditions), "id"
+        else:
+            on_match = {f"match__{name}": value for name, value in conditions.items()}
+            seats = seats.filter(is_visible_match(user, "match__"), **on_match)
+            listed = seats.exclude(match__kind__in=Match.UNLISTED_KINDS).distinct()
+            self._rows, self._id = listed, "match_id"
+
+    def page(self, cursor: str | None = None, size: int = PAGE_SIZE) -> Page[Match]:
+        """Returns the matches after the cursor, newest first."""
+        after = {f"{self._id}__lt": cursor_position(cursor)} if cursor else {}
+        found = self._ids(f"-{self._id}", size + 1, **after)
+        matches = Match.objects.with_players().filter(pk__in=found[:size]).order_by("-pk")
+        return Page(list(matches), str(found[size - 1]) if len(found) > size else None)
+
+    def newer_cursor(self, cursor: str, size: int = PAGE_SIZE) -> str | None:
+        """Returns the cursor of the page before this one, or None if that is the first page."""
+        found = self._ids(self._id, size + 1, **{f"{self._id}__gte": cursor_position(cursor)})
+        return str(found[size]) if len(found) > size else None
+
+    def total(self) -> int:
+        """Returns how many there are, but stops at one more than `MOST_COUNTED`."""
+        return len(self._ids(f"-{self._id}", MOST_COUNTED + 1))
+
+    def _ids(self, order: str, most: int, **bounds: int) -> list[int]:
+        rows = self._rows.filter(**bounds).order_by(order)
+        return list(rows.values_list(self._id, flat=True)[:most])
+
+
 def find_matches(
     user: User | AnonymousUser,
     filters: MatchFilters,
     cursor: str | None = None,
     size: int = PAGE_SIZE,
 ) -> Page[Match]:
-    """Returns a page of the matches that the user may see, newest first.
+    """Returns a page of the matches that the user may see, newest first."""
+    return MatchSearch(user, filters).page(cursor, size)
 
-    The query walks one index backwards, and stops as soon as the page is full. A value that is none
-    of a filter's choices raises UsageError.
-    """
-    wanted = {name: value for name, value in filters if value not in (None, "")}
-    for name, choices in filter_choices().items():
-        if name in wanted and wanted[name] not in choices:
-            raise unknown(name, wanted[name], choices)
-    conditions = _match_conditions(wanted)
-    if cursor:
-        conditions["id__lt"] = cursor_position(cursor)
-    seats = _seats(wanted, conditions)
-    ids: QuerySet[Any, int]
-    if seats is None:
-        listed = Match.objects.listed_for(user).filter(**conditions)
-        ids = listed.order_by("-id").values_list("id", flat=True)
-    else:
-        on_match = {f"match__{name}": value for name, value in conditions.items()}
-        ids = (
-            seats.filter(is_visible_match(user, "match__"), **on_match)
-            .exclude(match__kind=Match.Kind.PRACTICE)
-            .order_by("-match_id")
-            .values_list("match", flat=True)
-            .distinct()
-        )
-    found = list(ids[: size + 1])
-    matches = Match.objects.with_players().filter(pk__in=found[:size]).order_by("-pk")
-    return Page(list(matches), str(found[size - 1]) if len(found) > size else None)
+
+def _record(user: User | AnonymousUser, filters: MatchFilters) -> list[int]:
+    named = named_bots(filters.bot, filters.game).visible_to(user).select_related("owner")
+    bots = list(named[:2])
+    if not filters.bot or len(bots) > 1:
+        reason = "Name one bot as owner/name, and for a house bot its game too."
+        raise UsageError(f"record: {reason}", key=("record",), reason=reason)
+    return record_of(user, bots[0]) if bots else []
 
 
 def _match_conditions(wanted: Mapping[str, Any]) -> dict[str, Any]:
@@ -148,41 +197,50 @@ def _seats(wanted: Mapping[str, Any], conditions: Mapping[str, Any]) -> QuerySet
     Bot, version, owner, result and fault all describe one and the same seat.
     """
     game = conditions.get("game")
-    seat = Q()
+    own = Q()
     if "bot" in wanted:
-        seat = _held_by(wanted["bot"], game, wanted.get("version"))
+        own = _held_by(wanted["bot"], game, wanted.get("version"))
     elif "version" in wanted:
-        seat = Q(version__number=wanted["version"])
+        own = Q(version__number=wanted["version"])
     if "owner" in wanted:
-        seat &= Q(owner__in=list(Account.objects.filter(name__iexact=wanted["owner"])))
-    if "result" in wanted:
-        seat &= _RESULTS[wanted["result"]]
+        own &= Q(owner__in=list(Account.objects.filter(name__iexact=wanted["owner"])))
+    seat = own & _RESULTS.get(wanted.get("result", ""), Q())
     if "fault" in wanted:
         seat &= ~Q(fault="") if wanted["fault"] == "any" else Q(fault=wanted["fault"])
-    if "opponent" not in wanted:
-        return Seat.objects.filter(seat) if seat else None
-    rivals = Seat.objects.filter(_held_by(wanted["opponent"], game))
-    if not seat:
-        return rivals
-    across = rivals.filter(match=OuterRef("match")).exclude(side=OuterRef("side"))
+    opponent = _held_by(wanted["opponent"], game) if "opponent" in wanted else Q()
+    if "outcome" in wanted:
+        if opponent and not own:
+            reason = "Name the bot or the owner whose outcome against that opponent you mean."
+            raise UsageError(f"outcome: {reason}", key=("outcome",), reason=reason)
+        return with_outcome(Seat.objects.filter(seat), wanted["outcome"], own, opponent)
+    if not (seat and opponent):
+        return Seat.objects.filter(seat or opponent) if seat or opponent else None
+    across = Seat.objects.filter(opponent, match=OuterRef("match")).exclude(side=OuterRef("side"))
     return Seat.objects.filter(seat, Exists(across))
 
 
-def _held_by(name: str, game: str | None, version: int | None = None) -> Q:
-    """Returns the condition that a seat is a named bot's.
-
-    The name is "owner/name", "owner/name@3", a bare name, or a bot's id.
-    """
-    path, _, number = name.strip().partition("@")
+def named_bots(name: str, game: str | None = None) -> BotQuerySet:
+    """Returns the bots that "owner/name", "owner/name@3", a bare name or an id can mean."""
+    path = name.strip().partition("@")[0]
     owner, _, bot_name = path.rpartition("/")
     named = Q(name=bot_name.lower())
     if owner:
         named &= Q(owner__name__iexact=owner)
     elif path.isdecimal() and len(path) < 19:
         named |= Q(pk=int(path))
-    bots = list(Bot.objects.filter(named, Q(game=game) if game else Q()))
-    if number:
-        version = int(number) if number.isdecimal() and len(number) < 10 else 0
-    if version is None:
+    return Bot.objects.get_queryset().filter(named, Q(game=game) if game else Q())
+
+
+def named_version(name: str, otherwise: int | None = None) -> int | None:
+    """Returns the number in "owner/name@3". It is 0, which no version has, if it is no number."""
+    if not (number := name.strip().partition("@")[2]):
+        return otherwise
+    return int(number) if number.isdecimal() and len(number) < 10 else 0
+
+
+def _held_by(name: str, game: str | None, version: int | None = None) -> Q:
+    """Returns the condition that a seat is a named bot's."""
+    bots = list(named_bots(name, game))
+    if (number := named_version(name, version)) is None:
         return Q(bot__in=bots)
-    return Q(version__in=list(Version.objects.filter(bot__in=bots, number=version)))
+    return Q(version__in=list(Version.objects.filter(bot__in=bots, number=number)))

@@ -34,7 +34,7 @@ def wake_after_commit() -> None:
 
 def wake_idle_workers() -> None:
     """Wakes one idle slot for each match that is ready to be played."""
-    idle = worker_slots() - Match.objects.filter(status=Match.Status.RUNNING).count()
+    idle = worker_slots() - Match.objects.in_slots().filter(status=Match.Status.RUNNING).count()
     ready = Match.objects.ready()
     # A dead worker's matches count as running until their leases end, which can make `idle`
     # negative. One slot is woken then.

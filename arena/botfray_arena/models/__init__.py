@@ -16,7 +16,16 @@ from botfray_arena.models.drafts import Draft
 from botfray_arena.models.events import Delivery, Event, Notice, Webhook
 from botfray_arena.models.ladders import Ladder, LedgerEntry, Rating
 from botfray_arena.models.leagues import AuditEntry, Entrant, League
-from botfray_arena.models.matches import Challenge, DataPack, LiveChunk, Match, Seat, Worker
+from botfray_arena.models.matches import (
+    Challenge,
+    DataPack,
+    HumanChunk,
+    HumanSeat,
+    LiveChunk,
+    Match,
+    Seat,
+    Worker,
+)
 from botfray_arena.models.metrics import Measurement, Metric, Tally
 from botfray_arena.models.remote import Gateway, Presence
 from botfray_arena.models.seasons import Fixture, Group, Participant, Season, Tie
@@ -41,6 +50,8 @@ __all__ = [
     "Fixture",
     "Gateway",
     "Group",
+    "HumanChunk",
+    "HumanSeat",
     "Invitation",
     "Ladder",
     "League",

@@ -9,6 +9,8 @@ from botfray_arena.models.visibility import in_visible_contest
 
 # No upload can have this name, since it has brackets.
 _DRAFT = "(draft)"
+# The house's stand-in for a person has this name, which no house bot may.
+_HUMAN = "human"
 
 
 class BotQuerySet(models.QuerySet["Bot"]):
@@ -18,7 +20,7 @@ class BotQuerySet(models.QuerySet["Bot"]):
 
 class SubmittedBots(models.Manager["Bot"]):
     def get_queryset(self) -> BotQuerySet:
-        return BotQuerySet(self.model).exclude(name=_DRAFT)
+        return BotQuerySet(self.model).exclude(name=_DRAFT).exclude(name=_HUMAN, is_house=True)
 
     def visible_to(self, user: User | AnonymousUser) -> BotQuerySet:
         return self.get_queryset().visible_to(user)
@@ -27,11 +29,12 @@ class SubmittedBots(models.Manager["Bot"]):
 class Bot(models.Model):
     """An account's bot, written `owner/name`. Only the house uses one name in several games.
 
-    The versions that play practice matches belong to a bot named `DRAFT`, which `objects` and
-    `account.bots` leave out.
+    The versions that play practice matches belong to a bot named `DRAFT`, and a person's seat holds
+    the house's `HUMAN`. `objects` and `account.bots` leave both out.
     """
 
     DRAFT = _DRAFT
+    HUMAN = _HUMAN
 
     owner = models.ForeignKey(Account, models.PROTECT, related_name="bots")
     name = models.CharField(max_length=MAX_NAME_LENGTH)
@@ -53,11 +56,17 @@ class Bot(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.owner.name}/{self.name}"
+        return self.name if self.is_human else f"{self.owner.name}/{self.name}"
 
     def get_absolute_url(self) -> str:
+        if self.is_human:
+            return f"{reverse('play')}?game={self.game}"
         parts = [self.owner.name, self.name]
         return reverse("bot", args=[*parts, self.game] if self.is_house else parts)
+
+    @property
+    def is_human(self) -> bool:
+        return self.is_house and self.name == _HUMAN
 
     @property
     def entrant_id(self) -> int | None:
@@ -75,8 +84,8 @@ class Bot(models.Model):
 
 class VersionQuerySet(models.QuerySet["Version"]):
     def submitted(self) -> "VersionQuerySet":
-        """Leaves out the versions that were made for practice matches."""
-        return self.exclude(bot__name=_DRAFT)
+        """Leaves out the versions that were made for practice matches, and for people's seats."""
+        return self.exclude(bot__name=_DRAFT).exclude(runtime=_HUMAN)
 
     def visible_to(self, user: User | AnonymousUser) -> "VersionQuerySet":
         return self.submitted().filter(in_visible_contest(user, "bot__owner__contest"))
@@ -87,6 +96,7 @@ class Version(models.Model):
 
     HOUSE_RUNTIME = HOUSE
     REMOTE_RUNTIME = REMOTE
+    HUMAN_RUNTIME = _HUMAN
 
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="versions")
     number = models.PositiveIntegerField()
@@ -114,9 +124,11 @@ class Version(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.bot}@{self.number}"
+        return str(self.bot) if self.bot.is_human else f"{self.bot}@{self.number}"
 
     def get_absolute_url(self) -> str:
+        if self.bot.is_human:
+            return self.bot.get_absolute_url()
         # The bot's page lists only a few versions, and a browser does not send the fragment.
         return f"{self.bot.get_absolute_url()}?version={self.number}#v{self.number}"
 

@@ -82,16 +82,20 @@ class MatchQuerySet(models.QuerySet["Match"]):
         return self.filter(status__in=[Match.Status.QUEUED, Match.Status.RUNNING])
 
     def waiting(self) -> "MatchQuerySet":
-        """Returns the queued matches, apart from those of a paused league."""
-        return self.filter(status=Match.Status.QUEUED, is_paused=False)
+        """Returns the matches that wait for a slot, apart from those of a paused league."""
+        return self.in_slots().filter(status=Match.Status.QUEUED, is_paused=False)
+
+    def in_slots(self) -> "MatchQuerySet":
+        """Leaves out people's matches, which are played beside the slots."""
+        return self.exclude(kind=Match.Kind.HUMAN)
 
     def ready(self) -> "MatchQuerySet":
         """Returns the matches that a worker may claim now."""
         return self.waiting().filter(not_before__lte=timezone.now())
 
     def listed_for(self, user: User | AnonymousUser) -> "MatchQuerySet":
-        """Returns the matches that lists show to the user. Practice is in no list."""
-        return self.visible_to(user).exclude(kind=Match.Kind.PRACTICE)
+        """Returns the matches that lists show to the user."""
+        return self.visible_to(user).exclude(kind__in=Match.UNLISTED_KINDS)
 
     def visible_to(self, user: User | AnonymousUser) -> "MatchQuerySet":
         return self.filter(is_visible_match(user))
@@ -110,6 +114,10 @@ class Match(models.Model):
         CHALLENGE = "challenge"
         COMPARISON = "comparison"
         LADDER = "ladder"
+        HUMAN = "human"  # a person against a bot, which takes no slot
+
+    SLOT_KINDS = tuple(Kind)[:-1]
+    UNLISTED_KINDS = (Kind.PRACTICE, Kind.HUMAN)
 
     class Status(models.TextChoices):
         QUEUED = "queued"  # waiting for a worker, for the first time or again
@@ -232,12 +240,22 @@ class Match(models.Model):
         return [seat for seat in self.seats.all() if seat.number == seat.side]
 
     @property
+    def player_names(self) -> list[str]:
+        """Returns each seat's bot, with its version wherever the versions are what differs."""
+        versions = [seat.version for seat in self.seats.all()]
+        share_a_bot = len({version.bot_id for version in versions}) < len(set(versions))
+        if share_a_bot or self.kind == Match.Kind.COMPARISON:
+            return [str(version) for version in versions]
+        return [str(version.bot) for version in versions]
+
+    @property
     def headline(self) -> str:
         seats = self.seats.all()
         if not self.is_finished:
             return self.get_status_display()
-        names, sides = [str(seat.version.bot) for seat in seats], [seat.side for seat in seats]
-        return headline(names, sides, [seat.rank or 0 for seat in seats], self.reason)
+        sides, ranks = [seat.side for seat in seats], [seat.rank or 0 for seat in seats]
+        scores = [seat.score or 0 for seat in seats]
+        return headline(self.player_names, sides, ranks, self.reason, game=self.game, scores=scores)
 
 
 class Seat(models.Model):
@@ -281,6 +299,51 @@ class Seat(models.Model):
 
     def __str__(self) -> str:
         return f"Seat {self.number}"
+
+
+class HumanSeat(models.Model):
+    """Where a person sits. The site and the worker pass turns and replies through this row."""
+
+    match = models.OneToOneField(Match, models.CASCADE, primary_key=True, related_name="human_seat")
+    number = models.PositiveSmallIntegerField()
+    user = models.ForeignKey(
+        User, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+    visitor = models.CharField(
+        max_length=32, blank=True, db_index=True, help_text="From the session, if not logged in."
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+    seen_at = models.DateTimeField(default=timezone.now, help_text="While it waits to start.")
+
+    # The worker writes these.
+    attempt = models.PositiveIntegerField(default=0, help_text="The one that wrote the turn.")
+    turn = models.JSONField(null=True, blank=True)
+    hint = models.JSONField(null=True, blank=True)
+    time_left = models.FloatField(default=0, help_text="Seconds, when the turn began.")
+    asked_at = models.DateTimeField(default=timezone.now)
+
+    # The site writes these.
+    reply = models.JSONField(null=True, blank=True)
+    answered = models.CharField(max_length=32, blank=True, help_text="The last turn's id.")
+    has_resigned = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "created_at"], name="seats_of_a_person")]
+
+    def __str__(self) -> str:
+        return f"The person in match {self.match_id}"
+
+
+class HumanChunk(models.Model):
+    """Some steps of a person's match. Deleted soon after it is over."""
+
+    seat = models.ForeignKey(HumanSeat, models.CASCADE, related_name="chunks")
+    steps = models.JSONField(help_text="As the person sees them.")
+    end = models.PositiveIntegerField(help_text="How many they have seen, with these.")
+    moves = models.JSONField(help_text="Of every seat, and so secret. A new attempt repeats them.")
+
+    def __str__(self) -> str:
+        return f"Chunk {self.pk} of a person's match"
 
 
 class LiveChunk(models.Model):
