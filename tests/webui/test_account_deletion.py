@@ -1,7 +1,6 @@
 import json
 import threading
 import time
-from datetime import UTC, datetime
 
 import pytest
 from allauth.account.models import EmailAddress
@@ -149,7 +148,6 @@ def test_last_superuser_cannot_leave(visitor, staff):
 
 
 def test_expired_sessions_and_sent_forms_are_deleted(visitor, alice, clock):
-    clock.now = datetime.now(UTC)
     visitor(alice)
     cache.set_many({"day": 1}, 24 * 3600)
     cache.set_many({"year": 1}, 365 * 24 * 3600)

@@ -108,9 +108,9 @@ def test_filters_find_the_right_matches(visitor, match, alice, greedy):
 
 def test_match_list_has_an_input_for_each_filter_of_the_api(visitor, match):
     route = visitor().get(f"{API}openapi.json").json()["paths"][f"{API}matches"]["get"]
-    filters = [
-        each["name"] for each in route["parameters"] if each["name"] not in ("cursor", "limit")
-    ]
+    # The page reads `result` as `outcome`, and shows it in that input.
+    others = ("cursor", "limit", "result")
+    filters = [each["name"] for each in route["parameters"] if each["name"] not in others]
     page = visitor().get("/matches/", dict.fromkeys(filters, "") | {"result": "win"})
     assert re.findall(r'<(?:input|select)[^>]* name="(\w+)"', page.text) == filters
     assert '<option value="win" selected>' in page.text

@@ -4,8 +4,11 @@ import io
 import json
 import re
 import tarfile
+import zipfile
+from types import SimpleNamespace
 
 import pytest
+from django.http import HttpResponse
 from django.urls import reverse
 
 from botfray import games
@@ -14,6 +17,8 @@ from botfray_arena.models import LedgerEntry, Match
 from botfray_arena.paging import PAGE_SIZE
 from botfray_arena.workers import report_worker
 from tests.rigs.arena import enter, finish, queue_rated, upload
+from tests.rigs.commands import CHECKOUT
+from tests.rigs.crawler import crawl
 
 
 def test_record_counts_opponents_seats_faults_and_versions(visitor, match, alice, greedy):
@@ -109,3 +114,34 @@ def test_every_link_in_the_manual_works_and_none_leaves_its_folder(visitor):
     assert "/docs/bots.md" in seen
     assert client.get("/docs/../settings.py").status_code == 404
     assert client.get("/docs/%2e%2e/settings.py").status_code == 404
+
+
+def test_protocol_and_data_packs_can_be_had_and_no_other_file_of_a_game(visitor):
+    client = visitor()
+    assert 'href="/docs/proto.zip"' in client.get("/docs/protocol.md").text
+    archive = zipfile.ZipFile(io.BytesIO(client.get("/docs/proto.zip").getvalue()))
+    protos = {path.relative_to(CHECKOUT).as_posix() for path in CHECKOUT.glob("proto/**/*.proto")}
+    assert set(archive.namelist()) == protos
+    for name in protos:
+        served = client.get(f"/docs/{name}").getvalue()
+        assert served == archive.read(name) == (CHECKOUT / name).read_bytes()
+    pack = client.get("/docs/games/tag-raid/pack.toml")
+    assert pack["Content-Type"] == "text/plain; charset=utf-8"
+    assert pack.getvalue() == (games.get("tag-raid").folder / "pack.toml").read_bytes()
+    for name in ("tech/game.py", "tech/../tag_raid/pack.toml", "tactigonium/pack.toml", "x/y"):
+        assert client.get(f"/docs/games/{name}").status_code == 404
+
+
+def test_crawler_finds_each_kind_of_broken_link_and_stays_on_the_site():
+    links = '<a href="gone"><a href="/#nowhere"><a href=""><a href="//elsewhere.test/">'
+    pages = {
+        "/": HttpResponse(f'{links}<a id="top" href="#top"><script src="a.js"></script>'),
+        "/a.js": HttpResponse('import { b } from "./b.js";', content_type="text/javascript"),
+    }
+    client = SimpleNamespace(get=lambda path: pages.get(path, HttpResponse(status=404)))
+    assert crawl(client, ["/"])[1] == [
+        ("/", "", "empty"),
+        ("/", "/#nowhere", "no such anchor"),
+        ("/", "/gone", "404"),
+        ("/a.js", "/b.js", "404"),
+    ]

@@ -285,7 +285,7 @@ class Reader:
         cell = r"<td[^>]*>(.*?)</td>"
         tables = "".join(re.findall(r'<table class="standings">(.*?)</table>', self.page, re.S))
         rows = [re.findall(cell, row) for row in re.findall(r"<tr.*?</tr>", tables, re.S)]
-        shown = [(row[0], text_of(row[1]), number(text_of(row[2]))) for row in rows if row]
+        shown = [(*map(text_of, row[:2]), number(text_of(row[2]))) for row in rows if row]
         assert sorted(shown) == sorted(in_tables)
         if placings := re.search(r"<h2>Standings</h2>(.*?)</table>", self.page, re.S):
             rows = [re.findall(cell, row) for row in re.findall(r"<tr.*?</tr>", placings[1], re.S)]

@@ -80,7 +80,7 @@ def test_sign_up_refuses_reserved_and_look_alike_names(visitor, alice):
 def test_pages_make_no_more_queries_for_more_rows(visitor, match, alice, bob, greedy):
     client = visitor(alice)
     paths = ["/", "/ladders/", "/ladders/tactigonium/classic/", "/matches/", "/bots/"]
-    paths += ["/bots/alice/mybot/", "/api/v1/matches", "/api/v1/bots"]
+    paths += ["/bots/alice/mybot/", "/api/v1/matches", "/api/v1/bots", "/featured"]
 
     def counts():
         found = []

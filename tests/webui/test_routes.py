@@ -35,6 +35,7 @@ from botfray_arena.contests.roster_files import RosterRow
 from botfray_arena.contests.rosters import plan_roster
 from botfray_arena.contests.similarity import ask_for_report
 from botfray_arena.events.mail_kinds import unsubscribe_key
+from botfray_arena.human.starting import Person, start_match
 from botfray_arena.ladders.fitting import refit
 from botfray_arena.leagues.actions import disqualify_entrant
 from botfray_arena.matches.queueing import ladder_spec, queue_match
@@ -47,6 +48,7 @@ from botfray_workers.similarity import compare_next
 from tests.rigs.accounts import log_in
 from tests.rigs.arena import enter, finish, queue_rated
 from tests.rigs.contests import add_to_team, contest_league, load_roster, make_contest, submit
+from tests.rigs.crawler import crawl
 from tests.rigs.forms import csrf_field
 from tests.rigs.leagues import latest, make_league, play_out, queued, tick_leagues
 from tests.rigs.routes import (
@@ -179,6 +181,7 @@ def ids(alice, staff, greedy, private):
         "other": "alice/other",
         "key": _key(),
         "unsubscribe": unsubscribe_key(alice, "benched"),
+        "seat": start_match(Person(alice), version.entries.get()).pk,
         "draft": draft.pk,
         "revision": "0",
         "practice": finish(start_practice(alice, draft.pk, "0", "random"), log="private words").pk,
@@ -357,6 +360,25 @@ def test_each_api_route_answers_as_the_openapi_document_says(role, ids, visitor,
         case.validate_response(response, checks=CONFORMANCE)
 
 
+@pytest.mark.parametrize("role", ["stranger", "owner", "organiser", "staff"])
+@pytest.mark.one_database
+def test_every_link_of_every_page_leads_somewhere(role, ids, clients, staff):
+    make_contest(staff, "open", visibility="public", joining="open")
+    for kind in ("swiss", "double_elimination"):
+        make_league(staff, ["alice/mybot", "house/greedy", "house/random"], name=kind, format=kind)
+    play_out()
+
+    pages = [path.format(**ids) for how, path, who, *_ in PAGES if how == "GET" and role in who]
+    reached, broken = crawl(clients[role], pages)
+    assert not broken, "\n".join(map(str, broken))
+    assert reached >= {
+        "/docs/games/tech/pack.toml",
+        "/docs/images/bracket.png",
+        "/docs/proto/botfray/v1/tag_raid.proto",
+        "/static/viewer/elements.js",
+    }
+
+
 def forms_with_senders(alice, staff):
     """Each form of the table, with a browser that may send it and its page's token."""
     for method, path, allowed, *body in PAGES:
@@ -388,6 +410,7 @@ def test_each_form_takes_effect_once_however_often_it_is_sent(ids, alice, staff)
             assert "sent before" in client.get(first.url).text, route
 
 
+@pytest.mark.one_database
 def test_each_form_sent_after_the_session_ended_leads_back_to_its_page(ids, alice, staff):
     for client, route, token in forms_with_senders(alice, staff):
         Session.objects.all().delete()
@@ -401,6 +424,7 @@ def test_each_form_sent_after_the_session_ended_leads_back_to_its_page(ids, alic
         assert client.get(route[1].format(**ids), follow=True).status_code == 200, route
 
 
+@pytest.mark.one_database
 def test_each_form_from_before_a_login_says_so_and_can_be_sent_again(ids, alice, staff):
     for client, route, token in forms_with_senders(alice, staff):
         client.cookies["csrftoken"] = "a" * 32

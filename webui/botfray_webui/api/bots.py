@@ -77,6 +77,7 @@ class RecordOut(Schema):
     matches: int
     milliseconds_a_decision: float
     seconds_a_match: float
+    overall: ResultsOut
     opponents: dict[str, ResultsOut]
     seats: dict[int, ResultsOut]
     faults: dict[str, int]
@@ -192,7 +193,7 @@ def get_bot(request: HttpRequest, bot_id: int) -> BotOut:
 
 @router.get("bots/{int:bot_id}/record", response=RecordOut)
 def get_record(request: HttpRequest, bot_id: int) -> object:
-    """Sums up the bot's last 500 matches."""
+    """Sums up the bot's last 500 ladder, league and challenge matches, without voided ones."""
     return recent_statistics(request.user, _visible_bot(request, bot_id))
 
 

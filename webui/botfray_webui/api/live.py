@@ -12,7 +12,7 @@ import re
 import time
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any
 
 from django.conf import settings
@@ -31,6 +31,7 @@ POLL_SECONDS = 0.5
 KEEP_ALIVE_SECONDS = 15
 # A spectator of a match that is not public may leave its contest, so Django is asked this often.
 RECHECK_SECONDS = 5
+CLOSING_SECONDS = 1
 _AUDIENCE = "botfray-audience"
 
 _ROUTE = re.compile(r"/api/v1/matches/([0-9]{1,18})/live")
@@ -77,7 +78,8 @@ class _Channel:
             return [_END]
         news = []
         for self._last_chunk, chunk in broadcast.chunks:
-            news.append(f"data: {json.dumps(chunk_json(chunk))}\n\n".encode())
+            # The id tells a spectator who connects again whether these are the steps that it has.
+            news.append(f"data: {json.dumps(chunk_json(chunk))}\nid: {self._attempt}\n\n".encode())
         return news
 
 
@@ -139,14 +141,20 @@ async def _stream(
         return
     await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
     checked = time.monotonic()
-    async with aclosing(_events(match_id)) as events:  # type: ignore[type-var]
-        async for event in events:
-            if audience != b"public" and time.monotonic() - checked > RECHECK_SECONDS:
-                if not (await _ask(application, scope))[0]:
-                    await send({"type": "http.response.body", "body": _END, "more_body": True})
-                    break
-                checked = time.monotonic()
-            await send({"type": "http.response.body", "body": event, "more_body": True})
+    try:
+        async with aclosing(_events(match_id)) as events:  # type: ignore[type-var]
+            async for event in events:
+                if audience != b"public" and time.monotonic() - checked > RECHECK_SECONDS:
+                    if not (await _ask(application, scope))[0]:
+                        await send({"type": "http.response.body", "body": _END, "more_body": True})
+                        break
+                    checked = time.monotonic()
+                await send({"type": "http.response.body", "body": event, "more_body": True})
+    except asyncio.CancelledError:
+        # A site that stops closes the stream properly, but with no `end`, since the match goes on.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(send({"type": "http.response.body"}), CLOSING_SECONDS)
+        raise
     await send({"type": "http.response.body"})
 
 
@@ -163,9 +171,11 @@ def with_live_streams(application: Application) -> Application:
         if found is None:
             await application(scope, receive, send)
             return
-        async with asyncio.TaskGroup() as group:
-            streaming = group.create_task(_stream(application, scope, int(found[1]), send))
-            await _until_gone(receive)
-            streaming.cancel()
+        # The server cancels every stream when it stops, which is no error to log.
+        with suppress(asyncio.CancelledError):
+            async with asyncio.TaskGroup() as group:
+                streaming = group.create_task(_stream(application, scope, int(found[1]), send))
+                await _until_gone(receive)
+                streaming.cancel()
 
     return route

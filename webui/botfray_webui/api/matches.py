@@ -56,10 +56,18 @@ class MatchQuery(MatchFilters, Paging):
     pass
 
 
+class MarkOut(Schema):
+    place: str = Field(description="The square's name on the board.")
+    label: str
+    colour: str = Field(description="A colour's name, #rrggbb, or empty.")
+
+
 class JournalOut(Schema):
     seat: int
     log: str
+    log_by_step: list[tuple[int, str]] = Field(description="The same log, as [step, text].")
     notes: list[tuple[int, str]] = Field(description="[step, text]")
+    marks: list[tuple[int, list[MarkOut]]] = Field(description="[step, marks]")
 
 
 def match_out(match: Match) -> MatchOut:
@@ -79,7 +87,7 @@ def match_out(match: Match) -> MatchOut:
                 side=seat.side,
                 score=seat.score,
                 seconds=seat.charged,
-                elo_change=seat.elo_change,
+                elo_change=None if match.is_void else seat.elo_change,
             )
             for seat in seats
         ],
@@ -91,7 +99,7 @@ def match_out(match: Match) -> MatchOut:
             for seat in seats
             if seat.fault
         ],
-        rated=match.ladder_id is not None,
+        rated=match.ladder_id is not None and not match.is_void,
         void=match.is_void,
         seed=match.seed if match.is_finished else None,
         created_at=match.created_at,
@@ -133,11 +141,17 @@ def get_replay(request: HttpRequest, match_id: int) -> FileResponse:
 
 @router.get("matches/{int:match_id}/logs", response=Listing[JournalOut], auth=ANYONE)
 def get_logs(request: HttpRequest, match_id: int) -> object:
-    """Lists what your own bots printed and noted in this match."""
+    """Lists what your own bots printed, noted and marked in this match."""
     journals = require_journals(request.user, _with_file(request, match_id, "log"))
     return {
         "items": [
-            JournalOut(seat=seat, log=journal.text, notes=journal.notes)
+            {
+                "seat": seat,
+                "log": journal.text,
+                "log_by_step": journal.log,
+                "notes": journal.notes,
+                "marks": journal.marks,
+            }
             for seat, journal in journals.items()
         ]
     }

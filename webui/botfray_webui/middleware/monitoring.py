@@ -69,7 +69,7 @@ def _queue() -> Iterator[Family]:
     found = {kind: (count, oldest) for kind, count, oldest in queues}
     backlog = GaugeMetricFamily("botfray_backlog", "Matches ready to play.", labels=["kind"])
     age = GaugeMetricFamily("botfray_backlog_age_seconds", "Of the oldest.", labels=["kind"])
-    for kind in Match.Kind.values:
+    for kind in map(str, Match.SLOT_KINDS):
         count, oldest = found.get(kind, (0, now))
         backlog.add_metric([kind], count)
         age.add_metric([kind], (now - oldest).total_seconds())
@@ -82,7 +82,7 @@ def _queue() -> Iterator[Family]:
 
 def _histogram(metric: Metric, meaning: str, totals: list[Tally]) -> Family:
     family = HistogramMetricFamily(f"botfray_match_{metric}_seconds", meaning, labels=["kind"])
-    for kind in Match.Kind.values:
+    for kind in map(str, Match.SLOT_KINDS):
         own = [each for each in totals if (each.metric, each.label) == (metric, kind)]
         buckets = [
             (str(bound), sum(each.count for each in own if each.up_to <= bound))

@@ -50,6 +50,7 @@ REPLAYS = Limit("replays and logs", 6000)
 FORMS = Limit("forms", 1200)
 PREVIEWS = Limit("league forms and previews", 1200)
 SAVES = Limit("saved drafts", 6000)
+SEATS = Limit("requests from a board", 30_000)
 SIGN_UPS = Limit("sign-ups", 400)
 LOGINS = Limit("logins", 600)
 FAILED_LOGINS = Limit("failed logins", 120)
@@ -74,6 +75,8 @@ READS = {
     "api:list_ties": SEARCHES,
     "api:get_record": SEARCHES,
     "chunk": REPLAYS,
+    "seat-state": SEATS,
+    "featured": REPLAYS,
     "api:replay": REPLAYS,
     "api:get_logs": REPLAYS,
 }
@@ -87,6 +90,7 @@ WRITES = {
     "api:add_webhook": FORMS,
     "api:test_webhook": FORMS,
     "save-draft": SAVES,
+    "seat-reply": SEATS,
     "account_signup": SIGN_UPS,
     "account_login": LOGINS,
     "sso-start": LOGINS,

@@ -20,6 +20,7 @@ from botfray_arena.bots.entries import activate_entry, chosen_entries, current_e
 from botfray_arena.bots.overview import current_ratings, overview_of_bots
 from botfray_arena.bots.statistics import recent_statistics
 from botfray_arena.bots.versions import version_details, versions_of
+from botfray_arena.matches.records import RECORD_MATCHES
 from botfray_arena.matches.search import MatchFilters, find_matches
 from botfray_arena.models import Account, Bot, Comparison, Entry, Version
 from botfray_arena.paging import Page, page_of
@@ -105,6 +106,7 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
         {"bot": str(shown), "game": shown.game},
         recent_statistics(request.user, shown),
     )
+    record = f"{reverse('matches')}?{urlencode(own | {'record': 'yes'})}"
     comparisons = Comparison.objects.visible_to(request.user).filter(new__bot=shown)
     comparisons = comparisons.select_related("new", "old__bot__owner")
     context = {
@@ -119,13 +121,18 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
             request.user, MatchFilters(bot=str(shown), game=shown.game, status="finished"), size=10
         ).items,
         "own_matches": f"{reverse('matches')}?{urlencode(own)}",
+        "own_record": record,
+        "record_matches": RECORD_MATCHES,
         "own_replays": f"{reverse('api:replays')}?{urlencode(own)}",
         "comparisons": comparisons.order_by("-pk")[:COMPARISONS_SHOWN],
         "challenges": [
             challenge_result(each) for each in challenges_of(request.user, shown)[:CHALLENGES_SHOWN]
         ],
         "statistics": statistics,
-        "opponents": list(statistics.opponents.items())[:OPPONENTS_SHOWN],
+        "opponents": [
+            (name, results, f"{record}&{urlencode({'opponent': name})}")
+            for name, results in list(statistics.opponents.items())[:OPPONENTS_SHOWN]
+        ],
         "faults": statistics.faults.most_common(),
         "graphs": [rating_graph(*each) for each in statistics.ratings.items() if len(each[1]) > 1],
     }

@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+import zipfile
 from dataclasses import dataclass
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -19,12 +21,28 @@ from botfray import registry
 from botfray.documents import decode_text
 from botfray.rules.game import as_id
 from botfray_arena.ladders.epochs import latest_ladders
-from botfray_arena.ladders.standings import standings
+from botfray_arena.ladders.standings import leaders
 from botfray_arena.site_games import offered_games, offered_ids
 from botfray_webui.requests import site_address
 
-# A link to docs/ in a checkout, and a copy of it in a wheel.
+# These are links to docs/ and proto/ in a checkout, and copies of them in a wheel.
 FOLDER = Path(__file__).parents[1] / "manual"
+PROTO_FOLDER = Path(__file__).parents[1] / "proto"
+PROTO_ARCHIVE = "proto.zip"
+
+# The contents, in the order of reading. A page that is not named here is listed last.
+TOPICS = {
+    "Writing bots": (
+        *("getting-started", "writing-a-bot", "improving-a-bot", "bots", "languages"),
+        *("libraries", "learning", "remote-bots", "windows-and-macos", "protocol"),
+    ),
+    "Using the site": (
+        *("playing", "site", "ladders", "leagues", "contests"),
+        *("accounts", "notifications"),
+    ),
+    "Running a site": ("operations", "public-server", "kubernetes", "security"),
+    "Extending Botfray": ("adding-a-game", "architecture", "performance"),
+}
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
@@ -34,24 +52,46 @@ class Document:
     title: str
     opening: SafeString  # its first paragraph
     body: SafeString
+    headings: list[tuple[str, str]]  # each section's anchor and title
 
 
 @cache
 def _files() -> dict[str, Path]:
     """Lists the files that are served, so that no address can reach outside the folder."""
-    return {path.relative_to(FOLDER).as_posix(): path for path in sorted(FOLDER.glob("**/*.*"))}
+    docs = {path.relative_to(FOLDER).as_posix(): path for path in sorted(FOLDER.glob("**/*.*"))}
+    protos = sorted(PROTO_FOLDER.glob("**/*.proto"))
+    return docs | {f"proto/{path.relative_to(PROTO_FOLDER).as_posix()}": path for path in protos}
+
+
+def _game_files(game_id: str) -> dict[str, Path]:
+    """Lists the files of a game's folder that are served: its data pack and its own messages."""
+    if (game := registry.find(game_id)) is None:
+        return {}
+    paths = [*game.folder.glob("pack.toml"), *game.folder.glob("*.proto")]
+    return {f"games/{game.id}/{path.name}": path for path in paths}
 
 
 @cache
-def _document(path: Path, name: str = "") -> Document:
-    """Renders a Markdown file. `name` is its place in the manual, if it has one."""
+def _proto_archive() -> bytes:
+    with zipfile.ZipFile(data := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, path in _files().items():
+            if name.startswith("proto/"):
+                archive.writestr(name, path.read_bytes())
+    return data.getvalue()
+
+
+@cache
+def _document(path: Path, name: str) -> Document:
+    """Renders a Markdown file. `name` is its place in the manual, from which its links start."""
     tokens = _MARKDOWN.parse(decode_text(path.read_bytes()))
-    title = ""
+    title, headings = "", []
     if tokens and tokens[0].tag == "h1":
         title, tokens = tokens[1].content, tokens[3:]
     for token, following in zip(tokens, tokens[1:], strict=False):  # noqa: RUF007
         if token.type == "heading_open":
             token.attrSet("id", slugify(following.content))
+            if token.tag == "h2":
+                headings.append((slugify(following.content), following.content.replace("`", "")))
         for child in following.children or ():
             for attribute in {"href", "src"} & set(child.attrs):
                 if address := _address(str(child.attrs.pop(attribute)), name):
@@ -62,12 +102,14 @@ def _document(path: Path, name: str = "") -> Document:
     html = html.replace("</table>", "</table></div>").replace("<pre>", '<pre tabindex="0">')
     first = tokens[:3] if tokens and tokens[0].tag == "p" else []
     opening = _MARKDOWN.renderer.render(first, _MARKDOWN.options, {})
-    return Document(title, mark_safe(opening), mark_safe(html))
+    return Document(title, mark_safe(opening), mark_safe(html), headings)
 
 
 def _rules(game_id: str) -> Document | None:
     game = registry.find(game_id)
-    return _document(game.rules_page) if game and game.rules_page else None
+    if game is None or game.rules_page is None:
+        return None
+    return _document(game.rules_page, f"games/{game.id}/rules.md")
 
 
 def introduction(game_id: str) -> str:
@@ -81,28 +123,54 @@ def _address(target: str, page: str) -> str:
         return target
     if rules := re.fullmatch(r"\.\./engine/botfray/games/(\w+)/rules\.md(#.*)?", target):
         return f"/docs/games/{as_id(rules[1])}.md{rules[2] or ''}"
-    address = posixpath.normpath(f"/docs/{posixpath.dirname(page)}/{target}")
-    return address if page and address.startswith("/docs/") else ""
+    file, mark, anchor = target.partition("#")
+    if top := re.fullmatch(r"(?:\.\./)+(?:docs/(.+)|(proto.*))", file):
+        name = top[1] or top[2]
+    else:
+        name = posixpath.normpath(posixpath.join(posixpath.dirname(page), file))
+    if name == "proto":
+        return f"/docs/{PROTO_ARCHIVE}"
+    return f"/docs/{name}{mark}{anchor}" if _file(name) else ""
+
+
+def _file(name: str) -> Path | None:
+    game = re.fullmatch(r"games/([^/]+)/.+", name)
+    return (_game_files(game[1]) if game else _files()).get(name)
 
 
 @require_safe
 def contents(request: HttpRequest) -> HttpResponse:
-    files = {name: path for name, path in _files().items() if name.endswith(".md")}
-    pages = [(name, _document(path, name).title) for name, path in files.items()]
-    pages += [(f"games/{game.id}.md", game.name) for game in offered_games()]
-    return render(request, "botfray/manual.html", {"pages": pages})
+    context = {"topics": _topics(), "games": offered_games()}
+    return render(request, "botfray/manual_contents.html", context)
+
+
+@cache
+def _topics() -> dict[str, list[tuple[str, str]]]:
+    """Returns the name and the title of every page, by topic."""
+    pages = {name: path for name, path in _files().items() if name.endswith(".md")}
+    titles = {name: _document(path, name).title for name, path in pages.items()}
+    topics = {
+        topic: [(name, titles.pop(name)) for stem in stems if (name := f"{stem}.md") in titles]
+        for topic, stems in TOPICS.items()
+    }
+    return topics | {"More": list(titles.items())} if titles else topics
 
 
 @require_safe
 def page(request: HttpRequest, name: str) -> HttpResponseBase:
     folder, _, file = name.removesuffix(".md").partition("/")
-    if folder == "games":
+    if folder == "games" and "/" not in file:
         return redirect("game", file) if file in offered_ids() else redirect("ladders")
-    if name not in _files():
+    if name == PROTO_ARCHIVE:
+        return FileResponse(BytesIO(_proto_archive()), as_attachment=True, filename=name)
+    if (path := _file(name)) is None:
         raise Http404
-    if not name.endswith(".md"):
-        return FileResponse(_files()[name].open("rb"))
-    return render(request, "botfray/manual.html", {"document": _document(_files()[name], name)})
+    if path.suffix in (".proto", ".toml"):
+        return FileResponse(path.open("rb"), content_type="text/plain; charset=utf-8")
+    if path.suffix != ".md":
+        return FileResponse(path.open("rb"))
+    context = {"document": _document(path, name), "name": name, "topics": _topics()}
+    return render(request, "botfray/manual.html", context)
 
 
 @require_safe
@@ -114,7 +182,7 @@ def game(request: HttpRequest, game_id: str) -> HttpResponse:
         "game": registry.find(game_id),
         "is_offered": game_id in offered_ids(),
         "site": site_address(request),
-        "ladders": [(ladder, standings(ladder)[:3]) for ladder in ladders],
+        "ladders": [(ladder, leaders(ladder, 3)) for ladder in ladders],
         "document": _rules(game_id),
     }
     return render(request, "botfray/game.html", context)

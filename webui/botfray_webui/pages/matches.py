@@ -1,43 +1,49 @@
-from dataclasses import asdict
 from datetime import date
+from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.cache import cache_control
-from django.views.decorators.gzip import gzip_page
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from botfray import registry, wire
 from botfray.errors import BotfrayError
-from botfray.replays.reader import Replay
-from botfray.replays.viewing import board_for, chunk_json, closing_words, match_json, opening_json
-from botfray_arena.bots.practice import tried_version
-from botfray_arena.bots.trials import why_waiting
-from botfray_arena.files import read_replay
-from botfray_arena.matches.privacy import error_for, journals_for
 from botfray_arena.matches.queueing import queue_status, retry_matches
-from botfray_arena.matches.search import MatchFilters, filter_choices, find_matches, read_filters
-from botfray_arena.models import Build, Fixture, Match
-from botfray_webui.middleware.guards import allow_own_frames
-from botfray_webui.pages.leagues.ties import round_title
-from botfray_webui.pages.manual import introduction
+from botfray_arena.matches.search import (
+    MOST_COUNTED,
+    MatchFilters,
+    MatchSearch,
+    filter_choices,
+    read_filters,
+)
+from botfray_arena.matches.search_advice import advice_on
+from botfray_arena.models import Match
 from botfray_webui.pages.wording import plain_reason
 from botfray_webui.requests import refusals_as_messages, signed_in, visible_match
+
+# A filter is removed together with those that may mean nothing without it.
+_DEPENDENT_FILTERS = {
+    "bot": ("version", "outcome", "record"),
+    "owner": ("outcome",),
+    "version": ("outcome",),
+    "game": ("variant", "record"),
+}
 
 
 class FilterForm(forms.Form):
     """Shows an input for each field of MatchFilters, which also checks what is sent."""
 
-    def __init__(self, parameters: QueryDict) -> None:
+    def __init__(self, parameters: dict[str, str]) -> None:
         super().__init__(parameters)
-        choices = filter_choices()
+        self._choices = choices = filter_choices()
         for name, field in MatchFilters.model_fields.items():
+            if name == "result":
+                continue
             widget: forms.Widget
             if name in choices:
-                widget = forms.Select(choices=[("", "---------"), *choices[name].items()])
+                widget = forms.Select(choices=[("", "—"), *choices[name].items()])
             elif field.annotation == date | None:
                 widget = forms.DateInput({"type": "date"})
             elif field.annotation == int | None:
@@ -48,6 +54,23 @@ class FilterForm(forms.Form):
                 )
             self.fields[name] = forms.CharField(label=field.title, widget=widget, required=False)
 
+    def chosen(self) -> list[tuple[object, object, str]]:
+        """Returns each filter that is set: its label, its value, and the list without it."""
+        return [
+            (field.label, self._choices.get(name, {}).get(value, value), self._without(name))
+            for name, field in self.fields.items()
+            if (value := self.data.get(name))
+        ]
+
+    def _without(self, name: str) -> str:
+        return self.address(**dict.fromkeys([name, *_DEPENDENT_FILTERS.get(name, ())], ""))
+
+    def address(self, **changes: str) -> str:
+        """Returns the address of the list with these filters, some of them changed."""
+        values = {name: self.data.get(name) for name in self.fields} | changes
+        query = urlencode({name: value for name, value in values.items() if value})
+        return f"{reverse('matches')}?{query}".removesuffix("?")
+
     def describe(self, error: BotfrayError) -> str:
         """Returns a refusal of the filters, with the label of the field that it concerns."""
         if not error.key:
@@ -57,61 +80,33 @@ class FilterForm(forms.Form):
 
 @require_safe
 def match_list(request: HttpRequest) -> HttpResponse:
-    form = FilterForm(request.GET)
-    context: dict[str, object] = {"form": form}
+    parameters = {name: request.GET.get(name, "") for name in request.GET}
+    cursor = parameters.pop("cursor", "")
+    # The API keeps `result` for its callers, but the site's pages count in one way only.
+    if result := parameters.pop("result", ""):
+        parameters["outcome"] = parameters.get("outcome") or result
+    form = FilterForm(parameters)
+    context: dict[str, object] = {"form": form, "chosen": form.chosen()}
     try:
-        context["page"] = find_matches(
-            request.user, read_filters(request.GET.dict()), request.GET.get("cursor")
-        )
+        filters = read_filters(parameters)
+        search = MatchSearch(request.user, filters)
+        page = search.page(cursor)
     except BotfrayError as error:
         context["problem"] = form.describe(error)
         return render(request, "botfray/matches.html", context, status=400)
+    total = search.total() if cursor or page.next else len(page.items)
+    context |= {"page": page, "total": total, "most": MOST_COUNTED, "filters": filters}
+    if cursor:
+        context["newest"] = form.address()
+        context["newer"] = form.address(cursor=search.newer_cursor(cursor) or "")
+    if page.next:
+        context["older"] = form.address(cursor=page.next)
+    if not total:
+        context["advice"] = [
+            (form.fields[each.key].label, each, form.address(**{each.key: each.suggestion}))
+            for each in advice_on(request.user, filters)
+        ]
     return render(request, "botfray/matches.html", context)
-
-
-@require_safe
-def match(request: HttpRequest, match_id: int) -> HttpResponse:
-    shown = visible_match(request, match_id)
-    context: dict[str, object] = {
-        "match": shown,
-        "introduction": introduction(shown.game),
-        "error": error_for(request.user, shown),
-        "may_retry": request.user.is_staff
-        or (shown.contest and shown.contest.is_run_by(request.user)),
-    }
-    if fixture := Fixture.objects.filter(match=shown).select_related("season__league").first():
-        context |= {"fixture": fixture, "round": fixture.tie and round_title(fixture.tie)}
-    journals = context["journals"] = journals_for(request.user, shown)
-    if shown.has_replay:
-        replay = Replay(read_replay(shown))
-        context["closing"] = closing_words(replay, [str(s.version.bot) for s in shown.seats.all()])
-        context["has_board"] = board_for(shown.game, replay.messages)
-        context["feed"] = {
-            "match": match_json(replay),
-            "journals": {seat: asdict(journal) for seat, journal in journals.items()},
-        }
-    if shown.kind == Match.Kind.PRACTICE:
-        return _practice_page(request, shown, context)
-    if shown.status == Match.Status.RUNNING and (game := registry.find(shown.game)):
-        context["has_board"] = game.board
-        players = [str(seat.version) for seat in shown.seats.all()]
-        context["feed"] = {
-            "match": opening_json(wire.setup_message(shown.setup()), players, game.messages),
-            "live": f"/api/v1/matches/{shown.pk}/live",
-        }
-    return render(request, "botfray/match.html", context)
-
-
-def _practice_page(request: HttpRequest, shown: Match, context: dict[str, object]) -> HttpResponse:
-    version = tried_version(shown)
-    seats = [seat for seat in shown.seats.all() if seat.version == version]
-    context |= {
-        "seat": next((seat for seat in seats if seat.fault), seats[0]),
-        "own_seats": [seat.number for seat in seats],
-        "build": Build.objects.filter(version=version).first(),
-        "waiting_for": why_waiting(version, [shown]) if shown.status == Match.Status.QUEUED else "",
-    }
-    return allow_own_frames(render(request, "botfray/practice.html", context))
 
 
 @login_required
@@ -124,17 +119,6 @@ def retry(request: HttpRequest, match_id: int) -> HttpResponse:
         else:
             messages.warning(request, f"Nothing was done, because {shown} is {shown.status}.")
     return redirect(shown)
-
-
-@require_safe
-@gzip_page
-@cache_control(private=True, max_age=3600)
-def chunk(request: HttpRequest, match_id: int, index: int) -> HttpResponse:
-    kept = Match.objects.visible_to(request.user).filter(has_replay=True)
-    replay = Replay(read_replay(get_object_or_404(kept, pk=match_id)))
-    if index >= replay.chunk_count:
-        raise Http404
-    return JsonResponse(chunk_json(replay.chunk(index)), safe=False)
 
 
 @require_safe

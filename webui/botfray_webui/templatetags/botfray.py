@@ -1,16 +1,19 @@
 """Filters and tags that every template has."""
 
+from collections.abc import Iterable
 from datetime import datetime
+from urllib.parse import urlencode
 
 from django import template
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from botfray import registry
 from botfray.rules.game import Game
-from botfray_arena.models import Contest, Ladder
+from botfray_arena.models import Contest, Ladder, Match
 from botfray_arena.site_games import chosen_games, game_name
 from botfray_webui.client import serving
 
@@ -48,6 +51,43 @@ def client_url(context: template.RequestContext) -> str:
     return serving.client_url(context.request)
 
 
+@register.simple_tag(takes_context=True)
+def section_link(context: template.Context, route: str, title: str) -> SafeString:
+    """Returns a link of the header, which is marked on every page beneath its address."""
+    address, request = reverse(route), context.get("request")
+    is_current = request is not None and request.path.startswith(address)
+    link = '<a href="{}" aria-current="true">{}</a>' if is_current else '<a href="{}">{}</a>'
+    return format_html(link, address, title)
+
+
+@register.simple_tag(takes_context=True)
+def account_menu(context: template.Context) -> list[tuple[str, str, bool]]:
+    """Returns each link's title and address, and whether it is this page's.
+
+    The list is empty on a page that is not among them.
+    """
+    request = context.get("request")
+    if request is None or not (user := context.get("user")) or not user.is_authenticated:
+        return []
+    links = {
+        "My bots": reverse("my-bots"),
+        "My matches": f"{reverse('matches')}?{urlencode({'owner': user.username})}",
+        "Drafts": f"{reverse('start')}#drafts",
+        "Teams": reverse("teams"),
+        "API tokens": reverse("tokens"),
+        "Email": reverse("account_email"),
+        "Notifications": reverse("notifications"),
+        "Webhooks": reverse("webhooks", args=[user.username]),
+        "Connected logins": context.get("sso_providers") and reverse("socialaccount_connections"),
+        "Change password": reverse("account_change_password"),
+        "Delete account": reverse("delete-account"),
+        "Staff": user.is_staff and reverse("staff"),
+    }
+    if request.path not in links.values():
+        return []
+    return [(title, path, path == request.path) for title, path in links.items() if path]
+
+
 @register.filter
 def signed(change: float) -> str:
     rounded = round(change)
@@ -58,6 +98,17 @@ def signed(change: float) -> str:
 def in_words(name: str) -> str:
     """Returns a name from the code, such as `no_show`, as a page writes it."""
     return name.replace("_", " ")
+
+
+@register.filter
+def paired_with(firsts: Iterable[object], seconds: Iterable[object]) -> list[tuple[object, object]]:
+    return list(zip(firsts, seconds, strict=True))
+
+
+@register.filter
+def faults_of_side(match: Match, side: int) -> list[str]:
+    """Returns each kind of fault that any seat of the side had."""
+    return sorted({seat.fault for seat in match.seats.all() if seat.side == side and seat.fault})
 
 
 @register.simple_tag
