@@ -5,22 +5,24 @@ from datetime import UTC, datetime, timedelta
 from importlib.metadata import EntryPoint
 
 import pytest
+import time_machine
 from django.conf import settings as django_settings
 from django.core.cache import caches
-from django.utils import timezone
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from botfray import registry
 from botfray.sandbox.probe import find_sandbox
 from botfray_arena.accounts.users import ensure_user
-from botfray_arena.bots.house import enter_house_bots
-from botfray_arena.ladders.epochs import open_ladders
+from botfray_arena.ladders import fitting
 from tests.rigs.commands import output_of
 from tests.rigs.object_store import ObjectStore
+from tests.rigs.opening_rows import open_arena
 from tests.rigs.postgres import Postgres
 from tests.rigs.stack import Site, Stack
 
 pytest_plugins = ["tests.rigs.needed_programs", "tests.rigs.package_index", "tests.rigs.slow_tests"]
+# It holds for the whole process. It only stops a hang, so it allows for a very busy machine.
+expect.set_options(timeout=180_000)
 
 
 @pytest.fixture(scope="session")
@@ -42,12 +44,15 @@ def django_db_modify_db_settings(request):
 
 
 @pytest.fixture
-def arena(db, settings, tmp_path):
+def arena(db, settings, tmp_path, request):
     """A database with its ladders and house bots. A test that uses it is marked django_db."""
+    # Otherwise its rows would have today's date, and the test's result would depend on the day.
+    if "clock" in request.fixturenames:
+        request.getfixturevalue("clock")
     settings.MEDIA_ROOT = tmp_path / "files"
     caches["memory"].clear()
-    open_ladders()
-    enter_house_bots()
+    fitting._cached_fits.clear()
+    open_arena()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -55,6 +60,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "db" in item.fixturenames and not item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.django_db)
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.one_database)
 
 
 @pytest.fixture
@@ -94,9 +101,17 @@ def install(monkeypatch):
 
 
 @pytest.fixture
-def clock(monkeypatch):
+def clock():
+    """Stops the time at a fixed moment, until the test moves it."""
+
     class Clock:
-        now = datetime(2027, 1, 1, 12, tzinfo=UTC)
+        @property
+        def now(self):
+            return datetime.now(UTC)
+
+        @now.setter
+        def now(self, moment):
+            traveller.move_to(moment)
 
         def set(self, text):
             self.now = datetime.fromisoformat(text).replace(tzinfo=UTC)
@@ -104,9 +119,8 @@ def clock(monkeypatch):
         def wait(self, **length):
             self.now += timedelta(**length)
 
-    fake = Clock()
-    monkeypatch.setattr(timezone, "now", lambda: fake.now)
-    return fake
+    with time_machine.travel(datetime(2027, 1, 1, 12, tzinfo=UTC), tick=False) as traveller:
+        yield Clock()
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,6 @@ from botfray.replays.reader import Replay
 from tests.rigs.bots import bot_source, write_bot
 from tests.rigs.stack import ONE_SLOT
 
-expect.set_options(timeout=90_000)
-
 
 def test_sign_up_upload_see_the_rating_and_watch_a_match(make_stack, page, tmp_path):
     talk = "print('thinking', self.decisions); turn.note(f'<b>plan</b> {self.decisions}')"
@@ -42,8 +40,9 @@ def test_sign_up_upload_see_the_rating_and_watch_a_match(make_stack, page, tmp_p
             page.keyboard.press("ArrowRight")
         expect(page.locator(".viewer-controls output")).to_contain_text("3 /")
         assert page.locator(".viewer-board").inner_html() != board
-        expect(page.locator(".viewer-journal")).to_contain_text("<b>plan</b> 3")
-        expect(page.locator(".viewer-journal")).to_contain_text("thinking 3")
+        # After three decisions, the position is the one in which the bot made its fourth.
+        expect(page.locator(".viewer-journal")).to_contain_text("<b>plan</b> 4")
+        expect(page.locator(".viewer-journal")).to_contain_text("thinking 4")
         expect(page.locator(".log")).to_contain_text("thinking 16")
         with page.expect_download() as download:
             page.get_by_role("link", name="Download the replay").click()

@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from tests.rigs.stack import ONE_SLOT
 
 pytestmark = pytest.mark.xdist_group("editor")
-expect.set_options(timeout=90_000)
 
 BOT = """\
 from botfray import Bot, run

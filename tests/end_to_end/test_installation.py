@@ -24,9 +24,9 @@ def repository(tmp_path_factory):
     copy = tmp_path_factory.mktemp("repository")
     listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     for name in subprocess.check_output(listing, cwd=CHECKOUT, text=True).split("\0"):
-        if (CHECKOUT / name).is_file():
+        if (CHECKOUT / name).is_file() or (CHECKOUT / name).is_symlink():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, copy / name)
+            shutil.copy(CHECKOUT / name, copy / name, follow_symlinks=False)
     author = ["-c", "user.name=Tests", "-c", "user.email=tests@example.org"]
     for step in (["init", "-q"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-qm", "All"]):
         subprocess.run(["git", *step], cwd=copy, check=True)
@@ -63,7 +63,9 @@ def test_wheel_plays_and_serves_the_demo(repository, tmp_path):
         match = wait_for(lambda: site.get("matches", status="finished")["items"], "a result")[0]
         assert match["faults"] == []
         boards = [f"games/{game}/board.js" for game in games.IDS]
-        for path in ("", f"matches/{match['id']}/", "static/botfray/site.css", *boards):
+        files = ["protocol.md", "proto/botfray/v1/bot.proto", "games/tech/pack.toml"]
+        docs = [f"docs/{name}" for name in files]
+        for path in ("", f"matches/{match['id']}/", "static/botfray/site.css", *boards, *docs):
             assert httpx.get(f"{site.url}/{path}").status_code == 200
         done = site.botfray(site.token("alice"), "submit", tmp_path / "mybot", "--wait")
         assert "On the ladder" in output_of(done)

@@ -159,6 +159,40 @@ def test_remote_bot_is_watched_live_and_survives_a_silence_longer_than_its_clock
 
 
 @needs_nginx
+def test_visitor_plays_a_seat_while_another_follows_it_live(site, proxy, browser):
+    errors = []
+
+    def tab_of(context):
+        context.set_default_timeout(60_000)
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: errors.append(str(error)))
+        tab.on("console", lambda line: errors.append(line.text) if line.type == "error" else None)
+        return tab
+
+    # Chromium cannot be given the test's authority.
+    with (
+        browser.new_context(ignore_https_errors=True) as one,
+        browser.new_context(ignore_https_errors=True) as other,
+    ):
+        player, spectator = tab_of(one), tab_of(other)
+        player.goto(f"{proxy.url}/play/?game=tech&variant=duel")
+        player.get_by_role("button", name="Play", exact=True).click()
+        player.locator("[data-due]").wait_for()
+        spectator.goto(player.url)
+        spectator.locator("#viewer[data-live]").wait_for()
+        assert "/matches/" in spectator.url
+        player.get_by_text("All actions, in words").click()
+        player.get_by_role("button", name="Play this action").click()
+        # The match cannot end without the player, so this came through the open stream.
+        spectator.locator(".viewer-moves li").first.wait_for()
+        while player.locator("[data-due], [data-ended]").get_attribute("data-due"):
+            player.get_by_role("button", name="Play this action").click()
+        spectator.get_by_role("link", name="Download").wait_for()
+        assert site.get(f"matches/{player.url.split('/')[-2]}")["faults"] == []
+    assert errors == []
+
+
+@needs_nginx
 def test_gateways_refusal_reaches_the_bot(site, proxy):
     hello = bot_pb2.Hello(
         protocol_version=wire.PROTOCOL_VERSION, token="wrong", remote=bot_pb2.Remote(version_id=1)

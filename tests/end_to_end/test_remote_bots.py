@@ -210,3 +210,25 @@ def test_stopping_while_the_opponent_starts_is_no_forfeit_at_first(site, tmp_pat
         time.sleep(1)
     (fault,) = wait_for(lambda: matches(site, "leaver", fault="any"), "a forfeit")[0]["faults"]
     assert fault["detail"] == "The bot left as the match was about to start."
+
+
+def test_marks_of_a_remote_bot_reach_its_owners_viewer_and_nobody_elses(site, tmp_path):
+    folder = write_bot(tmp_path / "marker", bot_source("turn.mark(12, 'mine', 'red')"))
+    with connected(site, folder):
+        match = finished_trial(site, "marker")["id"]
+    logs = site.get(f"matches/{match}/logs", site.alice)["items"]
+    marks = [mark for seat in logs for _, each in seat["marks"] for mark in each]
+    assert marks[0] == {"place": "c3", "label": "mine", "colour": "red"}
+
+    def holds_logs(token):
+        page = ["--output", tmp_path / "page.html"]
+        done = site.botfray(token, "replay", "view", f"{site.url}/matches/{match}/#step=3", *page)
+        assert output_of(done)
+        assert "No logs" not in done.stderr
+        return "private logs" in done.stderr
+
+    assert [holds_logs(each) for each in (site.alice, site.token("carol"), "")] == [
+        True,
+        False,
+        False,
+    ]

@@ -15,7 +15,6 @@ from tests.rigs.stack import NO_LADDERS
 from tests.rigs.waiting import wait_for
 
 pytestmark = [pytest.mark.xdist_group("spectating"), pytest.mark.timeout(900)]
-expect.set_options(timeout=120_000)
 
 AWKWARD = "=1+1 <script>alert(1)</script> \"é' 漢字"
 

@@ -46,8 +46,12 @@ PAGES = [
     ("GET", "/ladders/tactigonium/classic/", ALL),
     ("GET", "/games/tactigonium/", ALL),
     ("GET", "/games/tactigonium/board.js", ALL),
+    ("GET", "/games/tactigonium/sample", ALL),
+    ("GET", "/featured", ALL),
     ("GET", "/docs/", ALL),
     ("GET", "/docs/bots.md", ALL),
+    ("GET", "/docs/proto.zip", ALL),
+    ("GET", "/docs/games/tech/pack.toml", ALL),
     ("GET", "/queue/", ALL),
     ("GET", "/runtimes/", ALL),
     ("GET", "/matches/", ALL),
@@ -57,6 +61,11 @@ PAGES = [
     ("GET", "/bots/", USERS),
     ("GET", "/bots/{name}/", ALL),
     ("GET", "/bots/house/greedy/tactigonium/", ALL),
+    ("GET", "/play/", ALL),
+    ("GET", "/play/?entry={entry}", ALL),
+    ("POST", "/play/start", USERS, {"entry": "{entry}"}),
+    ("GET", "/play/{seat}/", ALL),  # Others are sent on to watch.
+    ("GET", "/play/{seat}/state", {"owner"}),
     ("GET", "/start/", ALL),
     ("POST", "/start/", USERS, {"game": "tech", "language": "python", "owner": "me"}),
     ("GET", "/client/{wheel}", ALL),
@@ -256,6 +265,7 @@ API = [
 ]
 # The editor's script sends these as JSON.
 SCRIPTED = [
+    ("POST", "/play/{seat}/reply", {"owner"}, {"kind": "resign"}),
     ("POST", "/drafts/{draft}/restore", USERS, {"game": "tech", "name": "again", "files": {}}),
     ("POST", "/drafts/{draft}/save", {"owner"}, {"files": {}, "revision": "1", "follows": ["0"]}),
     ("POST", "/drafts/{draft}/try", {"owner"}, {"revision": "{revision}", "opponent": "random"}),

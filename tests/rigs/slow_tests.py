@@ -20,6 +20,7 @@ _FILES = [
     "engine/cli/*",
     "engine/languages/*",
     "engine/games/test_contract.py",
+    "engine/games/test_gestures.py",
     "engine/games/*/test_cheap_tricks.py",
     "engine/games/tag_raid/test_bots.py",
     "engine/games/tag_raid/test_evaluation.py",

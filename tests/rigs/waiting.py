@@ -2,7 +2,7 @@ import socket
 import time
 
 
-def wait_for(probe, what, seconds=120):
+def wait_for(probe, what, seconds=240):
     """The first true value that `probe` gives. The limit only stops a hang, so it is generous."""
     deadline = time.monotonic() + seconds
     while (began := time.monotonic()) < deadline:
