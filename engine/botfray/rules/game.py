@@ -76,12 +76,14 @@ class Variant:
 class HouseBot:
     """A bot that comes with a game.
 
-    `target` is "module:Class". Raise `version` whenever its play changes.
+    `target` is "module:Class". Raise `version` whenever its play changes. A game lists its house
+    bots weakest first. One that `is_costly` uses much of its clock, so ladders pair it sparingly.
     """
 
     name: str
     version: int
     target: str
+    is_costly: bool = False
 
 
 @dataclass(frozen=True)
