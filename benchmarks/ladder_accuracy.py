@@ -18,11 +18,12 @@ from itertools import combinations
 from random import Random
 from statistics import fmean, median, stdev
 
+from botfray.comparison.elo import Sides
+from botfray.comparison.estimates import Estimate, Origin, estimate_ratings
+from botfray.comparison.fit import fit_ratings
 from botfray_arena.ratings import pairing
 from botfray_arena.ratings.confidence import Progress, unsettled_versions
-from botfray_arena.ratings.estimates import Estimate, Origin, estimate_ratings
-from botfray_arena.ratings.fit import fit_ratings
-from botfray_arena.ratings.live import Sides, expected_score
+from botfray_arena.ratings.live import expected_score
 from botfray_arena.ratings.pairing import Candidate, Pairer
 
 FIRST_SEAT_ELO = 20

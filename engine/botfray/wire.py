@@ -1,12 +1,16 @@
 """Between the engine's values and the protobuf messages of proto/."""
 
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
 from botfray.rules.game import Messages
 from botfray.rules.outcome import Outcome
 from botfray.rules.setup import OptionValue, Setup
-from botfray.v1 import match_pb2
+from botfray.v1 import bot_pb2, match_pb2
+
+ParamValue = bool | int | float | str
+Params = Mapping[str, ParamValue]
 
 PROTOCOL_VERSION = 1
 SERVICE = "botfray.v1.BotService"
@@ -71,6 +75,19 @@ def options_from(message: match_pb2.Setup) -> dict[str, OptionValue]:
     return {
         option.name: getattr(option, option.WhichOneof("value") or "choice")
         for option in message.options
+    }
+
+
+def set_params(start: bot_pb2.Start, params: Params) -> None:
+    if params:
+        start.params.update(params)
+
+
+def params_from(start: bot_pb2.Start) -> dict[str, Any]:
+    """Returns a bot's parameters. The message has one kind of number, so whole ones become ints."""
+    return {
+        name: int(value) if isinstance(value, float) and value.is_integer() else value
+        for name, value in sorted(start.params.items())
     }
 
 

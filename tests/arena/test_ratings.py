@@ -7,10 +7,10 @@ from statistics import NormalDist, fmean
 import choix
 import pytest
 
+from botfray.comparison.estimates import PAIRING_ERROR_FACTOR, Estimate, Origin, estimate_ratings
+from botfray.comparison.fit import LOGIT_PER_ELO, fit_ratings
 from botfray_arena.ratings import pairing
 from botfray_arena.ratings.confidence import Progress, is_provisional, unsettled_versions
-from botfray_arena.ratings.estimates import PAIRING_ERROR_FACTOR, Estimate, Origin, estimate_ratings
-from botfray_arena.ratings.fit import LOGIT_PER_ELO, fit_ratings
 from botfray_arena.ratings.live import Standing, elo_changes, expected_score, k_factor
 from botfray_arena.ratings.pairing import Candidate, Pairer
 

@@ -9,13 +9,13 @@ from django.db import transaction
 from django.db.models import F, TextField
 from django.db.models.functions import Cast
 
+from botfray.comparison.elo import Sides
+from botfray.comparison.estimates import Origin, estimate_ratings
+from botfray.comparison.fit import Fit, fit_ratings
 from botfray_arena.errors import logging_failure
 from botfray_arena.ladders.ledger import rebuild_live_ratings
 from botfray_arena.ladders.standings import active_entries
 from botfray_arena.models import Ladder, Rating, Version
-from botfray_arena.ratings.estimates import Origin, estimate_ratings
-from botfray_arena.ratings.fit import Fit, fit_ratings
-from botfray_arena.ratings.live import Sides
 
 # A ladder's fit may take up this share of the time, so that a huge one cannot hog the tick.
 FITTING_SHARE = 0.1

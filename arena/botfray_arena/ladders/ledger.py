@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from django.db import transaction
 from django.db.models import F
 
+from botfray.comparison.elo import Sides
 from botfray_arena.models import Ladder, LedgerEntry, Match, Rating, Seat, Version
-from botfray_arena.ratings.live import Sides, Standing, elo_changes, points_won
+from botfray_arena.ratings.live import Standing, elo_changes, points_won
 
 
 def append_result(ladder: Ladder, match: Match) -> None:

@@ -13,6 +13,7 @@ from datetime import datetime, timedelta
 from django.db.models import Max, Q
 from django.utils import timezone
 
+from botfray.comparison.elo import START_ELO
 from botfray.errors import BotfrayError
 from botfray.rules.chance import fresh_seed
 from botfray_arena.bots.versions import find_bot
@@ -44,7 +45,6 @@ from botfray_arena.models import (
     User,
     Version,
 )
-from botfray_arena.ratings.live import START_ELO
 from botfray_arena.workers import missing_runtimes
 
 # A contest's organisers have this long to retry a trial that the site failed to play.

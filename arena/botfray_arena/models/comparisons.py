@@ -72,7 +72,8 @@ class Comparison(models.Model):
     @property
     def headline(self) -> str:
         if self.status in list(Verdict):
-            return self.test.in_words(Verdict(self.status), str(self.new), str(self.old))
+            verdict = Verdict(self.status)
+            return self.test.in_words(verdict, self.counts, str(self.new), str(self.old))
         if self.status == Comparison.Status.FAILED:
             return "One of its matches could not be played, so there is no verdict."
         return "It is too early to say." if self.is_running else "It was stopped with no verdict."

@@ -2,13 +2,13 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 
+from botfray.comparison.elo import START_ELO
+from botfray.comparison.estimates import Estimate
 from botfray_arena.models.accounts import User
 from botfray_arena.models.bots import Version
 from botfray_arena.models.contests import Contest
 from botfray_arena.models.visibility import in_visible_contest, organised_contests
 from botfray_arena.ratings.confidence import is_provisional
-from botfray_arena.ratings.estimates import Estimate
-from botfray_arena.ratings.live import START_ELO
 
 
 class LadderQuerySet(models.QuerySet["Ladder"]):

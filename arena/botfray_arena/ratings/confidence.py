@@ -6,7 +6,7 @@ A settled rating is precise enough that matchmaking no longer plays matches for 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from botfray_arena.ratings.estimates import Estimate
+from botfray.comparison.estimates import Estimate
 
 RANKED_MARGIN = 150
 RANKED_MATCHES = 60

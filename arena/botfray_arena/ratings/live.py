@@ -1,12 +1,10 @@
 """Live Elo, which moves after each match."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import permutations
 
-START_ELO = 1500.0
-
-Sides = Sequence[Sequence[int]]  # (version, rank) for each side
+from botfray.comparison.elo import Sides
 
 
 @dataclass(frozen=True)

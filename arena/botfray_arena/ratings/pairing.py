@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from botfray_arena.ratings.fit import LOGIT_PER_ELO, Fit, Floats
+from botfray.comparison.fit import LOGIT_PER_ELO, Fit, Floats
 
 # Some pairs are random, so that a bot meets styles far from its own strength too.
 RANDOM_SHARE = 0.03

@@ -51,4 +51,5 @@ class UnsandboxedHost:
         if program.libraries is not None:
             inherited = os.environ if environment is None else environment
             environment = with_libraries(inherited, program.libraries)
-        return LocalPlayer(name, command, program.folder, environment, program.runtime.bridge)
+        bridged = program.runtime.bridge
+        return LocalPlayer(name, command, program.folder, environment, bridged, program.params)

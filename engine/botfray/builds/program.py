@@ -10,10 +10,12 @@ from pathlib import Path
 from botfray.bundles.bundle import Bundle
 from botfray.bundles.layouts import python
 from botfray.bundles.layouts.project import Project
-from botfray.bundles.manifest import Manifest
+from botfray.bundles.manifest import Manifest, params_beside
+from botfray.bundles.params import defaults_of
 from botfray.bundles.recipe import Recipe
 from botfray.bundles.runtimes import Runtime, runtimes
 from botfray.documents import decode_text, read_document
+from botfray.wire import Params
 
 # A virtual machine needs the rest of the memory limit for its code, stacks and compiler.
 _HEAP_PERCENT = 70
@@ -52,11 +54,16 @@ class Program:
         recipe = Recipe()
         if runtime.layout == "python":
             recipe = python.recipe_for(Project(path.parent, is_unpacked=False), path.name, [])
+        recipe = recipe.model_copy(update={"params": params_beside(path)})
         return Program(runtime, path.parent, path.name, is_lone_file=True, own_recipe=recipe)
 
     @property
     def recipe(self) -> Recipe:
         return self.own_recipe or Recipe.stored_in(self.folder)
+
+    @property
+    def params(self) -> Params:
+        return defaults_of(self.recipe.params)
 
     @property
     def sources(self) -> list[str]:

@@ -15,6 +15,7 @@ from botfray.bundles.layouts.entries import guess_entry, guess_runtime
 from botfray.bundles.layouts.project import Project
 from botfray.bundles.leftovers import Parts, is_named, quoted_paths
 from botfray.bundles.limits import MAX_PATH_LENGTH
+from botfray.bundles.params import Declared, Param
 from botfray.bundles.recipe import Recipe
 from botfray.bundles.runtimes import Runtime, runtime_id, runtimes
 from botfray.bundles.unpacking import MANIFEST as MANIFEST
@@ -45,6 +46,7 @@ class _Written(BaseModel):
     entry: str = ""
     sources: list[str] = Field(default=[], max_length=MAX_SOURCE_PATTERNS)
     flags: list[str] = Field(default=[], max_length=cpp.MAX_FLAGS)
+    params: Declared = {}
 
     @field_validator("sources", "flags", mode="before")
     @classmethod
@@ -156,8 +158,18 @@ def read_manifest(
     elif not written.entry and entry not in table[runtime].entries:
         mended.append(f"Took {entry} for the file to run.")
     recipe = _recipe_of(project, table[runtime], entry, written, mended)
+    recipe = recipe.model_copy(update={"params": written.params})
     variants = list(dict.fromkeys(variants))
     return Manifest(as_bot_name(wanted), rules.id, variants, runtime, entry, recipe, subfolder)
+
+
+def params_beside(file: Path) -> dict[str, Param]:
+    """Returns the parameters that a bot.toml beside a lone source file declares."""
+    manifest = file.parent / MANIFEST
+    # Nothing else in that file concerns a lone one, so neither does a mistake in it.
+    if not manifest.is_file() or "params" not in decode_text(read_document(manifest)).lower():
+        return {}
+    return _read_written(file.parent, []).params
 
 
 def needed_output(folder: Path, output: list[Parts], table: Mapping[str, Runtime]) -> list[Parts]:

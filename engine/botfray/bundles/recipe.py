@@ -8,6 +8,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from botfray.bundles.params import Param
+
 RECIPE = ".botfray-recipe.json"
 
 
@@ -30,6 +32,7 @@ class Recipe(BaseModel):
     flags: tuple[str, ...] = ()
     class_path: tuple[str, ...] = ()
     launch: Launch | None = None
+    params: dict[str, Param] = {}
 
     @staticmethod
     def stored_in(folder: Path) -> "Recipe":

@@ -117,9 +117,9 @@ def _site_libraries(server: str | None) -> "SiteLibraries":
     With no site, or none that answers, it returns what a site on this Python would say.
     """
     from botfray import origin
-    from botfray.cli.server import Server, address_of
     from botfray.documents import validate
     from botfray.libraries.provided import SiteLibraries
+    from botfray.site_api import Server, address_of
 
     try:
         address = address_of(server) if server else Server.find(None, None).address

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,16 +14,17 @@ from botfray.cli.login import Address, Token
 from botfray.errors import BotfrayError, UsageError
 
 if TYPE_CHECKING:
-    from botfray.bundles.manifest import Manifest
-    from botfray.cli.server import Server
     from botfray.remote.address import GatewayAddress
+    from botfray.site_api import Server
 
 
 _LOOKS_AT_A_TRIAL = 20
 
 
 def connect(
-    path: Annotated[Path, typer.Argument(help="A folder, an archive or one source file.")],
+    bot: Annotated[
+        str, typer.Argument(metavar="PATH", help="A folder, an archive or one source file.")
+    ],
     game: Annotated[str, typer.Option(help="For a bot with no bot.toml.")] = "",
     name: Annotated[str, typer.Option(help="Instead of the name in bot.toml.")] = "",
     team: Annotated[str, typer.Option(help="A team of yours, to own it.")] = "",
@@ -46,21 +48,24 @@ def connect(
     import platformdirs
 
     from botfray.builds.local import local_player_for
-    from botfray.cli.players import find_program
-    from botfray.cli.server import Server
+    from botfray.cli.players import find_program, manifest_of, params_for, split_params
     from botfray.referee.system import new_event_loop
     from botfray.remote.address import GatewayAddress
     from botfray.remote.connector import Connector
     from botfray.remote.session import Destination
+    from botfray.site_api import Server
 
     with ExitStack() as cleanup:
-        manifest = _manifest_of(path, name, game)
+        place, query = split_params(bot)
+        path = Path(place)
+        manifest = manifest_of(path, name, game)
         roots = _trusted_certificates(ca)
         chosen = GatewayAddress.parse(gateway, "--gateway") if gateway else None
         # Not in /tmp, which may be cleaned during the weeks that this command can run.
         cache = platformdirs.user_cache_path("botfray", ensure_exists=True)
         _, program = find_program(path.resolve(), manifest.game, cleanup, copy_in=cache)
-        player = local_player_for(manifest.name, program)
+        params = {**program.params, **params_for(program, query)}
+        player = replace(local_player_for(manifest.name, program), params=params)
         site = Server.find(server, token)
         offer = site.call("GET", "gateway")
         if jobs > offer["matches_at_once"]:
@@ -99,22 +104,6 @@ def _trusted_certificates(chosen: Path | None) -> bytes | None:
         return chosen.read_bytes()
     usual = Path(os.environ.get("SSL_CERT_FILE", ""))
     return usual.read_bytes() if usual.is_file() else None
-
-
-def _manifest_of(path: Path, name: str, game: str) -> "Manifest":
-    """Returns a bot's manifest.
-
-    A folder is read in place, since it may be larger than any upload.
-    """
-    import tempfile
-
-    from botfray.bundles.bundle import open_bundle
-    from botfray.bundles.manifest import read_manifest
-
-    if path.is_dir():
-        return read_manifest(path, [], default_name=path.resolve().name, name=name, game=game)
-    with tempfile.TemporaryDirectory(prefix="botfray-") as scratch:
-        return open_bundle(path, Path(scratch), name=name, game=game).manifest
 
 
 def _address_in(offer: dict[str, Any], site: "Server") -> "GatewayAddress":

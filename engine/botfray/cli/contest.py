@@ -16,7 +16,7 @@ from botfray.cli.start import AsJson
 from botfray.errors import BotfrayError
 
 if TYPE_CHECKING:
-    from botfray.cli.server import Server
+    from botfray.site_api import Server
 
 app = make_app("Organise a class or a contest on a server.")
 
@@ -30,7 +30,7 @@ def contest_route(slug: str) -> str:
 
 
 def _site(server: str | None, token: str | None) -> "Server":
-    from botfray.cli.server import Server
+    from botfray.site_api import Server
 
     return Server.find(server, token)
 

@@ -97,10 +97,11 @@ def saved_journals(path: Path) -> dict[int, Journal]:
 
 def site_journals(url: str) -> dict[int, Journal]:
     """Returns the journals that the user may read of a match on their own site."""
-    from botfray.cli.server import download_logs
+    from botfray.replays.limits import MAX_FILE_BYTES
+    from botfray.site_api import download_logs
 
     try:
-        data = download_logs(url)
+        data = download_logs(url, MAX_FILE_BYTES)
         return _Logs.model_validate_json(data).journals() if data else {}
     except BotfrayError as error:
         print(f"No logs are shown. {error}", file=sys.stderr)

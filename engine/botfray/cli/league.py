@@ -16,7 +16,7 @@ from botfray.cli.start import AsJson
 from botfray.errors import BotfrayError
 
 if TYPE_CHECKING:
-    from botfray.cli.server import Server
+    from botfray.site_api import Server
 
 app = make_app("Organise and enter leagues on a server.")
 
@@ -33,20 +33,9 @@ Wait = Annotated[bool, typer.Option("--wait", help="Wait for the season to end."
 
 def _site(server: str | None, token: str | None, *, reading: bool = False) -> "Server":
     """Connects to the site. Reading needs a login only for what is private."""
-    from botfray.cli.server import Server
+    from botfray.site_api import Server
 
     return (Server.for_reading if reading else Server.find)(server, token)
-
-
-def all_pages(site: "Server", route: str, **parameters: Any) -> list[dict[str, Any]]:
-    """Returns the items of every page of a list."""
-    wanted = {"limit": 200} | {key: value for key, value in parameters.items() if value}
-    page = site.call("GET", route, params=wanted)
-    items: list[dict[str, Any]] = page["items"]
-    while page["next"]:
-        page = site.call("GET", route, params=wanted | {"cursor": page["next"]})
-        items += page["items"]
-    return items
 
 
 def _send(site: "Server", file: Path, league: int | None, dry_run: bool) -> dict[str, Any]:
@@ -69,7 +58,7 @@ def _report(site: "Server", league: dict[str, Any], as_json: bool, wait: bool = 
             time.sleep(1)
             league = site.call("GET", f"leagues/{league['id']}")
         if not as_json:
-            _print_standings(all_pages(site, f"leagues/{league['id']}/standings"))
+            _print_standings(site.all_pages(f"leagues/{league['id']}/standings"))
     if as_json:
         print(json.dumps(league))
     if wait and league["status"] == "cancelled":
@@ -117,7 +106,7 @@ def list_leagues(
     """List the leagues, newest first."""
 
     site = _site(server, token, reading=True)
-    leagues = all_pages(site, "leagues", game=game, organiser=organiser, contest=contest)
+    leagues = site.all_pages("leagues", game=game, organiser=organiser, contest=contest)
     print(json.dumps(leagues)) if as_json else _print_leagues(leagues)
 
 
@@ -151,7 +140,7 @@ def standings(
     if as_csv:
         print(site.fetch("GET", f"{route}.csv", params=which).text, end="")
     else:
-        rows = all_pages(site, route, **which)
+        rows = site.all_pages(route, **which)
         print(json.dumps(rows)) if as_json else _print_standings(rows)
 
 
@@ -168,7 +157,7 @@ def log(
 ) -> None:
     """Print the audit log."""
 
-    entries = all_pages(_site(server, token, reading=True), f"leagues/{league}/audit")[::-1]
+    entries = _site(server, token, reading=True).all_pages(f"leagues/{league}/audit")[::-1]
     print(json.dumps(entries)) if as_json else _print_log(entries)
 
 

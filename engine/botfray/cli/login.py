@@ -16,7 +16,7 @@ Token = Annotated[str | None, typer.Option(envvar="BOTFRAY_TOKEN", help="Your AP
 
 def login(server: Address = None, token: Token = None) -> None:
     """Check an API token, and remember it and its server."""
-    from botfray.cli.server import Server, address_of
+    from botfray.site_api import Server, address_of
 
     if not token and sys.stdin.isatty():
         print(f"Make a token at {address_of(server)}/tokens/ and paste it here.")

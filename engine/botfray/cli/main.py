@@ -16,6 +16,8 @@ from botfray.cli import (
     replay,
     start,
     submit,
+    tournament,
+    tune,
 )
 from botfray.cli.running import make_app, run_app
 
@@ -24,6 +26,8 @@ app.command("games")(start.list_games)
 app.command()(start.new)
 app.command()(play.play)
 app.command()(compare.compare)
+app.command()(tournament.tournament)
+app.command()(tune.tune)
 app.add_typer(replay.app, name="replay")
 app.command()(check.check)
 app.command()(login.login)

@@ -1,4 +1,4 @@
-"""`botfray play`, and the options that it shares with `botfray compare`."""
+"""`botfray play`, and the options that it shares with the other commands that play matches."""
 
 import sys
 from contextlib import ExitStack
@@ -24,6 +24,17 @@ Memory = Annotated[int | None, typer.Option(metavar="MB", help="Memory for each 
 Fresh = Annotated[
     bool, typer.Option("--fresh", help="Start the bots anew for each match, as a server does.")
 ]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, help="Matches at a time. By default, one for each core.")
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on from where this command stopped.")]
+NamedGame = Annotated[
+    str | None, typer.Option(metavar="GAME[:VARIANT]", help="By default, as bot.toml says.")
+]
+BOT_HELP = (
+    "A house bot's name, a file, a folder, a zip or owner/name@3, "
+    "perhaps with parameters: mybot?depth=3."
+)
 
 
 def play(
@@ -32,8 +43,7 @@ def play(
         list[str],
         typer.Argument(
             metavar="BOT...",
-            help="One for each seat or team: a house bot's name, a file, a folder, a zip, or "
-            "`human` to play it yourself.",
+            help=f"One for each seat or team. {BOT_HELP} With `human`, you play it yourself.",
         ),
     ],
     seed: Annotated[int | None, typer.Option(help="Repeat a match.")] = None,

@@ -2,34 +2,18 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from botfray import replays
 from botfray.cli.running import make_app
-
-if TYPE_CHECKING:
-    from botfray.replays.reader import Replay
 
 app = make_app("Check, watch and rerun replays.")
 
 Source = Annotated[
     str, typer.Argument(metavar="FILE_OR_URL", help="A replay, or the address of a match's page.")
 ]
-
-
-def _is_url(source: str) -> bool:
-    return source.startswith(("http://", "https://"))
-
-
-def _open(source: str) -> "Replay":
-    from botfray.replays.reader import Replay
-
-    if not _is_url(source):
-        return Replay.open(Path(source))
-    from botfray.cli.server import download_replay
-
-    return Replay(download_replay(source), source)
 
 
 @app.command()
@@ -39,7 +23,7 @@ def verify(source: Source) -> None:
     from botfray.referee.journal import printable
     from botfray.replays.viewing import result_of
 
-    replay = _open(source)
+    replay = replays.read(source)
     verdict = verification.verify(replay)
     setup, result = replay.header.setup, result_of(replay)
     if verdict.rerun:
@@ -66,9 +50,9 @@ def view(
     from botfray.cli.journals import saved_journals, site_journals
     from botfray.cli.viewer import show_match
 
-    replay, journals = _open(source), {}
+    replay, journals = replays.read(source), {}
     if not no_logs:
-        journals = site_journals(source) if _is_url(source) else saved_journals(Path(source))
+        journals = site_journals(source) if replays.is_url(source) else saved_journals(Path(source))
     print(show_match(replay, journals, output))
     if journals and output:
         print("It holds private logs. For a page to share, add --no-logs.", file=sys.stderr)
@@ -88,4 +72,4 @@ def rerun(
     """Show your bot just what its seat saw, and find the first decision that it makes otherwise."""
     from botfray.cli import rerun
 
-    rerun.rerun(_open(source), bot, seat, at)
+    rerun.rerun(replays.read(source), bot, seat, at)

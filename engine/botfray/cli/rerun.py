@@ -23,12 +23,12 @@ def rerun(replay: Replay, bot: str, seat: int | None, at: int | None) -> None:
         _hash_as_the_referee_does()
     with ExitStack() as cleanup:
         (player,) = find_players([bot], games.get(replay.header.setup.game), cleanup)
-        seats = _seats(replay, player.name, seat)
+        seats = _seats(replay, player.name.partition("?")[0], seat)
         if at is None:
             for each in seats:
                 _print_result(replay, each, find_divergence(replay, each, player))
         elif len(seats) == 1:
-            debug(transcript_of(replay, seats[0]), player, at)
+            debug(transcript_of(replay, seats[0], player.params), player, at)
         else:
             raise _which_seat(replay, f"{player.name} held several seats.")
 
@@ -55,7 +55,8 @@ def _seats(replay: Replay, name: str, given: int | None) -> list[int]:
         if not 0 <= given < replay.seats:
             raise _which_seat(replay, f"There is no seat {given}.")
         return [given]
-    names = [re.sub(r"^.*/|@\d+$", "", each).lower() for each in replay.players]
+    names = [re.sub(r"^.*/|@\d+$", "", each.partition("?")[0]).lower() for each in replay.players]
+    name = re.sub(r"^.*/|@\d+$", "", name)
     if name.lower() not in names:
         raise _which_seat(replay, f"No bot in that match is called {name}.")
     return [seat for seat, each in enumerate(names) if each == name.lower()]

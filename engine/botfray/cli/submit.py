@@ -16,7 +16,7 @@ from botfray.errors import BotfrayError
 
 if TYPE_CHECKING:
     from botfray.bundles.runtimes import Runtime
-    from botfray.cli.server import Server
+    from botfray.site_api import Server
 
 
 def submit(
@@ -35,7 +35,7 @@ def submit(
 
     from botfray.bundles.bundle import open_bundle
     from botfray.bundles.manifest import UnknownRuntimeError
-    from botfray.cli.server import Server
+    from botfray.site_api import Server
 
     if contest and not game:
         game = Server.find(server, token).call("GET", contest_route(contest))["game"]

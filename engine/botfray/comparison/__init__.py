@@ -1,1 +1,1 @@
-"""The statistics that say whether one bot is stronger than another, locally and on a site."""
+"""The statistics that say how strong bots are, locally and on a site."""

@@ -4,6 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+START_ELO = 1500.0
+
+Sides = Sequence[Sequence[int]]  # a match's result: (version, rank) for each side
+
 _TAIL = 0.025  # on each side of the 95% interval
 
 

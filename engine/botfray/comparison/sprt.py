@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from botfray.comparison.elo import expected_score, scores_of
+from botfray.comparison.elo import estimate, expected_score, scores_of
 from botfray.errors import UsageError
 
 OUTCOMES = 5
@@ -66,11 +66,14 @@ class Sprt:
         return _misfit(seen, expected_score(self.elo0)) - _misfit(seen, expected_score(self.elo1))
 
     def verdict(self, counts: Sequence[int]) -> Verdict | None:
-        """Returns the test's verdict, or None while more pairs are needed."""
+        """Returns the test's verdict, or None while more pairs are needed.
+
+        It waits until the 95% interval agrees, which lags after a few one-sided pairs.
+        """
         (lower, upper), llr = self.bounds, self.llr(counts)
-        if llr >= upper:
+        if llr >= upper and estimate(counts).low > self.elo0:
             return Verdict.STRONGER
-        if llr <= lower:
+        if llr <= lower and estimate(counts).high < self.elo1:
             return Verdict.NOT_STRONGER
         return Verdict.UNDECIDED if sum(counts) >= self.max_pairs else None
 
@@ -79,9 +82,13 @@ class Sprt:
         (lower, upper), llr = self.bounds, self.llr(counts)
         return min(1.0, max(llr / lower, llr / upper, sum(counts) / self.max_pairs))
 
-    def in_words(self, verdict: Verdict, new: str, old: str) -> str:
+    def in_words(self, verdict: Verdict, counts: Sequence[int], new: str, old: str) -> str:
         if verdict is Verdict.UNDECIDED:
-            return f"Undecided: the cap came before {new} and {old} could be told apart."
+            return f"Undecided: the cap came before the test of {new} against {old} could end."
+        if verdict is Verdict.NOT_STRONGER and self.elo1 <= 0:
+            return f"{new} is weaker than {old}."
+        if verdict is Verdict.NOT_STRONGER and estimate(counts).low > 0:
+            return f"{new} is ahead of {old}, but by less than {self.elo1:g} Elo."
         if verdict is Verdict.NOT_STRONGER:
             return f"{new} is not stronger than {old}: any gain is under {self.elo1:g} Elo."
         if self.elo0 < 0:

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import count
 
-from botfray import games
+from botfray import games, wire
 from botfray.errors import MatchAbortedError
 from botfray.referee.clock import longest_match, match_seconds
 from botfray.referee.driver import MatchDriver
@@ -56,14 +56,16 @@ def play_match(
     called_off: Callable[[], bool] = lambda: False,
     on_step: Callable[[Step], None] = lambda step: None,
     earlier: Sequence[Moves] = (),
+    params: Sequence[wire.Params] = (),
 ) -> MatchResult:
     """Plays a match with a player for each seat. However it ends, no bot's process is left.
 
     A bot's fault is part of the result. `MatchAbortedError` means that there is no result, because
     the platform failed or `called_off` returned True. `on_step` is given each step as it is
     recorded. A match that was interrupted goes on after its `earlier` steps, with fresh clocks.
+    `params` has, for each seat, values that replace its player's own.
     """
-    referee = Referee(setup, players, seed, limits, called_off, on_step)
+    referee = Referee(setup, players, seed, limits, called_off, on_step, params)
     referee.repeat(earlier)
 
     async def play_in(pool: BotPool) -> None:
@@ -108,8 +110,13 @@ class Referee:
         limits: Limits,
         called_off: Callable[[], bool],
         on_step: Callable[[Step], None] = lambda step: None,
+        params: Sequence[wire.Params] = (),
     ) -> None:
         self._players = players
+        self._params = [
+            {} if isinstance(player, RemotePlayer) else {**player.params, **changed}
+            for player, changed in zip(players, params or [{}] * len(players), strict=True)
+        ]
         self._limits = limits
         self._called_off = called_off
         self._on_step = on_step
@@ -176,7 +183,9 @@ class Referee:
             await seat.awaited
         began = time.monotonic()
         for seat in seats:
-            seat.send(driver.start_message(seat.number, self._limits))
+            message = driver.start_message(seat.number, self._limits)
+            wire.set_params(message.start, self._params[seat.number])
+            seat.send(message)
         if absent := [seat for seat in seats if not seat.connected]:
             self._advance({}, {}, absent)
         while driver.state.outcome is None:

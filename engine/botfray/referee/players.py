@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -49,6 +49,9 @@ class Player(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def params(self) -> wire.Params: ...
+
     def launch(self, config: LaunchConfig) -> BotProcess: ...
 
 
@@ -71,6 +74,7 @@ class LocalPlayer:
     folder: Path | None = None
     environment: Mapping[str, str] | None = None
     bridged: bool = False  # it speaks JSON lines, and the stdio bridge dials for it
+    params: wire.Params = field(default_factory=dict)
 
     def launch(self, config: LaunchConfig) -> BotProcess:
         environment = dict(os.environ if self.environment is None else self.environment)

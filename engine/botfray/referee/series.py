@@ -6,10 +6,11 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from contextlib import AsyncExitStack, ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from multiprocessing.synchronize import Event
 from multiprocessing.util import Finalize
 from threading import Thread
@@ -22,10 +23,13 @@ from botfray.referee.seat import HostedSeat
 from botfray.referee.system import new_event_loop
 from botfray.rules.chance import SEED_LIMIT, seed_or_fresh
 from botfray.rules.setup import Setup
+from botfray.wire import Params
 
 # On Windows, a ProcessPoolExecutor takes no more.
 _MOST_JOBS_ON_WINDOWS = 61
 _INTERRUPT_SECONDS = 0.1
+# A job keeps the processes of only so many players, or a large tournament would fill the memory.
+_PLAYERS_KEPT = 4
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,12 @@ class Fixture:
 
     seating: tuple[int, ...]  # for each seat, the index of its player
     seed: int
+    # By the index of a player, values that replace its own in this match.
+    params: Mapping[int, Params] = field(default_factory=dict)
+
+
+# Plays fixtures, and yields their results in the same order.
+Series = Callable[[Sequence[Fixture]], Iterator[MatchResult]]
 
 
 def plan_series(setup: Setup, players: int, matches: int, seed: int | None) -> list[Fixture]:
@@ -62,22 +72,37 @@ def play_series(
     *,
     fresh: bool = False,
 ) -> Iterator[MatchResult]:
-    """Plays the fixtures, `jobs` at a time, and yields their results in the same order.
+    """Plays fixtures that are all known at the start. `start_series` explains the arguments."""
+    fresh = fresh or len(fixtures) <= jobs
+    jobs = max(1, min(jobs, len(fixtures)))
+    return start_series(setup, players, limits, jobs, cleanup, fresh=fresh)(fixtures)
+
+
+def start_series(
+    setup: Setup,
+    players: Sequence[Player],
+    limits: Limits,
+    jobs: int,
+    cleanup: ExitStack,
+    *,
+    fresh: bool = False,
+) -> Series:
+    """Returns a function that plays fixtures, `jobs` at a time. It can be called again and again.
 
     A bot's process plays one match after another, unless they must all be `fresh`. Closing
     `cleanup` calls off whatever still runs.
     """
     if sys.platform == "win32":
         jobs = min(jobs, _MOST_JOBS_ON_WINDOWS)
-    spec = _SeriesSpec(setup, players, limits, fresh or len(fixtures) <= jobs)
-    if jobs == 1 or len(fixtures) == 1:
-        return map(spec.job(lambda: False, cleanup), fixtures)
+    spec = _SeriesSpec(setup, players, limits, fresh)
+    if jobs == 1:
+        return partial(map, spec.job(lambda: False, cleanup))
     context = multiprocessing.get_context("spawn")
     stop = context.Event()
     pool = ProcessPoolExecutor(jobs, context, initializer=_start_job, initargs=(spec, stop))
     cleanup.callback(pool.shutdown, cancel_futures=True)
     cleanup.callback(stop.set)
-    return _results(deque(pool.submit(_play_in_job, fixture) for fixture in fixtures))
+    return lambda fixtures: _results(deque(pool.submit(_play_in_job, each) for each in fixtures))
 
 
 def _results(futures: deque[Future[MatchResult]]) -> Iterator[MatchResult]:
@@ -108,9 +133,11 @@ class _SeriesSpec:
 
         def play(fixture: Fixture) -> MatchResult:
             seated = [self.players[index] for index in fixture.seating]
+            params = [fixture.params.get(index, {}) for index in fixture.seating]
+            seed = fixture.seed
             if runner is not None:
-                return runner.play(seated, fixture.seed)
-            return play_match(setup, seated, fixture.seed, limits, called_off=called_off)
+                return runner.play(seated, seed, params)
+            return play_match(setup, seated, seed, limits, called_off=called_off, params=params)
 
         return play
 
@@ -162,17 +189,24 @@ class _ReusingRunner:
         self._limits = limits
         self._called_off = called_off
         self._always_fresh: list[Player] = []
-        self._pool = BotPool(players * setup.seats, cleanup)
+        self._recent: list[Player] = []
+        self._most_kept = min(players, max(_PLAYERS_KEPT, setup.seats))
+        self._pool = BotPool(self._most_kept * setup.seats, cleanup)
         self._event_loop = cleanup.enter_context(asyncio.Runner(loop_factory=new_event_loop))
         self._server = AsyncExitStack()
         self._event_loop.run(self._server.enter_async_context(self._pool.serving()))
         cleanup.callback(lambda: self._event_loop.run(self._close()))
 
-    def play(self, players: Sequence[Player], seed: int) -> MatchResult:
-        return self._event_loop.run(self._play(players, seed))
+    def play(self, players: Sequence[Player], seed: int, params: Sequence[Params]) -> MatchResult:
+        return self._event_loop.run(self._play(players, seed, params))
 
-    async def _play(self, players: Sequence[Player], seed: int) -> MatchResult:
-        referee = Referee(self._setup, players, seed, self._limits, self._called_off)
+    async def _play(
+        self, players: Sequence[Player], seed: int, params: Sequence[Params]
+    ) -> MatchResult:
+        recent = list({id(player): player for player in [*players, *self._recent]}.values())
+        self._recent = recent[: self._most_kept]
+        self._pool.clear(recent[self._most_kept :])
+        referee = Referee(self._setup, players, seed, self._limits, self._called_off, params=params)
         kept_seats = [
             seat for seat, player in enumerate(players) if player not in self._always_fresh
         ]
@@ -194,7 +228,7 @@ class _ReusingRunner:
         if is_valid:
             return referee.result()
         self._pool.clear(self._always_fresh)
-        return await self._play(players, seed)
+        return await self._play(players, seed, params)
 
     async def _close(self) -> None:
         async with self._server:

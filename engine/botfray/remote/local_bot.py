@@ -15,6 +15,7 @@ from botfray.referee.process import BotProcess
 from botfray.referee.seat import Seat
 from botfray.referee.service import serve
 from botfray.referee.system import OutputPipe
+from botfray.wire import Params
 
 _POLL_SECONDS = 0.02
 
@@ -30,9 +31,10 @@ class _AllCoresConfig(LaunchConfig):
 class LocalBot(Seat):
     """A seat that only queues its bot's messages in `answers`. The site's referee judges them."""
 
-    def __init__(self, process: BotProcess) -> None:
+    def __init__(self, process: BotProcess, params: Params) -> None:
         super().__init__(0, Clock(Limits(), lambda: 0.0), process.journal)
         self._process = process
+        self.params = params
         self.answers: asyncio.Queue[bytes] = asyncio.Queue()
 
     def receive(self, data: bytes) -> None:
@@ -57,7 +59,7 @@ async def start_local_bot(
     token = secrets.token_urlsafe(16)
     async with serve(1, seats) as (socket,):
         with closing(player.launch(_AllCoresConfig(socket, token, Limits()))) as process:
-            seats[token] = bot = LocalBot(process)
+            seats[token] = bot = LocalBot(process, player.params)
             process.output.watch(lambda: _echo(process.output))
             ending = asyncio.ensure_future(bot.wait_for_exit())
             try:

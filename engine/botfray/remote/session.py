@@ -148,6 +148,9 @@ class Session:
             return
         if kind == "start":
             self.start = response.start
+            # The site has none of a remote bot's files, so it does not know them.
+            wire.set_params(response.start, self._bot.params)
+            data = response.SerializeToString()
         elif kind == "turn":
             self._last_answer = None
         elif kind == "end":

@@ -44,7 +44,7 @@ def find_divergence(replay: Replay, seat: int, player: Player) -> RerunResult:
 
     No clock runs, but a bot that hangs is given up on.
     """
-    transcript = transcript_of(replay, seat)
+    transcript = transcript_of(replay, seat, player.params)
     inbox: SimpleQueue[bot_pb2.PlayRequest] = SimpleQueue()
     outbox: SimpleQueue[bot_pb2.PlayResponse | None] = SimpleQueue()
     decision, note = transcript.decisions[0], ""
@@ -55,7 +55,7 @@ def find_divergence(replay: Replay, seat: int, player: Player) -> RerunResult:
         cleanup.callback(process.close)
         try:
             if _next_from(process, inbox, transcript.limits.startup).hello.described_actions:
-                transcript = transcript_of(replay, seat, described=True)
+                transcript = transcript_of(replay, seat, player.params, described=True)
             outbox.put(transcript.start)
             for decision in transcript.decisions:
                 outbox.put(decision.message)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from botfray import registry
+from botfray import registry, wire
 from botfray.errors import BotfrayError
 from botfray.referee.driver import MatchDriver
 from botfray.referee.journal import printable
@@ -59,10 +59,13 @@ class Transcript:
     end: bot_pb2.PlayResponse
 
 
-def transcript_of(replay: Replay, seat: int, *, described: bool = False) -> Transcript:
+def transcript_of(
+    replay: Replay, seat: int, params: wire.Params | None = None, *, described: bool = False
+) -> Transcript:
     """Verifies a replay, and returns the messages that `seat` was sent in it.
 
     The time left at each turn is worked out from the times on record, so it can be off by a little.
+    A replay does not record the bot's `params`.
     """
     driver = MatchDriver(registry.setup_from(replay.header.setup), replay.seed)
     verify(replay)
@@ -88,6 +91,7 @@ def transcript_of(replay: Replay, seat: int, *, described: bool = False) -> Tran
         raise BotfrayError(f"Seat {seat} had no decision to make in that match.")
     start = driver.start_message(seat, limits)
     start.start.limits.match_ms = replay.header.limits.match_ms
+    wire.set_params(start.start, params or {})
     return Transcript(limits, start, decisions, driver.end_message(seat, faults))
 
 

@@ -64,6 +64,7 @@ class SandboxHost:
             binds,
             environment,
             runtime.bridge,
+            program.params,
         )
 
 

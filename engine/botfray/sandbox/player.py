@@ -20,6 +20,7 @@ from botfray.sandbox.bubblewrap import (
 )
 from botfray.sandbox.tracer import TracedMeter
 from botfray.sandbox.working_folder import Layout, lay_out
+from botfray.wire import Params
 
 # A scratch folder's size limits content only, but even an empty file takes the kernel's memory.
 _BYTES_A_FILE = 2048
@@ -44,6 +45,7 @@ class SandboxedPlayer:
     binds: Mapping[str, Path] = field(default_factory=dict)
     environment: Mapping[str, str] = field(default_factory=ENVIRONMENT.copy)
     bridged: bool = False  # it speaks JSON lines, and the stdio bridge dials for it
+    params: Params = field(default_factory=dict)
 
     def launch(self, config: LaunchConfig) -> BotProcess:
         # The token goes in the environment, since any user can read a command line.

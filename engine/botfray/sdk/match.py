@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from random import Random
+from typing import Any
 
 from botfray import registry, wire
 from botfray.rules.setup import OptionValue, Setup
@@ -18,6 +19,7 @@ class Match:
         self.seat: int = start.seat
         self.sides: tuple[int, ...] = tuple(start.setup.sides)  # by seat; partners share one
         self.options: dict[str, OptionValue] = wire.options_from(start.setup)
+        self.params: dict[str, Any] = wire.params_from(start)  # those of bot.toml
         self.increment: float = start.limits.increment_ms / 1000  # seconds for each game turn
         self.memory_mb: int = start.limits.memory_mb
         self.rng = Random(start.bot_seed)

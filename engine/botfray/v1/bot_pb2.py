@@ -24,43 +24,44 @@ _sym_db = _symbol_database.Default()
 
 from botfray.v1 import match_pb2 as botfray_dot_v1_dot_match__pb2
 from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
+from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x62otfray/v1/bot.proto\x12\nbotfray.v1\x1a\x16\x62otfray/v1/match.proto\x1a\x19google/protobuf/any.proto\"\xba\x01\n\x0bPlayRequest\x12\"\n\x05hello\x18\x01 \x01(\x0b\x32\x11.botfray.v1.HelloH\x00\x12 \n\x04move\x18\x02 \x01(\x0b\x32\x10.botfray.v1.MoveH\x00\x12.\n\x0bresignation\x18\x03 \x01(\x0b\x32\x17.botfray.v1.ResignationH\x00\x12*\n\tdeparture\x18\x04 \x01(\x0b\x32\x15.botfray.v1.DepartureH\x00\x42\t\n\x07message\"\xcf\x01\n\x0cPlayResponse\x12\"\n\x05start\x18\x01 \x01(\x0b\x32\x11.botfray.v1.StartH\x00\x12 \n\x04turn\x18\x02 \x01(\x0b\x32\x10.botfray.v1.TurnH\x00\x12\x1e\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x0f.botfray.v1.EndH\x00\x12&\n\x07welcome\x18\x04 \x01(\x0b\x32\x13.botfray.v1.WelcomeH\x00\x12&\n\x07pairing\x18\x05 \x01(\x0b\x32\x13.botfray.v1.PairingH\x00\x42\t\n\x07message\"o\n\x05Hello\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\r\n\x05token\x18\x02 \x01(\t\x12\x19\n\x11\x64\x65scribed_actions\x18\x03 \x01(\x08\x12\"\n\x06remote\x18\x04 \x01(\x0b\x32\x12.botfray.v1.Remote\"m\n\x05Start\x12 \n\x05setup\x18\x01 \x01(\x0b\x32\x11.botfray.v1.Setup\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\"\n\x06limits\x18\x03 \x01(\x0b\x32\x12.botfray.v1.Limits\x12\x10\n\x08\x62ot_seed\x18\x04 \x01(\x04\"\xc8\x01\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\r\x12)\n\x0bobservation\x18\x02 \x01(\x0b\x32\x14.google.protobuf.Any\x12$\n\x06\x65vents\x18\x03 \x03(\x0b\x32\x14.google.protobuf.Any\x12\x15\n\rlegal_actions\x18\x04 \x03(\r\x12\x36\n\x11\x64\x65scribed_actions\x18\x05 \x03(\x0b\x32\x1b.botfray.v1.DescribedAction\x12\x14\n\x0ctime_left_ms\x18\x06 \x01(\r\"U\n\x0f\x44\x65scribedAction\x12\x0e\n\x06\x61\x63tion\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\x12$\n\x06\x64\x65tail\x18\x03 \x01(\x0b\x32\x14.google.protobuf.Any\"V\n\x04Move\x12\x0f\n\x07turn_id\x18\x01 \x01(\r\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\r\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x1f\n\x05marks\x18\x04 \x03(\x0b\x32\x10.botfray.v1.Mark\"4\n\x04Mark\x12\r\n\x05place\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\x0e\n\x06\x63olour\x18\x03 \x01(\t\"M\n\x0bResignation\x12\x0f\n\x07turn_id\x18\x01 \x01(\r\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x1f\n\x05marks\x18\x03 \x03(\x0b\x32\x10.botfray.v1.Mark\"\x9f\x01\n\x03\x45nd\x12$\n\x07outcome\x18\x01 \x01(\x0b\x32\x13.botfray.v1.Outcome\x12)\n\x0bobservation\x18\x02 \x01(\x0b\x32\x14.google.protobuf.Any\x12$\n\x06\x65vents\x18\x03 \x03(\x0b\x32\x14.google.protobuf.Any\x12!\n\x06\x66\x61ults\x18\x04 \x03(\x0b\x32\x11.botfray.v1.Fault\"B\n\x06Remote\x12\x12\n\nversion_id\x18\x01 \x01(\x04\x12\x12\n\nresume_key\x18\x02 \x01(\t\x12\x10\n\x08received\x18\x03 \x01(\r\"/\n\x07Welcome\x12\x12\n\nresume_key\x18\x01 \x01(\t\x12\x10\n\x08grace_ms\x18\x02 \x01(\r\"\x1b\n\x07Pairing\x12\x10\n\x08match_id\x18\x01 \x01(\x04\"\x1c\n\tDeparture\x12\x0f\n\x07\x63rashed\x18\x01 \x01(\x08\x32K\n\nBotService\x12=\n\x04Play\x12\x17.botfray.v1.PlayRequest\x1a\x18.botfray.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x62otfray/v1/bot.proto\x12\nbotfray.v1\x1a\x16\x62otfray/v1/match.proto\x1a\x19google/protobuf/any.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xba\x01\n\x0bPlayRequest\x12\"\n\x05hello\x18\x01 \x01(\x0b\x32\x11.botfray.v1.HelloH\x00\x12 \n\x04move\x18\x02 \x01(\x0b\x32\x10.botfray.v1.MoveH\x00\x12.\n\x0bresignation\x18\x03 \x01(\x0b\x32\x17.botfray.v1.ResignationH\x00\x12*\n\tdeparture\x18\x04 \x01(\x0b\x32\x15.botfray.v1.DepartureH\x00\x42\t\n\x07message\"\xcf\x01\n\x0cPlayResponse\x12\"\n\x05start\x18\x01 \x01(\x0b\x32\x11.botfray.v1.StartH\x00\x12 \n\x04turn\x18\x02 \x01(\x0b\x32\x10.botfray.v1.TurnH\x00\x12\x1e\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x0f.botfray.v1.EndH\x00\x12&\n\x07welcome\x18\x04 \x01(\x0b\x32\x13.botfray.v1.WelcomeH\x00\x12&\n\x07pairing\x18\x05 \x01(\x0b\x32\x13.botfray.v1.PairingH\x00\x42\t\n\x07message\"o\n\x05Hello\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\r\n\x05token\x18\x02 \x01(\t\x12\x19\n\x11\x64\x65scribed_actions\x18\x03 \x01(\x08\x12\"\n\x06remote\x18\x04 \x01(\x0b\x32\x12.botfray.v1.Remote\"\x96\x01\n\x05Start\x12 \n\x05setup\x18\x01 \x01(\x0b\x32\x11.botfray.v1.Setup\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\"\n\x06limits\x18\x03 \x01(\x0b\x32\x12.botfray.v1.Limits\x12\x10\n\x08\x62ot_seed\x18\x04 \x01(\x04\x12\'\n\x06params\x18\x05 \x01(\x0b\x32\x17.google.protobuf.Struct\"\xc8\x01\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\r\x12)\n\x0bobservation\x18\x02 \x01(\x0b\x32\x14.google.protobuf.Any\x12$\n\x06\x65vents\x18\x03 \x03(\x0b\x32\x14.google.protobuf.Any\x12\x15\n\rlegal_actions\x18\x04 \x03(\r\x12\x36\n\x11\x64\x65scribed_actions\x18\x05 \x03(\x0b\x32\x1b.botfray.v1.DescribedAction\x12\x14\n\x0ctime_left_ms\x18\x06 \x01(\r\"U\n\x0f\x44\x65scribedAction\x12\x0e\n\x06\x61\x63tion\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\x12$\n\x06\x64\x65tail\x18\x03 \x01(\x0b\x32\x14.google.protobuf.Any\"V\n\x04Move\x12\x0f\n\x07turn_id\x18\x01 \x01(\r\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\r\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x1f\n\x05marks\x18\x04 \x03(\x0b\x32\x10.botfray.v1.Mark\"4\n\x04Mark\x12\r\n\x05place\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\x0e\n\x06\x63olour\x18\x03 \x01(\t\"M\n\x0bResignation\x12\x0f\n\x07turn_id\x18\x01 \x01(\r\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x1f\n\x05marks\x18\x03 \x03(\x0b\x32\x10.botfray.v1.Mark\"\x9f\x01\n\x03\x45nd\x12$\n\x07outcome\x18\x01 \x01(\x0b\x32\x13.botfray.v1.Outcome\x12)\n\x0bobservation\x18\x02 \x01(\x0b\x32\x14.google.protobuf.Any\x12$\n\x06\x65vents\x18\x03 \x03(\x0b\x32\x14.google.protobuf.Any\x12!\n\x06\x66\x61ults\x18\x04 \x03(\x0b\x32\x11.botfray.v1.Fault\"B\n\x06Remote\x12\x12\n\nversion_id\x18\x01 \x01(\x04\x12\x12\n\nresume_key\x18\x02 \x01(\t\x12\x10\n\x08received\x18\x03 \x01(\r\"/\n\x07Welcome\x12\x12\n\nresume_key\x18\x01 \x01(\t\x12\x10\n\x08grace_ms\x18\x02 \x01(\r\"\x1b\n\x07Pairing\x12\x10\n\x08match_id\x18\x01 \x01(\x04\"\x1c\n\tDeparture\x12\x0f\n\x07\x63rashed\x18\x01 \x01(\x08\x32K\n\nBotService\x12=\n\x04Play\x12\x17.botfray.v1.PlayRequest\x1a\x18.botfray.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'botfray.v1.bot_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_PLAYREQUEST']._serialized_start=88
-  _globals['_PLAYREQUEST']._serialized_end=274
-  _globals['_PLAYRESPONSE']._serialized_start=277
-  _globals['_PLAYRESPONSE']._serialized_end=484
-  _globals['_HELLO']._serialized_start=486
-  _globals['_HELLO']._serialized_end=597
-  _globals['_START']._serialized_start=599
-  _globals['_START']._serialized_end=708
-  _globals['_TURN']._serialized_start=711
-  _globals['_TURN']._serialized_end=911
-  _globals['_DESCRIBEDACTION']._serialized_start=913
-  _globals['_DESCRIBEDACTION']._serialized_end=998
-  _globals['_MOVE']._serialized_start=1000
-  _globals['_MOVE']._serialized_end=1086
-  _globals['_MARK']._serialized_start=1088
-  _globals['_MARK']._serialized_end=1140
-  _globals['_RESIGNATION']._serialized_start=1142
-  _globals['_RESIGNATION']._serialized_end=1219
-  _globals['_END']._serialized_start=1222
-  _globals['_END']._serialized_end=1381
-  _globals['_REMOTE']._serialized_start=1383
-  _globals['_REMOTE']._serialized_end=1449
-  _globals['_WELCOME']._serialized_start=1451
-  _globals['_WELCOME']._serialized_end=1498
-  _globals['_PAIRING']._serialized_start=1500
-  _globals['_PAIRING']._serialized_end=1527
-  _globals['_DEPARTURE']._serialized_start=1529
-  _globals['_DEPARTURE']._serialized_end=1557
-  _globals['_BOTSERVICE']._serialized_start=1559
-  _globals['_BOTSERVICE']._serialized_end=1634
+  _globals['_PLAYREQUEST']._serialized_start=118
+  _globals['_PLAYREQUEST']._serialized_end=304
+  _globals['_PLAYRESPONSE']._serialized_start=307
+  _globals['_PLAYRESPONSE']._serialized_end=514
+  _globals['_HELLO']._serialized_start=516
+  _globals['_HELLO']._serialized_end=627
+  _globals['_START']._serialized_start=630
+  _globals['_START']._serialized_end=780
+  _globals['_TURN']._serialized_start=783
+  _globals['_TURN']._serialized_end=983
+  _globals['_DESCRIBEDACTION']._serialized_start=985
+  _globals['_DESCRIBEDACTION']._serialized_end=1070
+  _globals['_MOVE']._serialized_start=1072
+  _globals['_MOVE']._serialized_end=1158
+  _globals['_MARK']._serialized_start=1160
+  _globals['_MARK']._serialized_end=1212
+  _globals['_RESIGNATION']._serialized_start=1214
+  _globals['_RESIGNATION']._serialized_end=1291
+  _globals['_END']._serialized_start=1294
+  _globals['_END']._serialized_end=1453
+  _globals['_REMOTE']._serialized_start=1455
+  _globals['_REMOTE']._serialized_end=1521
+  _globals['_WELCOME']._serialized_start=1523
+  _globals['_WELCOME']._serialized_end=1570
+  _globals['_PAIRING']._serialized_start=1572
+  _globals['_PAIRING']._serialized_end=1599
+  _globals['_DEPARTURE']._serialized_start=1601
+  _globals['_DEPARTURE']._serialized_end=1629
+  _globals['_BOTSERVICE']._serialized_start=1631
+  _globals['_BOTSERVICE']._serialized_end=1706
 # @@protoc_insertion_point(module_scope)

@@ -13,6 +13,7 @@ from collections import abc as _abc
 from google.protobuf import any_pb2 as _any_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
@@ -150,6 +151,7 @@ class Start(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
     BOT_SEED_FIELD_NUMBER: _builtins.int
+    PARAMS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat that this stream plays, from 0."""
     bot_seed: _builtins.int
@@ -160,6 +162,12 @@ class Start(_message.Message):
     def setup(self) -> _match_pb2.Setup: ...
     @_builtins.property
     def limits(self) -> _match_pb2.Limits: ...
+    @_builtins.property
+    def params(self) -> _struct_pb2.Struct:
+        """The values of the [params] in your bot.toml, by name: numbers, booleans and strings. They can
+        differ from one match of a stream to the next. Absent if there are none.
+        """
+
     def __init__(
         self,
         *,
@@ -167,10 +175,11 @@ class Start(_message.Message):
         seat: _builtins.int = ...,
         limits: _match_pb2.Limits | None = ...,
         bot_seed: _builtins.int = ...,
+        params: _struct_pb2.Struct | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "setup", b"setup"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "params", b"params", "setup", b"setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_seed", b"bot_seed", "limits", b"limits", "seat", b"seat", "setup", b"setup"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_seed", b"bot_seed", "limits", b"limits", "params", b"params", "seat", b"seat", "setup", b"setup"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

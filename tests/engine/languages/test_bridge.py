@@ -88,7 +88,7 @@ def test_bridge_is_not_on_the_bots_meter(tmp_path):
     player, metered = bridged(tmp_path), []
 
     class Watched:
-        name = "watched"
+        name, params = "watched", player.params
 
         def launch(self, config):
             process = player.launch(config)
@@ -108,7 +108,7 @@ def test_dead_bridge_is_the_platforms_fault(tmp_path):
     player = bridged(tmp_path)
 
     class Unlucky:
-        name = "unlucky"
+        name, params = "unlucky", player.params
 
         def launch(self, config):
             process = player.launch(config)

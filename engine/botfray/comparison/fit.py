@@ -15,8 +15,8 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from botfray.comparison.elo import START_ELO, Sides
 from botfray.rules.viewers import MAX_SEATS
-from botfray_arena.ratings.live import START_ELO, Sides
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

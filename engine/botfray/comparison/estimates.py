@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from botfray_arena.ratings.fit import Z_95, Fit, Floats
+from botfray.comparison.fit import Z_95, Fit, Floats
 
 # Pairing by the estimates themselves makes their errors this much larger than the fit reckons.
 PAIRING_ERROR_FACTOR = 1.07

@@ -16,7 +16,6 @@ import platformdirs
 
 from botfray import origin
 from botfray.errors import BotfrayError, UsageError
-from botfray.replays.limits import MAX_FILE_BYTES
 
 DEFAULT_ADDRESS = "http://127.0.0.1:8000"
 _TIMEOUT = httpx.Timeout(120, connect=10)
@@ -99,39 +98,50 @@ class Server:
         except ValueError:
             raise BotfrayError(f"{self.address} does not answer like a Botfray site.") from None
 
+    def all_pages(self, route: str, **parameters: Any) -> list[dict[str, Any]]:
+        """Returns the items of every page of a list."""
+        wanted = {"limit": 200} | {key: value for key, value in parameters.items() if value}
+        page = self.call("GET", route, params=wanted)
+        items: list[dict[str, Any]] = page["items"]
+        while page["next"]:
+            page = self.call("GET", route, params=wanted | {"cursor": page["next"]})
+            items += page["items"]
+        return items
 
-def download_replay(url: str) -> bytes:
-    """Returns the bytes of a replay, given its own address or that of its match's page."""
+
+def download_replay(url: str, most_bytes: int) -> bytes:
+    """Returns a replay, given its address or its match's. It stops reading past `most_bytes`."""
     if page := re.fullmatch(r"(.*?)(?:/api/v1)?/matches/(\d+)/?(?:[?#].*)?", url):
         url = f"{page[1]}/api/v1/matches/{page[2]}/replay"
-    site = _own_site()
-    response = _download(url, site, {})
+    site = own_site()
+    response = _download(url, site, {}, most_bytes)
     # A replay can be anywhere, and only the user's own site gets their token.
     if response.status_code in (401, 404) and site.token and url.startswith(f"{site.address}/"):
-        response = _download(url, site, {"Authorization": f"Bearer {site.token}"})
+        response = _download(url, site, {"Authorization": f"Bearer {site.token}"}, most_bytes)
     _require_success(response)
     return response.content
 
 
-def download_logs(url: str) -> bytes:
+def download_logs(url: str, most_bytes: int) -> bytes:
     """Returns the logs route's answer for a match, or nothing if the user may read none of it."""
-    site = _own_site()
+    site = own_site()
     own = rf"{re.escape(site.address)}(?:/api/v1)?/matches/(\d+)(?:/|/replay)?(?:[?#].*)?"
     if not (site.token and (match := re.fullmatch(own, url))):
         return b""
     route = f"{site.address}/api/v1/matches/{match[1]}/logs"
-    response = _download(route, site, {"Authorization": f"Bearer {site.token}"})
+    response = _download(route, site, {"Authorization": f"Bearer {site.token}"}, most_bytes)
     if response.status_code == httpx.codes.FORBIDDEN:
         return b""
     _require_success(response)
     return response.content
 
 
-def _own_site() -> Server:
+def own_site() -> Server:
+    """Returns the site that the environment or the saved login names."""
     return Server.for_reading(os.environ.get("BOTFRAY_SERVER"), os.environ.get("BOTFRAY_TOKEN"))
 
 
-def _download(url: str, site: Server, login: dict[str, str]) -> httpx.Response:
+def _download(url: str, site: Server, login: dict[str, str], most_bytes: int) -> httpx.Response:
     data = bytearray()
     try:
         with httpx.stream(
@@ -142,7 +152,7 @@ def _download(url: str, site: Server, login: dict[str, str]) -> httpx.Response:
                 _mention_update(response.headers.get(origin.UPDATE_HEADER, ""))
             for block in response.iter_bytes():
                 data += block
-                if len(data) > MAX_FILE_BYTES:
+                if len(data) > most_bytes:
                     break
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise _unreachable(url, error) from None
