@@ -52,5 +52,5 @@ def current_ratings(
     ratings = ratings.exclude(version__bot__is_house=True, ladder__contest__isnull=False)
     return {
         (rating.version_id, rating.ladder.variant): rating
-        for rating in ratings.select_related("ladder", "version")
+        for rating in ratings.select_related("ladder", "version__bot")
     }

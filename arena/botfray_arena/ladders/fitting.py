@@ -14,6 +14,7 @@ from botfray.comparison.estimates import Origin, estimate_ratings
 from botfray.comparison.fit import Fit, fit_ratings
 from botfray_arena.errors import logging_failure
 from botfray_arena.ladders.ledger import rebuild_live_ratings
+from botfray_arena.ladders.passing import passed_house_bots
 from botfray_arena.ladders.standings import active_entries
 from botfray_arena.models import Ladder, Rating, Version
 
@@ -70,6 +71,7 @@ def refit(ladder: Ladder) -> Fit:
     fit = fit_ratings(predecessors, _counted_results(ladder, length))
     origins = {r.version_id: Origin(r.version.bot_id, r.version.bot.entrant_id) for r in ratings}
     estimates = estimate_ratings(fit, origins, anchor.pk if anchor else None)
+    passed = passed_house_bots(ladder.game, ratings, fit)
     with transaction.atomic():
         if Ladder.objects.filter(pk=ladder.pk, fitted_length__lte=length).update(
             fitted_length=length
@@ -77,12 +79,17 @@ def refit(ladder: Ladder) -> Fit:
             # An upsert, because bulk_update would hold the lock ten times as long.
             Rating.objects.bulk_create(
                 [
-                    Rating(ladder=ladder, version_id=version, **asdict(estimate))
+                    Rating(
+                        ladder=ladder,
+                        version_id=version,
+                        passed=passed.get(version, ""),
+                        **asdict(estimate),
+                    )
                     for version, estimate in estimates.items()
                 ],
                 update_conflicts=True,
                 unique_fields=["ladder", "version"],
-                update_fields=["elo", "own_elo", "margin"],
+                update_fields=["elo", "own_elo", "margin", "passed"],
             )
     fresh_until = began + (time.monotonic() - began) / FITTING_SHARE
     _cached_fits[ladder.pk, ladder.created_at] = _CachedFit(fit, length, fresh_until)

@@ -14,20 +14,24 @@ from django.utils import timezone
 from botfray import games
 from botfray_arena.accounts.teams import members_by_account
 from botfray_arena.bots.availability import pairing_filter, takes_a_pairing, without_absent_bots
+from botfray_arena.bots.house import house_version
 from botfray_arena.bots.libraries import INDEX_IS_DOWN, versions_awaiting_index
 from botfray_arena.bots.remote import lock_presences
 from botfray_arena.errors import logging_failure
 from botfray_arena.ladders.fitting import recent_fit
+from botfray_arena.ladders.passing import open_challengers
 from botfray_arena.ladders.standings import standings
 from botfray_arena.matches.queueing import ladder_spec, queue_rotation
-from botfray_arena.models import Entry, Ladder, Match, Rating
+from botfray_arena.models import Entry, Ladder, Match, Rating, Seat, Version
 from botfray_arena.ratings.confidence import Progress, unsettled_versions
 from botfray_arena.ratings.pairing import Candidate, Pairer
-from botfray_arena.site_games import offered_ids
+from botfray_arena.site_games import offered_games, offered_ids
 from botfray_arena.workers import playable, upload_problem, worker_slots
 
 # After its deadline, a contest's ladder has this long to settle the ratings of the last uploads.
 SETTLING_TIME = timedelta(days=1)
+# For each of its slots, a site queues at most one pairing with a costly house bot in this time.
+COSTLY_PAUSE = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class _Pool:
 
     ladder: Ladder
     ratings: list[Rating]
+    costly: list[Rating]  # house bots that are not among the `ratings`, and are paired apart
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -100,13 +105,18 @@ def queue_ladder_matches(rng: Random | None = None) -> None:
         ladders = ladders.alias(scope=Coalesce("contest", 0, output_field=IntegerField())).filter(
             Exists(own)
         )
-    pools = []
+    read, pools = [], []
     for ladder in ladders.order_by(F("fed_at").asc(nulls_first=True), "pk"):
         with logging_failure(f"read the ladder {ladder}"):
             ratings = [row.rating for row in standings(ladder) if can_pair(row.rating.version)]
             ratings = [rating for rating in ratings if rating.version_id not in waiting]
-            if (pool := _Pool(ladder, ratings)).wants_matches:
+            costly = [rating for rating in ratings if _is_costly(rating.version)]
+            pool = _Pool(ladder, [each for each in ratings if not _is_costly(each.version)], costly)
+            read.append(pool)
+            if pool.wants_matches:
                 pools.append(pool)
+    with logging_failure("queue matches for a costly house bot"):
+        room -= _queue_costly_pairing(read, rng)
     pools.sort(key=lambda each: -each.urgency)
     while pools and room > 0:
         pool, made = pools.pop(0), 0
@@ -134,9 +144,62 @@ def _queue_pairing(pool: _Pool, rng: Random) -> int:
     for match in Match.objects.filter(known).prefetch_related("seats"):
         pairer.expect([seat.version_id for seat in match.sides])
     variant = games.get(ladder.game).variant(ladder.variant)
-    table = [versions[version] for version in pairer.pick(variant.side_counts)]
+    return _queue_table(ladder, [versions[each] for each in pairer.pick(variant.side_counts)])
+
+
+def _is_costly(version: Version) -> bool:
+    bot = version.bot
+    shipped = games.get(bot.game).house_bots if bot.is_house else ()
+    return any(each.is_costly and each.name == bot.name for each in shipped)
+
+
+def _queue_costly_pairing(pools: list[_Pool], rng: Random) -> int:
+    """Pairs a costly house bot with a version that has passed the others, if one is due.
+
+    Returns the number of matches.
+    """
+    waiting = [
+        (pool, house)
+        for pool in pools
+        for house in pool.costly
+        if any(rating.next_house_bot == house.version.bot.name for rating in pool.ratings)
+        and not (pool.ladder.contest and pool.ladder.contest.is_closed)
+    ]
+    if not waiting or not _is_costly_pairing_due():
+        return 0
+    rng.shuffle(waiting)
+    for pool, house in waiting:
+        ladder, versions = pool.ladder, {each.version_id: each.version for each in pool.ratings}
+        fit, _ = recent_fit(ladder, [*versions, house.version_id])
+        if house.version_id not in fit.index:
+            continue  # It was retired just now.
+        if errors := open_challengers(pool.ratings, house, fit):
+            game = games.get(ladder.game)
+            spare = min(game.variant(ladder.variant).side_counts) - 2
+            table = [versions[max(errors, key=lambda each: errors[each])], house.version]
+            table += [house_version(game.id, game.anchor.name)] * spare
+            rng.shuffle(table)
+            return _queue_table(ladder, table)
+    return 0
+
+
+def _is_costly_pairing_due() -> bool:
+    since = timezone.now() - COSTLY_PAUSE / max(1, worker_slots())
+    costly = Q()
+    for game in offered_games():
+        names = [bot.name for bot in game.house_bots if bot.is_costly]
+        costly |= Q(bot__game=game.id, bot__name__in=names)
+    seats = Seat.objects.filter(costly, bot__is_house=True, match=OuterRef("pk"))
+    recent = Match.objects.filter(kind=Match.Kind.LADDER, created_at__gt=since)
+    return not recent.filter(Exists(seats)).exists()
+
+
+def _queue_table(ladder: Ladder, table: list[Version]) -> int:
+    """Queues these versions in each rotation of seats, and returns the number of matches."""
     remote = [version for version in table if version.is_remote]
-    spec = ladder_spec(Match.Kind.LADDER, ladder.game, variant.id, ladder.contest, ladder=ladder)
+    spec = ladder_spec(
+        Match.Kind.LADDER, ladder.game, ladder.variant, ladder.contest, ladder=ladder
+    )
     now = timezone.now()
     with transaction.atomic():
         if remote:

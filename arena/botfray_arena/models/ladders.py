@@ -2,6 +2,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 
+from botfray import registry
 from botfray.comparison.elo import START_ELO
 from botfray.comparison.estimates import Estimate
 from botfray_arena.models.accounts import User
@@ -107,6 +108,13 @@ class Rating(models.Model):
     elo = models.FloatField(default=START_ELO)
     own_elo = models.FloatField(null=True, help_text="Before pooling. Empty until fitted.")
     margin = models.FloatField(null=True, help_text="Half the 95% interval. Empty until fitted.")
+    passed = models.CharField(
+        max_length=40,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="The strongest house bot that it is provably ahead of.",
+    )
 
     class Meta:
         constraints = [
@@ -125,6 +133,16 @@ class Rating(models.Model):
         if self.margin is None:
             return None
         return Estimate(self.elo, self.elo if self.own_elo is None else self.own_elo, self.margin)
+
+    @property
+    def next_house_bot(self) -> str:
+        """The house bot to pass next, or nothing if there is none or this is one itself."""
+        game = registry.find(self.version.bot.game)
+        if game is None or self.version.bot.is_house:
+            return ""
+        names = [bot.name for bot in game.house_bots]
+        later = names[names.index(self.passed) + 1 :] if self.passed in names else names
+        return later[0] if later else ""
 
     @property
     def is_moved_by_pooling(self) -> bool:

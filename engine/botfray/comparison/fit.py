@@ -48,6 +48,12 @@ class Fit:
         zero = 0.0 if anchor is None else self.strengths[self.index[anchor]]
         return float(START_ELO + self.strengths[self.index[version]] - zero)
 
+    def lead(self, version: int, other: int) -> tuple[float, float]:
+        """Returns how many Elo one version is ahead of another, and the standard error of that."""
+        one, two, covariance = self.index[version], self.index[other], self.covariance
+        variance = covariance[one, one] + covariance[two, two] - 2 * covariance[one, two]
+        return float(self.strengths[one] - self.strengths[two]), math.sqrt(max(0.0, variance))
+
     def contrasts(
         self, versions: Sequence[int], field: Sequence[int], is_rival: NDArray[np.bool_]
     ) -> Floats:

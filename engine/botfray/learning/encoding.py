@@ -1,6 +1,6 @@
 """Between a match and the arrays of a model. It needs only numpy, so a hosted bot can use it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pkgutil import resolve_name
 from typing import Any
 
@@ -11,7 +11,13 @@ from botfray import registry
 from botfray.errors import BotfrayError, IllegalActionError
 from botfray.learning.flattening import Array, field_blocks, joined
 from botfray.learning.layout import Layout
+from botfray.results import share_of_points
 from botfray.rules.setup import Setup
+
+
+def reward_of(ranks: Sequence[int], sides: Sequence[int], seat: int) -> float:
+    """Returns 1 for first place, -1 for last, and evenly between."""
+    return 2 * share_of_points(ranks, sides, seat) - 1
 
 
 class Encoding:

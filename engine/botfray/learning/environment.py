@@ -2,49 +2,46 @@
 
 from typing import Any
 
-import numpy as np
-from gymnasium import spaces
+from gymnasium.spaces import Dict, Discrete, Space
 from pettingzoo import AECEnv
 
 from botfray import registry
-from botfray.errors import BotfrayError, unknown
-from botfray.learning.encoding import Encoding
-from botfray.results import share_of_points
+from botfray.errors import BotfrayError, UsageError
+from botfray.learning import spaces
+from botfray.learning.encoding import Encoding, reward_of
+from botfray.learning.flattening import Array
 from botfray.rules.chance import derive_seed, seed_or_fresh
 from botfray.rules.setup import Setup
 from botfray.rules.state import State
-
-_RENDER_MODES = ["ansi", "human"]
-_LARGEST = float(np.finfo(np.float32).max)
+from botfray.rules.viewers import all_viewers
 
 
 class Environment(AECEnv):  # type: ignore[misc]
     """A game for PettingZoo. Seats that are due together act in turn, blind to each other."""
 
-    def __init__(self, setup: Setup, render_mode: str | None = None) -> None:
+    def __init__(
+        self, setup: Setup, render_mode: str | None = None, viewer: int | None = None
+    ) -> None:
         super().__init__()
-        if render_mode not in (None, *_RENDER_MODES):
-            raise unknown("render mode", render_mode, _RENDER_MODES)
+        if viewer not in (None, *all_viewers(setup.seats)):
+            raise UsageError(f"There is no viewer {viewer!r} in a match of {setup.seats} seats.")
         self.metadata = {
             "name": f"botfray_{setup.game.replace('-', '_')}_v{setup.rules_version}",
-            "render_modes": _RENDER_MODES,
+            "render_modes": spaces.RENDER_MODES,
             "is_parallelizable": False,
         }
-        self.render_mode = render_mode
+        self.render_mode = spaces.checked_render_mode(render_mode)
+        self.viewer = viewer
         self.setup = setup
         self.encoding = Encoding(setup)
         self.possible_agents = [f"seat_{seat}" for seat in range(setup.seats)]
-        features, actions = len(self.encoding.features), len(self.encoding.actions)
         self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=spaces.Box(-_LARGEST, _LARGEST, (features,), np.float32),
-                action_mask=spaces.Box(0, 1, (actions,), np.int8),
-            )
-            for agent in self.possible_agents
+            agent: spaces.observation_space(self.encoding) for agent in self.possible_agents
         }
-        self.action_spaces: dict[str, spaces.Space[Any]] = {
-            agent: spaces.Discrete(actions) for agent in self.possible_agents
+        self.action_spaces: dict[str, Space[Any]] = {
+            agent: Discrete(len(self.encoding.actions)) for agent in self.possible_agents
         }
+        self.state_space = spaces.array_space(self.encoding)
         self._state: State | None = None
         self._next_seed: int | None = None
 
@@ -55,10 +52,10 @@ class Environment(AECEnv):  # type: ignore[misc]
             raise BotfrayError("Call reset() first.")
         return self._state
 
-    def observation_space(self, agent: str) -> spaces.Dict:
+    def observation_space(self, agent: str) -> Dict:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> spaces.Space[Any]:
+    def action_space(self, agent: str) -> Space[Any]:
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -75,11 +72,11 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.agent_selection = self.possible_agents[self._state.to_act()[0]]
 
     def observe(self, agent: str) -> dict[str, Any]:
-        seat = self.possible_agents.index(agent)
-        return {
-            "observation": self.encoding.array(seat, self.match.observe(seat)),
-            "action_mask": self.encoding.mask(self.match.legal_actions(seat)),
-        }
+        return spaces.observe(self.encoding, self.match, self.possible_agents.index(agent))
+
+    def state(self) -> Array:
+        """Returns the match with every secret, as for a critic that only helps in training."""
+        return spaces.whole_state(self.encoding, self.match, self._selected_seat)
 
     def step(self, action: Any) -> None:
         """Plays an action. One outside the mask raises, and changes nothing."""
@@ -94,13 +91,15 @@ class Environment(AECEnv):  # type: ignore[misc]
             self.render()
 
     def render(self) -> str | None:
-        if self.render_mode == "human":
-            print(self.match)
-            return None
-        return str(self.match)
+        viewer = self._selected_seat if self.viewer is None else self.viewer
+        return spaces.render(self.match, viewer, self.render_mode)
 
     def close(self) -> None:
         """Does nothing, since the environment holds no resource."""
+
+    @property
+    def _selected_seat(self) -> int:
+        return self.possible_agents.index(self.agent_selection) if self._state else 0
 
     def _move_on(self) -> None:
         outcome = self.match.outcome
@@ -108,7 +107,7 @@ class Environment(AECEnv):  # type: ignore[misc]
             self.agent_selection = self.possible_agents[self.match.to_act()[0]]
             return
         for seat, agent in enumerate(self.possible_agents):
-            self.rewards[agent] = 2 * share_of_points(outcome.ranks, self.setup.sides, seat) - 1
+            self.rewards[agent] = reward_of(outcome.ranks, self.setup.sides, seat)
             self.terminations[agent] = True
             self.infos[agent] = {"score": outcome.scores[seat], "reason": outcome.reason}
         self._accumulate_rewards()

@@ -53,9 +53,9 @@ def _members(match: Match) -> Iterator[bytes]:
 
 @router.get("replays.tar", url_name="replays", openapi_extra=sends_file("application/x-tar"))
 def download_replays(request: HttpRequest, query: Query[MatchFilters]) -> StreamingHttpResponse:
-    """Sends a bot's, league's or contest's finished matches, each as ID.botfray and ID.json."""
-    if not (query.bot or query.league or query.contest):
-        raise UsageError("Say whose replays to send, with `bot`, `league` or `contest`.")
+    """Sends the finished matches of a game, bot, league or contest, as ID.botfray and ID.json."""
+    if not (query.game or query.bot or query.league or query.contest):
+        raise UsageError("Say whose replays to send, with `game`, `bot`, `league` or `contest`.")
     filters = query.model_copy(update={"status": "finished"})
 
     def parts() -> Iterator[bytes]:

@@ -32,6 +32,8 @@ class LadderRow(Schema):
     live_elo: float
     matches: int
     provisional: bool
+    passed: str | None = Field(description="The strongest house bot that it is provably ahead of.")
+    next_to_pass: str | None = Field(description="The house bot after that one.")
 
 
 class OverallRowOut(Schema):
@@ -53,6 +55,8 @@ def ladder_row(row: Row) -> LadderRow:
         live_elo=round(rating.live_elo, 1),
         matches=rating.matches,
         provisional=rating.is_provisional,
+        passed=rating.passed or None,
+        next_to_pass=rating.next_house_bot or None,
     )
 
 
