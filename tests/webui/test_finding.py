@@ -5,6 +5,7 @@ import json
 import re
 import tarfile
 import zipfile
+from html import unescape
 from types import SimpleNamespace
 
 import pytest
@@ -93,6 +94,17 @@ def test_bulk_download_holds_every_replay_of_a_bot(visitor, match, alice, greedy
     assert Replay(files[f"{played[0]}.botfray"]).players == ["alice/learner@1", "house/greedy@2"]
     assert json.loads(files[f"{played[0]}.json"])["ranks"] == [1, 2]
     assert visitor().get("/api/v1/replays.tar").status_code == 400
+
+
+def test_pages_of_a_game_and_a_ladder_link_to_all_their_replays(visitor, alice, greedy):
+    mine, elsewhere = enter(alice, "learner"), enter(alice, "other", game="tech")
+    rated, trial = finish(queue_rated(mine, greedy)), mine.entries.get().trial
+    assert elsewhere.entries.get().trial.has_replay
+    pages = {"/games/tactigonium/": [rated, trial], "/ladders/tactigonium/classic/": [rated]}
+    for page, matches in pages.items():
+        (link,) = re.findall(r'href="(/api/v1/replays.tar.*?)"', visitor().get(page).text)
+        with tarfile.open(fileobj=io.BytesIO(visitor().get(unescape(link)).getvalue())) as archive:
+            assert archive.getnames()[::2] == [f"{each.pk}.botfray" for each in matches]
 
 
 @pytest.mark.parametrize("game", games.every(), ids=games.IDS)

@@ -11,7 +11,8 @@ QUICK = ("--game", "tech:duel", "--option", "rounds=3", "--seed", 1)
 def test_stronger_bot_is_found_before_the_cap():
     done = botfray("compare", "greedy", "random", *QUICK, "--elo1", 600, "--jobs", 2, "--json")
     report = json.loads(output_of(done))
-    assert (report["verdict"], report["counts"]) == ("stronger", [0, 0, 0, 0, 5])
+    assert (report["verdict"], report["counts"]) == ("stronger", [0, 0, 0, 0, 6])
+    assert report["low"] > 0
 
 
 def test_same_play_splits_every_pair_and_the_game_comes_from_the_manifest(tmp_path):

@@ -1,6 +1,7 @@
 """The expected figures are from fastchess@74deac23 (app/tests), as fishtest@b8eecff2 gives them."""
 
 import math
+from itertools import product
 from random import Random
 
 import pytest
@@ -72,6 +73,20 @@ def test_wrong_verdicts_are_about_as_rare_as_promised(elo, wrong):
     verdicts = [run_test(Sprt(0, 100), elo, rng) for _ in range(200)]
     assert 2 <= verdicts.count(wrong) <= 16
     assert Verdict.UNDECIDED not in verdicts
+
+
+@pytest.mark.parametrize("test", [Sprt(0, 600), Sprt(0, 200, alpha=0.3, beta=0.3), Sprt(-300, 0)])
+def test_verdict_never_contradicts_the_interval(test):
+    seen = set()
+    for counts in product((0, 1, 5), repeat=5):
+        verdict, found = test.verdict(counts), estimate(counts)
+        seen.add(verdict)
+        if verdict is Verdict.STRONGER:
+            assert found.low > test.elo0
+        elif verdict is Verdict.NOT_STRONGER:
+            assert found.high < test.elo1
+            assert found.low <= 0 or "is ahead of" in test.in_words(verdict, counts, "a", "b")
+    assert seen == {None, Verdict.STRONGER, Verdict.NOT_STRONGER}
 
 
 def test_cap_leaves_it_undecided():

@@ -97,10 +97,29 @@ def test_partners_share_the_reward_and_a_masked_action_changes_nothing():
     assert rewards == {f"seat_{seat}": 3 - 2 * rank for seat, rank in enumerate(ranks)}
 
 
+@pytest.mark.parametrize("game", ["tactigonium", "tactical-tech"])
+def test_only_the_state_and_the_view_of_everything_show_secrets(game):
+    views = [
+        learning.env(game, render_mode="ansi", viewer=it) for it in (None, 1, games.EVERYTHING)
+    ]
+    for env in views:
+        env.reset(seed=1)
+        for _ in range(40):
+            env.step(env.last()[0]["action_mask"].argmax())
+    due, second, everything = views
+    match = due.match
+    assert due.render() == match.text(match.to_act()[0]) != everything.render() == str(match)
+    assert second.render() == match.text(1)
+    assert due.state() in due.state_space
+    assert (due.state() != due.last()[0]["observation"]).any()
+
+
 def test_examples_in_the_manual_work(tmp_path):
-    loop, learner = python_blocks("docs/learning.md")
+    loop, vector_loop, _, learner = python_blocks("docs/learning.md")
     names = {}
     exec(loop, names)
+    exec(vector_loop, names)
+    assert names["rewards"].shape == (8,)
     assert names["env"].match.outcome is not None
     encoding = names["env"].encoding
     np.save(tmp_path / "weights.npy", np.ones((len(encoding.actions), len(encoding.features))))

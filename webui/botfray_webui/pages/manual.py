@@ -34,7 +34,15 @@ PROTO_ARCHIVE = "proto.zip"
 TOPICS = {
     "Writing bots": (
         *("getting-started", "writing-a-bot", "improving-a-bot", "bots", "languages"),
-        *("libraries", "learning", "remote-bots", "windows-and-macos", "protocol"),
+        *(
+            "libraries",
+            "master",
+            "learning",
+            "training-a-bot",
+            "remote-bots",
+            "windows-and-macos",
+            "protocol",
+        ),
     ),
     "Using the site": (
         *("playing", "site", "ladders", "leagues", "contests"),
