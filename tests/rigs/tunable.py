@@ -15,7 +15,7 @@ style = "plain"
 """
 _ACT = f"""
 params = turn.match.params
-distance = sum(((params[name] - best) / {SPANS}[name]) ** 2 for name, best in {BEST}.items())
+distance = 0.7 * sum(abs(params[name] - best) / {SPANS}[name] for name, best in {BEST}.items())
 if turn.observation.phase == 1 and turn.observation.attempt == 1 and turn.rng.random() < distance:
     return RESIGN
 """
