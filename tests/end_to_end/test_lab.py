@@ -37,7 +37,7 @@ def test_uploads_get_their_parameters_and_can_be_fetched_and_learnt_from(make_st
             (alice, "alice/mine@3", "no version 3"),
             (alice, "alice/other@1", "has no such tactigonium bot"),
             (alice, "house/random@1", "not uploaded"),
-            (bob, "alice/mine@1", "alice/mine@1: "),
+            (bob, "alice/mine@1", "source is private to its owner"),
         ]:
             assert words in refusal_of(site.botfray(token, "play", "tactigonium", bot, "random"))
 
