@@ -33,6 +33,8 @@ class LaunchConfig:
         return {
             wire.ADDRESS_VARIABLE: address_of(self.socket),
             wire.TOKEN_VARIABLE: self.token,
+            # With this, a bot in any language can start the rules server.
+            "BOTFRAY_PYTHON": sys.executable,
             "PYTHONUNBUFFERED": "1",
             "PYTHONUTF8": "1",
             # With the bot's seed, this makes its play repeatable even if it iterates over sets.
