@@ -43,7 +43,8 @@ class Reader {
   }
 
   fixed(length) {
-    return new DataView(this.take(length).slice().buffer);
+    const part = this.take(length);
+    return new DataView(part.buffer, part.byteOffset, length);
   }
 }
 
