@@ -21,6 +21,7 @@ import grpc
 from google.protobuf import json_format
 
 from botfray import registry, wire
+from botfray.sdk.json_lines import fields_of, line_of
 from botfray.sdk.marks import MOST_MARKS_SENT, mark_message
 from botfray.v1 import bot_pb2
 
@@ -65,10 +66,7 @@ def as_line(response: bot_pb2.PlayResponse) -> bytes:
     if response.HasField("start"):
         # The types inside `Any` fields are known once their module is imported.
         registry.messages_of(response.start.setup.game)
-    fields = json_format.MessageToDict(
-        response, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
-    )
-    return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+    return line_of(fields_of(response))
 
 
 def _tell_bot(outbox: "Queue[bot_pb2.PlayRequest | None]") -> None:

@@ -9,6 +9,7 @@ from botfray.errors import IllegalActionError, NoSampleError
 from botfray.rules.game import GENERAL_MESSAGES, Messages
 from botfray.sdk.marks import MOST_MARKS_SENT, mark_message
 from botfray.sdk.match import Match
+from botfray.sdk.playouts import Playouts, run_playouts
 from botfray.v1 import bot_pb2
 
 if TYPE_CHECKING:
@@ -40,9 +41,11 @@ class Turn:
         return [kind.FromString(event.value) for event in self._message.events]
 
     def text(self) -> str:
-        """Returns what this seat knows, and then each legal action with its number, as text."""
+        """Returns the recent events, what this seat knows, and each legal action by its number."""
+        events = [f"  {event.text}" for event in self.events if event.text]
         choices = [f"  {action}: {self.describe(action)}" for action in self.legal_actions]
-        return "\n".join([self.position_text(), "", "Legal actions:", *choices])
+        recent = ["Recent events:", *events, ""] if events else []
+        return "\n".join([*recent, self.position_text(), "", "Legal actions:", *choices])
 
     def position_text(self) -> str:
         """Returns what this seat knows, as text."""
@@ -87,6 +90,23 @@ class Turn:
         Raises `NoSampleError` in a game that cannot build such a state.
         """
         return self._sample(self.rng)
+
+    def playouts(
+        self, count: int, action: int | None = None, *, state: "State | None" = None
+    ) -> Playouts:
+        """Plays the match to its end `count` times with random actions, and returns the means.
+
+        Each playout starts from a fresh `sample_state()`, or from a clone of `state`. With
+        `action`, this seat plays that first.
+        """
+
+        def start() -> "State":
+            begun = self.sample_state() if state is None else state.clone()
+            if action is not None:
+                begun.apply(self.seat, action)
+            return begun
+
+        return run_playouts(start, count, self.rng)
 
     @cached_property
     def _any_state(self) -> "State":

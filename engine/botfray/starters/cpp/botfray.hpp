@@ -12,11 +12,11 @@
 #include <cstdlib>
 #include <random>
 
+#include "botfray_state.hpp"
 #include "json.hpp"
 
 namespace botfray {
 
-using Action = std::int64_t;
 // Return this from act() to give up the match.
 constexpr Action RESIGN = INT64_MIN;
 // One more than the engine keeps, so that it notices the excess and says so in the log.
@@ -29,6 +29,7 @@ struct Turn {
     std::vector<Action> legal_actions = {};
     std::string note = {};  // shown beside this move in the viewer, to you alone
     std::vector<std::string> marks = {};  // as JSON
+    const Json* params = nullptr;         // an object, if the bot has any
 
     const Json& observation() const { return message["observation"]; }
     const Json& events() const { return message["events"]; }
@@ -37,6 +38,24 @@ struct Turn {
     const Json& detail(Action action) const { return described(action)["detail"]; }
     // From 0 up to 1, and the same with every standard library.
     double random() { return (rng() >> 11) * 0x1p-53; }
+
+    // A parameter of bot.toml, with the value that it has in this match.
+    const Json& param(std::string_view name) const {
+        if (params && params->has(name)) return (*params)[name];
+        throw std::out_of_range("There is no parameter " + std::string(name) + ". Declare it in bot.toml.");
+    }
+
+    // The recent events, what this seat knows, and each legal action by its number.
+    std::string text() const { return RulesServer::instance().call("turn_text").text; }
+
+    // A whole state that agrees with all that this seat has seen. The rest is drawn at random.
+    State sample_state() const { return State(RulesServer::instance().call("sample")); }
+
+    // Plays `count` fresh samples to their ends with random actions, after `action` if it is given.
+    Playouts playouts(std::int64_t count, std::optional<Action> action = std::nullopt) const {
+        const std::string arguments = std::to_string(count) + "," + (action ? std::to_string(*action) : "null");
+        return Playouts::from(RulesServer::instance().call("playouts", arguments));
+    }
 
     // Draws on a square at this move, for you alone. `place` is its name or its number.
     void mark(std::string_view place, std::string_view label = "", std::string_view colour = "") {
@@ -65,16 +84,6 @@ struct Bot {
     virtual void end(const Json& /* an End of bot.proto */) {}
 };
 
-// Reads a line of any length. Returns false at the end.
-inline bool read_line(std::string& line) {
-    line.clear();
-    for (char part[4096]; std::fgets(part, sizeof part, stdin);) {
-        line += part;
-        if (line.back() == '\n') return true;
-    }
-    return false;
-}
-
 // Plays the seat that this process was started for. Load your tables first: start-up has its own
 // time budget. Without described actions, turns are smaller and quicker to read.
 inline void run(Bot& bot, bool described_actions = true) {
@@ -91,14 +100,19 @@ inline void run(Bot& bot, bool described_actions = true) {
 
     std::mt19937_64 rng;
     int seat = 0;
+    Json params;
     for (std::string line; read_line(line);) {
         const Json message = Json::parse(line.c_str());
         if (message.has("start")) {
             rng.seed(std::stoull(message["start"]["bot_seed"].text));
             seat = message["start"]["seat"].integer();
+            params = message["start"].has("params") ? message["start"]["params"] : Json();
+            RulesServer::instance().begin_match(line);
             bot.start(message["start"]);
         } else if (message.has("turn")) {
             Turn turn{message["turn"], rng, seat};
+            turn.params = &params;
+            RulesServer::instance().begin_turn(line);
             for (const Json& action : turn.message["legal_actions"]) {
                 turn.legal_actions.push_back(action.integer());
             }

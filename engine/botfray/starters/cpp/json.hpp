@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace botfray {
@@ -18,16 +19,23 @@ struct Json {
     std::vector<std::string> keys;  // of an object
 
     std::int64_t integer() const { return static_cast<std::int64_t>(number); }
+    bool flag() const { return number != 0; }
     std::size_t size() const { return items.size(); }
     auto begin() const { return items.begin(); }
     auto end() const { return items.end(); }
     bool has(std::string_view key) const { return find(key) < keys.size(); }
 
-    const Json& operator[](std::size_t index) const { return items.at(index); }
-    const Json& operator[](std::string_view key) const {
-        const std::size_t index = find(key);
-        if (index == keys.size()) throw std::out_of_range("There is no field " + std::string(key));
-        return items[index];
+    const Json& operator[](std::size_t index) const& { return items.at(index); }
+    const Json& operator[](std::string_view key) const& { return items[required(key)]; }
+    // A temporary gives its part away, so that a loop over state.observe(0)["cards"] is safe.
+    Json operator[](std::size_t index) && { return std::move(items.at(index)); }
+    Json operator[](std::string_view key) && { return std::move(items[required(key)]); }
+
+    template <typename Number>
+    std::vector<Number> numbers() const {
+        std::vector<Number> list;
+        for (const Json& item : items) list.push_back(static_cast<Number>(item.number));
+        return list;
     }
 
     static Json parse(const char* source) { return read(source); }
@@ -46,6 +54,12 @@ private:
     std::size_t find(std::string_view key) const {
         std::size_t index = 0;
         while (index < keys.size() && keys[index] != key) ++index;
+        return index;
+    }
+
+    std::size_t required(std::string_view key) const {
+        const std::size_t index = find(key);
+        if (index == keys.size()) throw std::out_of_range("There is no field " + std::string(key));
         return index;
     }
 

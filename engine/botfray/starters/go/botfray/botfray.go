@@ -36,6 +36,38 @@ type Turn struct {
 	Random       *rand.Rand // seeded for this seat: use only this, and your play can be repeated
 	Note         string     // shown beside this move in the viewer, to you alone
 	marks        []map[string]string
+	params       JSON
+	rules        *rulesServer
+}
+
+// Param returns a parameter of bot.toml, with the value that it has in this match.
+func (turn *Turn) Param(name string) JSON {
+	if !turn.params.Has(name) {
+		panic(fmt.Sprintf("There is no parameter %s. Declare it in bot.toml.", name))
+	}
+	return turn.params.Get(name)
+}
+
+// Text returns the recent events, what this seat knows, and each legal action by its number.
+func (turn *Turn) Text() (text string) {
+	turn.rules.call(&text, "turn_text")
+	return text
+}
+
+// SampleState returns a whole state that agrees with all that this seat has seen. The rest is drawn
+// at random.
+func (turn *Turn) SampleState() *State { return newState(turn.rules, "sample") }
+
+// Playouts plays that many fresh samples to their ends with random actions.
+func (turn *Turn) Playouts(count int) (results Playouts) {
+	turn.rules.call(&results, "playouts", count)
+	return results
+}
+
+// PlayoutsAfter is as Playouts, but this seat plays the action first.
+func (turn *Turn) PlayoutsAfter(count int, action Action) (results Playouts) {
+	turn.rules.call(&results, "playouts", count, action)
+	return results
 }
 
 // Mark draws on a square at this move, for you alone. The place is its name or its number. The
@@ -78,11 +110,16 @@ func Run(bot Bot) {
 	send("hello", map[string]any{"described_actions": !chooses || chooser.WantsDescribedActions()})
 
 	seat, random := 0, rand.New(rand.NewSource(0))
+	params, rules := JSON{}, &rulesServer{}
 	for {
-		var message JSON
-		if err := input.Decode(&message.Value); err == io.EOF {
+		var line json.RawMessage
+		if err := input.Decode(&line); err == io.EOF {
 			return
 		} else if err != nil {
+			panic(err)
+		}
+		var message JSON
+		if err := json.Unmarshal(line, &message.Value); err != nil {
 			panic(err)
 		}
 		switch {
@@ -90,12 +127,16 @@ func Run(bot Bot) {
 			start := message.Get("start")
 			seed, _ := strconv.ParseUint(start.Get("bot_seed").Text(), 10, 64)
 			random.Seed(int64(seed))
-			seat = start.Get("seat").Int()
+			seat, params = start.Get("seat").Int(), start.Get("params")
+			rules.beginMatch(line)
 			if starter, ok := bot.(interface{ Start(JSON) }); ok {
 				starter.Start(start)
 			}
 		case message.Has("turn"):
-			send(answer(bot, newTurn(message.Get("turn"), seat, random)))
+			rules.beginTurn(line)
+			turn := newTurn(message.Get("turn"), seat, random)
+			turn.params, turn.rules = params, rules
+			send(answer(bot, turn))
 		case message.Has("end"):
 			if ender, ok := bot.(interface{ End(JSON) }); ok {
 				ender.End(message.Get("end"))

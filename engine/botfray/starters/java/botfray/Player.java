@@ -16,6 +16,7 @@ public abstract class Player {
     public static final long RESIGN = Long.MIN_VALUE;
 
     private final OutputStream bridge = new FileOutputStream(FileDescriptor.out);
+    private final RulesServer rules = new RulesServer();
 
     /** Takes a Start of bot.proto. */
     public void start(Json start) {}
@@ -37,6 +38,7 @@ public abstract class Player {
         BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         send("hello", "\"described_actions\":" + wantsDescribedActions());
         Random random = null;
+        Json params = null;
         int seat = 0;
         for (String line; (line = lines.readLine()) != null; ) {
             Json message = Json.parse(line);
@@ -44,9 +46,12 @@ public abstract class Player {
                 Json start = message.get("start");
                 random = new Random(Long.parseLong(start.get("bot_seed").text()));
                 seat = start.get("seat").integer();
+                params = start.has("params") ? start.get("params") : Json.parse("{}");
+                rules.beginMatch(line);
                 start(start);
             } else if (message.has("turn")) {
-                answer(new Turn(message.get("turn"), seat, random));
+                rules.beginTurn(line);
+                answer(new Turn(message.get("turn"), seat, random, params, rules));
             } else if (message.has("end")) {
                 end(message.get("end"));
             }

@@ -19,11 +19,15 @@ public final class Turn {
     public String note = "";
     /** As JSON. */
     final List<String> marks = new ArrayList<>();
+    private final Json params;
+    private final RulesServer rules;
 
-    Turn(Json message, int seat, Random random) {
+    Turn(Json message, int seat, Random random, Json params, RulesServer rules) {
         this.message = message;
         this.seat = seat;
         this.random = random;
+        this.params = params;
+        this.rules = rules;
         for (Json action : message.get("legal_actions").items()) legalActions.add((long) action.number());
     }
 
@@ -46,6 +50,32 @@ public final class Turn {
 
     public Json detail(long action) {
         return described(action).get("detail");
+    }
+
+    /** A parameter of bot.toml, with the value that it has in this match. */
+    public Json param(String name) {
+        if (params.has(name)) return params.get(name);
+        throw new IllegalArgumentException("There is no parameter " + name + ". Declare it in bot.toml.");
+    }
+
+    /** The recent events, what this seat knows, and each legal action by its number. */
+    public String text() {
+        return rules.call("turn_text").text();
+    }
+
+    /** A whole state that agrees with all that this seat has seen. The rest is drawn at random. */
+    public State sampleState() {
+        return new State(rules, rules.call("sample"));
+    }
+
+    /** Plays that many fresh samples to their ends with random actions. */
+    public Playouts playouts(int count) {
+        return Playouts.from(rules.call("playouts", count));
+    }
+
+    /** The same, but this seat plays the action first. */
+    public Playouts playouts(int count, long action) {
+        return Playouts.from(rules.call("playouts", count, action));
     }
 
     /** Draws on a square at this move, for you alone. The place is its name or its number. */

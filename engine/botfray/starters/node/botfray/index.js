@@ -2,6 +2,9 @@
 import { readFileSync } from "node:fs";
 import { encode, openStream } from "./grpc.js";
 import { decode, decodeBytes } from "./protobuf.js";
+import { RulesServer, State } from "./rules.js";
+
+export { EVERYTHING, SPECTATOR } from "./rules.js";
 
 // Return this from act() to give up the match.
 export const RESIGN = Symbol("resign");
@@ -13,6 +16,8 @@ const MAX_NOTE_CHARACTERS = 1000;
 const MOST_MARKS_SENT = 301;
 const MAX_MARK_CHARACTERS = 16;
 const schema = JSON.parse(readFileSync(new URL("schema.json", import.meta.url), "utf8"));
+
+const rules = new RulesServer();
 
 const unpack = (any) => decode(schema, any.type_url.split("/").pop(), any.value);
 
@@ -27,14 +32,19 @@ function seededRandom(seed) {
   };
 }
 
-function matchFrom({ setup, seat, limits, bot_seed }) {
+function matchFrom({ setup, seat, limits, bot_seed, params }) {
   const options = setup.options.map((each) => [each.name, each.flag ?? each.number ?? each.choice]);
+  const values = (params?.fields ?? []).map(({ key, value }) => [
+    key,
+    value.number_value ?? value.bool_value ?? value.string_value,
+  ]);
   return {
     game: setup.game,
     variant: setup.variant,
     seat,
     sides: setup.sides,
     options: Object.fromEntries(options),
+    params: Object.fromEntries(values),
     pack: JSON.parse(setup.pack_json || "null"),
     increment: limits.increment_ms / 1000,
     random: seededRandom(bot_seed),
@@ -87,6 +97,27 @@ class Turn {
     return unpack(this.#described(action).detail);
   }
 
+  // A parameter of bot.toml, with the value that it has in this match.
+  param(name) {
+    if (Object.hasOwn(this.match.params, name)) return this.match.params[name];
+    throw new Error(`There is no parameter ${name}. Declare it in bot.toml.`);
+  }
+
+  // The recent events, what this seat knows, and each legal action by its number.
+  text() {
+    return rules.call("turn_text");
+  }
+
+  // A whole state that agrees with all that this seat has seen. The rest is drawn at random.
+  sampleState() {
+    return new State(rules, rules.call("sample"));
+  }
+
+  // Plays `count` fresh samples to their ends with random actions, after `action` if it is given.
+  playouts(count, action = null) {
+    return rules.call("playouts", count, action);
+  }
+
   note(text) {
     this.notes.push(String(text));
   }
@@ -133,9 +164,13 @@ export async function run(bot, { describedActions = true } = {}) {
     const { start, turn, end } = decodeBytes(schema, "botfray.v1.PlayResponse", bytes);
     if (start) {
       match = matchFrom(start);
+      rules.beginMatch(bytes);
       await bot.start?.(match);
     }
-    if (turn) stream.send(await answer(bot, match, turn));
+    if (turn) {
+      rules.beginTurn(bytes);
+      stream.send(await answer(bot, match, turn));
+    }
     if (end) await bot.end?.(end.outcome);
   }
 }

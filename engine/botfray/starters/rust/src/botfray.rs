@@ -1,10 +1,15 @@
 //! Speaks to Botfray's stdio bridge. docs/languages.md describes it.
 #![allow(dead_code)]
 
+mod server;
+mod state;
+
 use std::fmt::Display;
 use std::io::{self, BufRead, Write};
 
 use crate::json::{quote, Json};
+#[allow(unused_imports)]
+pub use state::{Outcome, Playouts, State, Viewer, EVERYTHING, SPECTATOR};
 
 pub type Action = i64;
 
@@ -39,6 +44,7 @@ pub struct Turn<'a> {
     pub note: String,
     /// As JSON.
     marks: Vec<String>,
+    params: &'a Json,
     random_state: &'a mut u64,
 }
 
@@ -62,6 +68,31 @@ impl<'a> Turn<'a> {
 
     pub fn detail(&self, action: Action) -> &'a Json {
         &self.described(action)["detail"]
+    }
+
+    /// A parameter of bot.toml, with the value that it has in this match.
+    #[track_caller]
+    pub fn param(&self, name: &str) -> &'a Json {
+        assert!(self.params.has(name), "There is no parameter {name}. Declare it in bot.toml.");
+        &self.params[name]
+    }
+
+    /// The recent events, what this seat knows, and each legal action by its number.
+    #[track_caller]
+    pub fn text(&self) -> String {
+        server::call("turn_text", "").text().into()
+    }
+
+    /// A whole state that agrees with all that this seat has seen. The rest is drawn at random.
+    #[track_caller]
+    pub fn sample_state(&self) -> State {
+        State::new(server::call("sample", ""))
+    }
+
+    /// Plays `count` fresh samples to their ends with random actions, after `action` if it is given.
+    #[track_caller]
+    pub fn playouts(&self, count: usize, action: Option<Action>) -> Playouts {
+        Playouts::run(&action.map_or(count.to_string(), |first| format!("{count},{first}")))
     }
 
     /// Draws on a square at this move, for you alone. `place` is its name or its number. The label
@@ -103,14 +134,18 @@ pub fn run(mut bot: impl Bot) -> io::Result<()> {
     };
     send("hello", format!("\"described_actions\":{}", bot.wants_described_actions()))?;
 
-    let (mut seat, mut random_state) = (0, 0);
+    let (mut seat, mut random_state, mut params) = (0, 0, Json::Null);
     for line in io::stdin().lock().lines() {
-        let message = Json::parse(&line?);
+        let line = line?;
+        let message = Json::parse(&line);
         if message.has("start") {
             seat = message["start"]["seat"].integer() as usize;
             random_state = message["start"]["bot_seed"].text().parse().unwrap_or(0);
+            params = message["start"]["params"].clone();
+            server::begin_match(line);
             bot.start(&message["start"]);
         } else if message.has("turn") {
+            server::begin_turn(line);
             let message = &message["turn"];
             let mut turn = Turn {
                 message,
@@ -118,6 +153,7 @@ pub fn run(mut bot: impl Bot) -> io::Result<()> {
                 legal_actions: message["legal_actions"].items().iter().map(Json::integer).collect(),
                 note: String::new(),
                 marks: Vec::new(),
+                params: &params,
                 random_state: &mut random_state,
             };
             let action = bot.act(&mut turn);
