@@ -17,6 +17,7 @@ from botfray.cli import (
     start,
     submit,
     tournament,
+    trace,
     tune,
 )
 from botfray.cli.running import make_app, run_app
@@ -29,6 +30,7 @@ app.command()(compare.compare)
 app.command()(tournament.tournament)
 app.command()(tune.tune)
 app.add_typer(replay.app, name="replay")
+app.command()(trace.trace)
 app.command()(check.check)
 app.command()(login.login)
 app.command()(submit.submit)
