@@ -99,6 +99,18 @@ FAULTS = {
         "Seat 0",
         [('f"Play {action}"', 'f"Play {action} against {self.hands[1 - seat]}"')],
     ),
+    "hand at the end of a long turn.text()": (
+        "secrecy",
+        "dealt in secret",
+        [
+            ("HAND = 5", "HAND = 64"),
+            ("HIGHEST = 12", "HIGHEST = 200"),
+            (
+                'f"Play {action}"',
+                'f"Play {self.hands[1 - seat] if action == self.hands[seat][-1] else action}"',
+            ),
+        ],
+    ),
     "seed shown": (
         "secrecy",
         "seed",

@@ -6,14 +6,19 @@ differ only in what a viewer was not told, and require that they look the same t
 
 import re
 from collections.abc import Hashable, Iterable
+from functools import cache
 from random import Random
 
+from botfray import wire
 from botfray.contract.playouts import match_seed, play_one, positions, require
 from botfray.errors import NoSampleError
 from botfray.rules.game import Game
 from botfray.rules.setup import Setup
 from botfray.rules.state import State
 from botfray.rules.viewers import EVERYTHING, SPECTATOR, all_but, bit
+from botfray.sdk.match import Match
+from botfray.sdk.turn import Turn
+from botfray.v1 import bot_pb2
 
 OPENINGS = 200
 ACTIONS_COMPARED = 4
@@ -67,7 +72,9 @@ def _deal_is_not_spelled_out(game: Game, setup: Setup) -> None:
             hidden = [dealt[n] - in_every_deal - _words(states[n].events(viewer)) for n in live]
             if not any(hidden):
                 continue
-            shown = [_words([states[n].text(viewer), *_choices(states[n], viewer)]) for n in live]
+            shown = [
+                _words([states[n].text(viewer), _turn_text(states[n], viewer, 0)]) for n in live
+            ]
             in_own_view = all(words <= shown[at] for at, words in enumerate(hidden))
             missed = sum(not words <= shown[at - 1] for at, words in enumerate(hidden))
             require(
@@ -86,6 +93,21 @@ def _words(texts: Iterable[object]) -> set[str]:
 def _choices(state: State, viewer: int) -> tuple[str, ...]:
     actions = state.legal_actions(viewer)[:ACTIONS_DESCRIBED]
     return tuple(state.describe(viewer, action) for action in actions)
+
+
+def _turn_text(state: State, viewer: int, since: int) -> str:
+    """Returns a due seat's `turn.text()`, with the events after the mark `since`. Else it is ""."""
+    if viewer not in state.to_act():
+        return ""
+    match = Match(bot_pb2.Start(seat=viewer, setup=wire.setup_message(state.setup)))
+    match.setup = state.setup  # This saves reading the data pack again.
+    message = bot_pb2.Turn(legal_actions=state.legal_actions(viewer))
+    message.observation.Pack(state.observe(viewer))
+    for event in state.events(viewer, since):
+        message.events.add().Pack(event)
+    for action in message.legal_actions:
+        message.described_actions.add(action=action, text=state.describe(viewer, action))
+    return Turn(match, message).text()
 
 
 def _secret_actions_look_alike(game: Game, setup: Setup) -> None:
@@ -120,14 +142,19 @@ def _means_to_hide(state: State, seat: int, viewer: int, since: int) -> bool:
 
 
 def _require_same_views(states: list[State], viewer: int, since: int) -> None:
-    by_events: dict[Hashable, tuple[tuple[str, ...], Hashable]] = {}
-    for state in states:
-        (told, withheld), view = _split_events(state, viewer, since), _view(state, viewer)
-        other_withheld, other_view = by_events.setdefault(told, (withheld, view))
+    # Most states are compared with no other, so a view is made only when it is needed.
+    @cache
+    def view(number: int) -> Hashable:
+        return _view(states[number], viewer), _turn_text(states[number], viewer, since)
+
+    by_events: dict[Hashable, tuple[tuple[str, ...], int]] = {}
+    for number, state in enumerate(states):
+        told, withheld = _split_events(state, viewer, since)
+        other_withheld, other = by_events.setdefault(told, (withheld, number))
         if withheld != other_withheld:
             secret = min(set(withheld) ^ set(other_withheld), default="")
             require(
-                view == other_view,
+                view(number) == view(other),
                 f"{_name(viewer)} can tell apart two matches that differ only in others' secrets, "
                 f"such as {secret!r}. Keep those out of its text, observation and legal actions. "
                 "If what it sees is public, record an event for that.",
@@ -164,6 +191,12 @@ def samples_look_the_same(game: Game, setup: Setup) -> None:
                     f"{_name(viewer)} can tell seat {seat}'s sample from the true state. Either "
                     "`sample` loses something, or its text, observation or actions show a secret.",
                 )
+            require(
+                _turn_text(sampled, seat, sampled.event_mark)
+                == _turn_text(state, seat, state.event_mark),
+                f"Seat {seat}'s turn.text() is not the same in a sample as in the true state. "
+                "Either `sample` loses something, or an action's description shows a secret.",
+            )
             action = rng.choice(state.legal_actions(seat))
             require(
                 sampled.describe(seat, action) == state.describe(seat, action)
