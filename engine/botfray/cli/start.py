@@ -15,10 +15,18 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs."
 COMPILING_TOOLS = ("setuptools>=77", "mypy~=2.5.0")
 
 
-def list_games(as_json: AsJson = False) -> None:
+def list_games(
+    as_json: AsJson = False,
+    rules: Annotated[
+        str | None, typer.Option(metavar="GAME", help="Print that game's rules, as Markdown.")
+    ] = None,
+) -> None:
     """List the games, with their variants, options and house bots."""
     from botfray import games, registry
 
+    if rules is not None:
+        _print_rules(rules, as_json)
+        return
     for problem in registry.problems():
         print(problem, file=sys.stderr)
     if as_json:
@@ -34,6 +42,17 @@ def list_games(as_json: AsJson = False) -> None:
             choices = f" ({', '.join(option.choices)})" if option.choices else ""
             print(f"  --option {option.name}{choices}: {option.help}")
         print(f"  House bots: {', '.join(bot.name for bot in game.house_bots)}\n")
+
+
+def _print_rules(name: str, as_json: bool) -> None:
+    from botfray import games
+    from botfray.documents import decode_text
+
+    game = games.get(name.partition(":")[0])
+    if game.rules_page is None:
+        raise BotfrayError(f"{game.name} has no rules page: there is no rules.md in its folder.")
+    page = decode_text(game.rules_page.read_bytes())
+    print(json.dumps({"id": game.id, "rules": page}) if as_json else page.rstrip())
 
 
 def new(
