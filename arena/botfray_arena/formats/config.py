@@ -347,6 +347,9 @@ class LeagueConfig(MatchRules):
     )
     no_show_minutes: float = Field(10, ge=0, le=10_080)
     allow_remote: bool = False
+    remote_only: bool = Field(
+        False, description="No uploaded bot plays, so the clock may be far longer."
+    )
     seeding: Literal["ladder", "manual"] = Field(
         "ladder", description="`manual` seeds in the order of `entrants`."
     )

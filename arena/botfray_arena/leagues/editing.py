@@ -52,7 +52,9 @@ from botfray_arena.models import Account, Contest, DataPack, Entrant, League, Us
 from botfray_arena.site_games import offered_game
 
 # The settings that bear on how many matches a season has, or on how long one takes.
-_SIZE_KEYS = ("variant", "options", "clock", "stages", "max_entrants", "divisions")
+_SIZE_KEYS = ("variant", "options", "clock", "stages", "max_entrants", "divisions", "remote_only")
+# The settings that bear on which bots may play.
+_ELIGIBILITY_KEYS = ("variant", "allow_remote", "remote_only")
 # What the log and the form's warning call the settings whose keys are not plain words.
 _WORDS_OF_KEY = {
     "memory_mb": "memory limit",
@@ -61,6 +63,7 @@ _WORDS_OF_KEY = {
     "entry_closes_minutes": "entry deadline",
     "no_show_minutes": "no-show wait",
     "allow_remote": "remote bots",
+    "remote_only": "remote bots only",
     "promote": "number promoted",
     "reveal_rounds": "revealing of rounds",
 }
@@ -219,7 +222,8 @@ def _in_contest(values: Mapping[str, Any], contest: Contest) -> dict[str, Any]:
             return all(each is None or own.get(key) == each for key, each in given.items())
         return not given or own == (as_id(given) if isinstance(given, str) else given)
 
-    fixed = contest_rules(contest) | {"entry": "invited", "allow_remote": False, "rated": False}
+    fixed = contest_rules(contest) | {"entry": "invited"}
+    fixed |= dict.fromkeys(("allow_remote", "remote_only", "rated"), False)
     fixed |= dict.fromkeys(("pack", "max_entrants", "entrants_per_owner"))
     for key, own in fixed.items():
         if not agrees(values.get(key), own):
@@ -328,7 +332,7 @@ def _apply(
         require_matches_within_caps(user, config, parsed.pack, sides)
     with concerning("schedule"):
         notes = reschedule(user, league, before)
-    if before and (before.variant, before.allow_remote) != (config.variant, config.allow_remote):
+    if before and any(getattr(before, k) != getattr(config, k) for k in _ELIGIBILITY_KEYS):
         for entrant in league.listed_entrants():
             require_eligible(entrant.bot, config)
     with concerning("entrants"):
@@ -340,7 +344,9 @@ def _apply(
 
 def _require_usable_baselines(user: User, league: League, before: LeagueConfig | None) -> None:
     """Refuses a new baseline that is neither the house's nor the organiser's, or cannot play."""
-    known = {name for stage in before.stages for name in stage.baselines} if before else set()
+    known: set[str] = set()
+    if before and before.remote_only == league.config.remote_only:
+        known = {name for stage in before.stages for name in stage.baselines}
     for number, stage in enumerate(league.config.stages):
         with concerning("stages", number, "baselines"):
             for name in (each for each in stage.baselines if each not in known):
@@ -395,6 +401,11 @@ def parse_league(values: Mapping[str, Any], present_pack: DataPack | None = None
             )
     resolved = {"game": game.id, "variant": variant.id, "options": setup.options, "stages": stages}
     kept = request.model_dump(exclude={"contest", "entrants", "pack"})
+    if request.remote_only:
+        if variant.teams:
+            why = f"Remote bots enter no team variant, and {game.id}:{variant.id} is one."
+            raise BotfrayError(why, key=("remote_only",))
+        kept["allow_remote"] = True
     if request.schedule.deadline and request.entry_closes_minutes:
         why = "A league that starts at the deadline closes its entry then, and no earlier."
         raise BotfrayError(why, key=("entry_closes_minutes",))

@@ -22,7 +22,7 @@ from botfray_arena.leagues.permissions import (
     require_may_enter,
     require_not_cancelled,
 )
-from botfray_arena.leagues.seasons import admit_late, choose_version
+from botfray_arena.leagues.seasons import admit_late, choose_version, quick_house_bots
 from botfray_arena.models import Bot, Entrant, Event, League, Participant, Season, User
 
 
@@ -192,10 +192,13 @@ def require_eligible(bot: Bot, config: LeagueConfig) -> None:
     choice = choose_version(bot, config, timezone.now())
     if choice.version is not None:
         return
-    if choose_version(
-        bot, config.model_copy(update={"allow_remote": True}), timezone.now()
-    ).version:
+    open_to_all = config.model_copy(update={"allow_remote": True, "remote_only": False})
+    version = choose_version(bot, open_to_all, timezone.now()).version
+    if version and version.is_remote:
         raise BotfrayError(f"{bot} is a remote bot, and this league does not allow those.")
+    if version:
+        house = " and ".join(f"house/{name}" for name in quick_house_bots(config))
+        raise BotfrayError(f"{bot} runs on the site. This league is for remote bots, {house}.")
     wait = " Its trial has not been played yet." if choice.awaits_trial else ""
     raise BotfrayError(f"{bot} has no accepted version in {config.game}:{config.variant}.{wait}")
 

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from botfray import games
 from botfray.errors import BotfrayError
-from botfray.referee.clock import longest_match
+from botfray.referee.clock import longest_match, match_seconds
 from botfray.rules.setup import Pack
 from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_arena.formats.config import MOST_ENTRANTS, LeagueConfig, MatchRules
@@ -82,17 +82,22 @@ def require_may_enter(user: User, league: League, bot: Bot, status: str | None) 
 
 
 def require_clock_within_caps(user: User, config: MatchRules, of: str = "league") -> None:
-    """Refuses a clock that is too long."""
-    if user.is_staff:
+    """Refuses a clock that is too long. Remote bots use no CPU here, so theirs has no cap."""
+    if user.is_staff or _is_remote_only(config):
         return
+    advice = " One for remote bots only may have more." if isinstance(config, LeagueConfig) else ""
     for name, seconds, most in (
         ("bank", config.clock.bank, settings.BOTFRAY_LEAGUE_BANK_SECONDS),
         ("increment", config.clock.increment, settings.BOTFRAY_LEAGUE_INCREMENT_SECONDS),
     ):
         if seconds is not None and seconds > most:
             raise NotAllowedError(
-                f"This site limits a {of}'s {name} to {most:g} s.", key=("clock", name)
+                f"This site limits a {of}'s {name} to {most:g} s.{advice}", key=("clock", name)
             )
+
+
+def _is_remote_only(config: MatchRules) -> bool:
+    return isinstance(config, LeagueConfig) and config.remote_only
 
 
 def require_gap_between_starts(user: User, config: LeagueConfig) -> None:
@@ -126,13 +131,20 @@ def require_matches_within_caps(
     """Refuses settings under which one match could hold a worker's slot for too long."""
     if user.is_staff:
         return
-    game, most = games.get(config.game), settings.BOTFRAY_LEAGUE_MATCH_MINUTES
+    game, limits = games.get(config.game), config.limits
     variant = game.variant(config.variant)
     sides = max(min(variant.side_counts), sides)
     setup = game.setup(
         variant.id, seats=variant.seats_for(sides), options=config.options, pack=pack
     )
-    if (minutes := longest_match(setup, config.limits) / 60) > most:
+    if _is_remote_only(config):
+        # A remote bot is charged wall time, so it can take no longer than its clock shows.
+        allowance = limits.bank + game.most_turns(setup) * limits.increment
+        seconds = match_seconds(limits, [allowance] * setup.seats)
+        most = settings.BOTFRAY_LEAGUE_REMOTE_MATCH_MINUTES
+    else:
+        seconds, most = longest_match(setup, limits), settings.BOTFRAY_LEAGUE_MATCH_MINUTES
+    if (minutes := seconds / 60) > most:
         raise NotAllowedError(
             f"With this clock and these options a match could take {ceil(minutes):,} minutes, and "
             f"this site's limit is {most:g}. Shorten the clock, or the game.",

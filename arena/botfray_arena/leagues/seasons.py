@@ -13,9 +13,11 @@ from datetime import datetime, timedelta
 from django.db.models import Max, Q
 from django.utils import timezone
 
+from botfray import games
 from botfray.comparison.elo import START_ELO
 from botfray.errors import BotfrayError
 from botfray.rules.chance import fresh_seed
+from botfray.rules.game import RANDOM_BOT
 from botfray_arena.bots.versions import find_bot
 from botfray_arena.events.notices import (
     missed_start_subject,
@@ -72,6 +74,8 @@ def choose_version(bot: Bot, config: LeagueConfig, deadline: datetime) -> Versio
         entries = entries.filter(version__created_at__lte=deadline)
     if not config.allow_remote:
         entries = entries.exclude(version__runtime=Version.REMOTE_RUNTIME)
+    if config.remote_only and not (bot.is_house and bot.name in quick_house_bots(config)):
+        entries = entries.filter(version__runtime=Version.REMOTE_RUNTIME)
     accepted = [entry for entry in entries if entry.status in Entry.ACCEPTED]
     newest = max((entry.version.number for entry in accepted), default=0)
     best = max(
@@ -81,6 +85,14 @@ def choose_version(bot: Bot, config: LeagueConfig, deadline: datetime) -> Versio
     )
     on_trial = any(e.status == Entry.Status.TRIAL and e.version.number > newest for e in entries)
     return VersionChoice(best.version if best else None, on_trial)
+
+
+def quick_house_bots(config: LeagueConfig) -> list[str]:
+    """Returns the house bots that may play in a league of remote bots.
+
+    The others search, and might spend its long clock on the site's CPU.
+    """
+    return sorted({RANDOM_BOT.name, games.get(config.game).anchor.name})
 
 
 def awaits_workers(season: Season) -> bool:

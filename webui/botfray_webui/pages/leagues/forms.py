@@ -48,7 +48,7 @@ _WHEN = {
 # A contest's league has the contest's game, rules and teams, and so none of these fields.
 _SET_BY_CONTEST = [
     *("variant", "bank", "increment", "memory_mb", "pack_file", "pack", "drop_pack", "entrants"),
-    *("entry", "entrants_per_owner", "max_entrants", "allow_remote", "rated"),
+    *("entry", "entrants_per_owner", "max_entrants", "allow_remote", "remote_only", "rated"),
 ]
 _SCHEDULE_FIELDS = {"when", "day", "weekday", "time", "cron", "timezone"}
 # These settings are each spread over several fields, or share one. Every other setting has a
@@ -180,6 +180,12 @@ class LeagueForm(forms.Form):
         LeagueConfig, "promote", "Promoted and relegated", "Between divisions, each season."
     )
     allow_remote = _setting(LeagueConfig, "allow_remote", "Allow remote bots")
+    remote_only = _setting(
+        LeagueConfig,
+        "remote_only",
+        "Remote bots only",
+        "The clock may then be long enough for language models.",
+    )
     rated = _setting(LeagueConfig, "rated", "Count the results on the ladder")
     reveal_rounds = _setting(
         LeagueConfig,
