@@ -29,6 +29,7 @@ _FILES = [
     "engine/referee/test_many_sides.py",
     "engine/referee/test_reuse.py",
     "engine/test_compiled.py",
+    "engine/test_language_models.py",
     "*/test_documents.py",
     "*/test_similarity.py",
     "webui/test_contest_pages.py",

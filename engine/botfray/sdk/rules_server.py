@@ -1,7 +1,7 @@
 """The rules server, which runs the rules for a bot that is not written in Python.
 
 A starter's library starts it as a child of the bot, so it shares the bot's sandbox, clock and
-memory limit. It has no link to the referee, and knows only the messages that the bot passes on.
+memory limit. It never speaks to the referee, and knows only the messages that the bot passes on.
 docs/rules-in-any-language.md lists its calls.
 """
 

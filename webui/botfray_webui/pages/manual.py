@@ -34,15 +34,8 @@ PROTO_ARCHIVE = "proto.zip"
 TOPICS = {
     "Writing bots": (
         *("getting-started", "writing-a-bot", "improving-a-bot", "bots", "languages"),
-        *(
-            "libraries",
-            "master",
-            "learning",
-            "training-a-bot",
-            "remote-bots",
-            "windows-and-macos",
-            "protocol",
-        ),
+        *("rules-in-any-language", "libraries", "master", "learning", "training-a-bot"),
+        *("remote-bots", "language-models", "windows-and-macos", "protocol"),
     ),
     "Using the site": (
         *("playing", "site", "ladders", "leagues", "contests"),
