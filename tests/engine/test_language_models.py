@@ -47,8 +47,7 @@ def test_command_prints_the_rules_page(tmp_path):
     assert "Unknown game 'chess'" in refusal_of(botfray("games", "--rules", "chess"), 2)
     plugins = Plugins(tmp_path).add_new_game("cards")
     (plugins.packages / "botfray_cards/rules.md").unlink()
-    path = os.pathsep.join(filter(None, [str(plugins.packages), os.environ.get("PYTHONPATH")]))
-    done = botfray("games", "--rules", "cards", environment={"PYTHONPATH": path})
+    done = botfray("games", "--rules", "cards", environment=plugins.environment)
     assert "Cards has no rules page" in refusal_of(done)
 
 

@@ -342,3 +342,12 @@ def test_the_form_and_the_api_set_a_memory_limit_that_the_rules_show(visitor, al
     assert (changed["season"]["rules"]["memory_mb"], changed["memory_mb"]) == (256, 1024)
     rules = client.get(f"{league.get_absolute_url()}rules/").text
     assert re.findall(r"([\d,]+) MB for each bot", rules) == ["256", "1,024"]
+
+
+def test_the_form_makes_a_slow_league_of_remote_bots_and_the_rules_say_so(visitor, alice):
+    client = visitor(alice)
+    assert 'name="remote_only"' in client.get("/leagues/new/").text
+    client.post("/leagues/new/", FORM | {"remote_only": "on", "bank": "600", "increment": "60"})
+    league = League.objects.get()
+    assert (league.config.allow_remote, league.config.limits.increment) == (True, 60)
+    assert "It is for remote bots only." in client.get(f"{league.get_absolute_url()}rules/").text
