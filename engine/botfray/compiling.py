@@ -24,6 +24,7 @@ PACKAGE = Path(compiled.__file__).parent
 
 # In every game, what playing a move does not run. Compiling it would only slow the installation.
 COLD = (
+    "master/bot.py",
     *("__init__.py", "game.py", "starter.py", "arrays.py", "search.py", "greedy.py", "tactics/*"),
     "evaluation/*",
     *("odds.py", "descriptions.py", "text.py", "tactics.py", "gestures.py"),
