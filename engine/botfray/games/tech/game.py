@@ -41,6 +41,7 @@ GAME = Game(
         RANDOM_BOT,
         HouseBot("greedy", 2, "botfray.games.tech.greedy:GreedyBot"),
         HouseBot("search", 2, "botfray.games.tech.search:TechSearch"),
+        HouseBot("master", 1, "botfray.games.tech.master.bot:TechMaster", is_costly=True),
     ),
     endings=(
         Ending(

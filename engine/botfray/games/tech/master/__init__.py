@@ -1,0 +1,1 @@
+"""The `master` house bot: Monte Carlo tree search with a learned policy, on a fast model."""
