@@ -188,6 +188,14 @@ inline State deal(State state, std::vector<int> unseen, std::mt19937_64& rng) {
 // Searches `deals` deals one ply deeper each time, for as long as `has_time(nodes)` allows.
 inline int best_action(const State& seen, const std::vector<int>& unseen, std::vector<int> actions,
                        int deals, std::mt19937_64& rng, auto has_time) {
+    // A few deals can all miss the one card that would cost the match.
+    auto risks_general = [&](int action) {
+        const Card card = seen.board[action / 100 % 100], other = seen.board[action % 100];
+        const bool attacks = action / 10000 == ATTACK || action / 10000 == DIAGONAL_ATTACK;
+        return attacks && card.number == GENERAL && other.number == UNKNOWN &&
+               (!other.cannot_be_bomb || std::ranges::count(unseen, GENERAL));
+    };
+    if (!std::ranges::all_of(actions, risks_general)) std::erase_if(actions, risks_general);
     std::ranges::shuffle(actions, rng);
     std::vector<State> worlds;
     for (int count = 0; count < deals; ++count) worlds.push_back(deal(seen, unseen, rng));

@@ -34,6 +34,9 @@ GAME = Game(
         RANDOM_BOT,
         HouseBot("greedy", 2, "botfray.games.tactigonium.greedy:GreedyBot"),
         HouseBot("search", 2, "botfray.games.tactigonium.search:TactigoniumSearch"),
+        HouseBot(
+            "master", 1, "botfray.games.tactigonium.master.bot:TactigoniumMaster", is_costly=True
+        ),
     ),
     endings=(
         Ending("general_defeated", won="as the enemy General falls", drawn="as both Generals fall"),
