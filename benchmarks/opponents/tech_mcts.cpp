@@ -1,5 +1,5 @@
 // A plain opponent for Tech's duel with the stock pack: simultaneous-move Monte Carlo tree search
-// (decoupled UCT) with random playouts, on its own port of the rules.
+// (decoupled UCT) on its own port of the rules. Its playouts favour captures and Swordsmen.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -9,7 +9,7 @@
 #include "botfray.hpp"
 
 constexpr int ITERATIONS = 4000;
-constexpr double EXPLORATION = 0.7;
+constexpr double EXPLORATION = 0.3;
 
 enum Unit { NONE, SWORDSMAN, ARCHER, SHIELD };
 enum Kind { PICK = 1, RELOCATE, DEPLOY, MOVE, CAPTURE, STACK, KILL, PASS };
@@ -92,6 +92,13 @@ struct State {
                 }
             }
         }
+    }
+
+    // Returns how far a capture or a kill moves the score, or a little for placing a unit.
+    int appeal(int action) const {
+        const int kind = action / 100000, value = VALUES[board[action % 100].unit];
+        if (kind <= DEPLOY) return action / 10000 % 10 == SWORDSMAN ? 2 : 1;
+        return kind == CAPTURE ? 2 * value : kind == KILL ? value : 0;
     }
 
     // `actions` has one for each seat that is due, and 0 for the other.
@@ -193,7 +200,7 @@ struct State {
         }
     }
 
-    // Returns seat 0's share of the match.
+    // Returns how well seat 0 did, from 0 to 1. The lead tells more than the win alone would.
     double result() const {
         int lead = players[0].banked - players[1].banked, units = 0;
         for (const Piece& piece : board) {
@@ -201,8 +208,8 @@ struct State {
             lead += height * VALUES[piece.unit];
             units += height;
         }
-        if (!lead) lead = units;
-        return lead > 0 ? 1 : lead < 0 ? 0 : 0.5;
+        const double edge = lead ? lead : 0.5 * std::clamp(units, -1, 1);
+        return 0.5 + 0.5 * std::tanh(edge / 10);
     }
 };
 
@@ -277,6 +284,12 @@ struct MctsBot : botfray::Bot {
                 if (!state.is_due(seat)) continue;
                 state.list(seat, listed);
                 actions[seat] = listed[rng() % listed.size()];
+                if (rng() % 10 == 0) continue;
+                int most = 0;
+                for (int action : listed) {
+                    const int gain = 8 * state.appeal(action) + rng() % 12;
+                    if (gain > most) most = gain, actions[seat] = action;
+                }
             }
             state.play(actions);
         }
