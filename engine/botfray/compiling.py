@@ -27,7 +27,7 @@ COLD = (
     "master/bot.py",
     *("__init__.py", "game.py", "starter.py", "arrays.py", "search.py", "greedy.py", "tactics/*"),
     "evaluation/*",
-    *("odds.py", "descriptions.py", "text.py", "tactics.py", "gestures.py"),
+    *("odds.py", "descriptions.py", "text.py", "tactics.py", "gestures.py", "master.py"),
 )
 # The other modules of rules/ hold the plain values that bots and the site pass around.
 SHARED = ("rules/state.py", "rules/history.py", "rules/chance.py", "rules/viewers.py")

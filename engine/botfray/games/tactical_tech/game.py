@@ -50,6 +50,9 @@ GAME = Game(
         RANDOM_BOT,
         HouseBot("greedy", 1, "botfray.games.tactical_tech.greedy:GreedyBot"),
         HouseBot("search", 2, "botfray.games.tactical_tech.search:TacticalTechSearch"),
+        HouseBot(
+            "master", 1, "botfray.games.tactical_tech.master:TacticalTechMaster", is_costly=True
+        ),
     ),
     endings=(
         Ending("command_destroyed", won="with the last Command standing"),

@@ -1,0 +1,1 @@
+"""How `master` plans a turn. Read `turns.py` first, and `evaluator.py` for what it aims at."""
