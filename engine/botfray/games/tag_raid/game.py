@@ -98,6 +98,7 @@ GAME = Game(
         RANDOM_BOT,
         HouseBot("greedy", 2, "botfray.games.tag_raid.greedy:Greedy"),
         HouseBot("search", 3, "botfray.games.tag_raid.search:TagRaidSearch"),
+        HouseBot("master", 1, "botfray.games.tag_raid.master:TagRaidMaster", is_costly=True),
     ),
     endings=(
         Ending(
