@@ -24,10 +24,9 @@ PACKAGE = Path(compiled.__file__).parent
 
 # In every game, what playing a move does not run. Compiling it would only slow the installation.
 COLD = (
-    "master/bot.py",
     *("__init__.py", "game.py", "starter.py", "arrays.py", "search.py", "greedy.py", "tactics/*"),
-    "evaluation/*",
-    *("odds.py", "descriptions.py", "text.py", "tactics.py", "gestures.py", "master.py"),
+    *("evaluation/*", "master.py", "master/bot.py"),
+    *("odds.py", "descriptions.py", "text.py", "tactics.py", "gestures.py"),
 )
 # The other modules of rules/ hold the plain values that bots and the site pass around.
 SHARED = ("rules/state.py", "rules/history.py", "rules/chance.py", "rules/viewers.py")

@@ -17,10 +17,10 @@ from botfray.games.tactical_tech.sampling import known_position
 from botfray.sdk.bot import Bot
 from botfray.sdk.match import Match
 from botfray.sdk.turn import Turn
+from botfray.search.budget import seconds_for_turn
 
 RESERVE = 0.4  # seconds that are never spent on searching
-SHARE_OF_CLOCK = 0.04  # of the rest, for one turn, beside the increment
-LONGEST = 5.0  # seconds for one turn, whatever the clock allows
+TURNS_AHEAD = 20  # It always allows for this many, since a match's length is not known.
 _PURCHASE_SHARE = 0.2  # of a turn's time
 
 
@@ -63,7 +63,8 @@ class TacticalTechMaster(Bot):
             # The jitter varies its set-up.
             worths = [_worth(evaluator, position, each) + turn.rng.random() / 5 for each in legal]
             return [legal[worths.index(max(worths))]]
-        may_go_on = self._budget(turn, 1 if position.phase == ACTIVATION else _PURCHASE_SHARE)
+        share = 1 - _PURCHASE_SHARE if position.phase == ACTIVATION else _PURCHASE_SHARE
+        may_go_on = self._budget(turn, share)
         free_placement = setup.flag("free_placement")
         search = TurnSearch(position, round_limit, may_go_on, free_placement=free_placement)
         move = search.best_move()
@@ -76,11 +77,7 @@ class TacticalTechMaster(Bot):
         if (effort := self._effort) is not None:
             judged = count()
             return lambda: next(judged) < effort
-        spare = turn.time_left - RESERVE
-        seconds = share * min(
-            0.8 * turn.match.increment + SHARE_OF_CLOCK * spare, spare / 3, LONGEST
-        )
-        deadline = time.process_time() + seconds
+        deadline = time.process_time() + share * seconds_for_turn(turn, TURNS_AHEAD, RESERVE)
         return lambda: time.process_time() < deadline
 
 

@@ -22,11 +22,11 @@ from botfray.games.tag_raid.tactics.routes import move_actions
 from botfray.sdk.bot import Bot
 from botfray.sdk.match import Match
 from botfray.sdk.turn import Turn
+from botfray.search.budget import seconds_for_turn
 
 # With fewer seconds it plays as `greedy`, since a first plan on a new map has tables to fill.
 RESERVE = 0.7
-SHARE_OF_CLOCK = 0.12  # of the rest, for one decision, beside the increment
-LONGEST = 5.0  # seconds for one decision, whatever the clock allows
+TURNS_AHEAD = 8  # It always allows for this many, since most decisions need less than their share.
 WIDTH = 14  # the stops that are valued with care
 _REPLY_WIDTH = 3
 _SITES_SEARCHED = 12
@@ -68,9 +68,7 @@ class TagRaidMaster(Bot):
         if (effort := self._effort) is not None:
             searched = count()
             return lambda: next(searched) < effort
-        spare = turn.time_left - RESERVE
-        seconds = min(turn.match.increment + SHARE_OF_CLOCK * spare, spare / 3, LONGEST)
-        deadline = time.process_time() + seconds
+        deadline = time.process_time() + seconds_for_turn(turn, TURNS_AHEAD, RESERVE)
         return lambda: time.process_time() < deadline
 
 

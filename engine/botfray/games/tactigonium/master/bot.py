@@ -111,6 +111,8 @@ class TactigoniumMaster(Bot):
 
 def plan_army(rng: Random) -> list[int]:
     """Returns the army in order of placement. Strong cards tend to be in front, in any column."""
-    ranked = sorted(ARMY, key=lambda number: rng.gauss(RANKS.get(number, number), PLACEMENT_NOISE))
+    ranked = sorted(
+        ARMY, key=lambda number: RANKS.get(number, number) + rng.gauss(0, PLACEMENT_NOISE)
+    )
     rows = [ranked[start : start + COLUMNS] for start in range(0, len(ranked), COLUMNS)]
     return [number for row in rows for number in rng.sample(row, COLUMNS)]
