@@ -126,6 +126,7 @@ def test_greedy_is_1500_and_a_newcomer_is_listed_before_it_is_ranked(ladder, ali
         "bob/mybot": None,
         "house/random": None,
         "house/search": None,
+        "house/master": None,
     }
     overall = {row.owner: row.by_game for row in overall_standings(games.every())}
     assert overall["alice"] == pytest.approx([66] + [0] * (len(games.IDS) - 1), abs=2)
@@ -142,7 +143,7 @@ def test_new_rules_start_a_new_epoch_and_keep_the_old(ladder, alice, greedy, ins
     open_ladders()
     fresh = current_ladder("tactigonium")
     assert (fresh.epoch, fresh.rules_version) == (2, 99)
-    assert [row.rating.matches for row in standings(fresh)] == [0, 0, 0, 0]
+    assert [row.rating.matches for row in standings(fresh)] == [0] * 5
     assert [row.rating.matches for row in standings(Ladder.objects.get(pk=ladder.pk))] == [1, 1]
     assert Match.objects.get(pk=waiting.pk).status == "cancelled"
 

@@ -107,6 +107,18 @@ def test_remote_bot_is_rated_marked_and_paired_only_while_online(site, tmp_path)
     assert "alice/gpu@1" in process.said()
 
 
+def test_remote_bot_gets_its_parameters(site, tmp_path):
+    folder = write_bot(
+        tmp_path / "tuned", bot_source("turn.note(str(sorted(turn.match.params.items())))")
+    )
+    (folder / "bot.toml").write_text("[params]\ndepth = 2\nc = 0.5\n")
+    with connected(site, tmp_path / "tuned?depth=3"):
+        trial = finished_trial(site, "tuned")
+    journals = site.get(f"matches/{trial['id']}/logs", site.alice)["items"]
+    notes = {text for journal in journals for _, text in journal["notes"]}
+    assert notes == {"[('c', 0.5), ('depth', 3)]"}
+
+
 @pytest.mark.parametrize("mishap", ["cut", "mute"])
 def test_match_goes_on_after_a_dropped_connection(site, cable, tmp_path, mishap):
     gateway = f"grpc://127.0.0.1:{cable.port}"

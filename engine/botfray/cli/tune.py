@@ -20,7 +20,6 @@ from botfray.cli.play import (
 )
 from botfray.cli.start import AsJson
 from botfray.comparison.elo import estimate
-from botfray.comparison.pairs import NEW, OLD, outcome_of
 from botfray.comparison.sprt import MOST_PAIRS, OUTCOMES
 from botfray.errors import BotfrayError
 
@@ -62,6 +61,7 @@ def tune(
     from botfray.bundles.params import as_query
     from botfray.cli.players import game_named_by, split_params
     from botfray.cli.runs import RunConfig, ladder_setup, running
+    from botfray.comparison.pairs import NEW, OLD
     from botfray.comparison.spsa import Spsa
     from botfray.referee.limits import Limits
 
@@ -121,6 +121,8 @@ def _ranges_of(name: str, bot: "NamedBot") -> "dict[str, Range]":
 
 
 def _search(run: "Run", search: "Spsa", pairs: int) -> None:
+    from botfray.comparison.pairs import NEW, OLD, outcome_of
+
     for start in range(0, pairs, BATCH):
         trials = {number: search.ask() for number in range(start, min(pairs, start + BATCH))}
         fixtures = [
@@ -138,6 +140,8 @@ def _search(run: "Run", search: "Spsa", pairs: int) -> None:
 
 def _check(run: "Run", best: Mapping[str, float], numbers: range) -> list[int]:
     """Returns how often each outcome of a pair came up for the best values against the old."""
+    from botfray.comparison.pairs import NEW, OLD, outcome_of
+
     counts = [0] * OUTCOMES
     played = run.play([it for number in numbers for it in run.pair(NEW, OLD, number, {NEW: best})])
     for done, (first, second) in enumerate(zip(played, played, strict=True), 1):
