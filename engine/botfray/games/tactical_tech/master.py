@@ -64,21 +64,28 @@ class TacticalTechMaster(Bot):
             worths = [_worth(evaluator, position, each) + turn.rng.random() / 5 for each in legal]
             return [legal[worths.index(max(worths))]]
         share = 1 - _PURCHASE_SHARE if position.phase == ACTIVATION else _PURCHASE_SHARE
-        may_go_on = self._budget(turn, share)
+        may_go_on, may_widen = self._budgets(turn, share)
         free_placement = setup.flag("free_placement")
         search = TurnSearch(position, round_limit, may_go_on, free_placement=free_placement)
-        move = search.best_move()
+        move = search.best_move(may_widen)
         if move is None:
             return [greedy.choose(position, legal, turn.rng)]
         turn.note(f"A beam of {search.width}")
         return [*move.actions, actions.END]
 
-    def _budget(self, turn: Turn, share: float) -> Callable[[], bool]:
+    def _budgets(self, turn: Turn, share: float) -> tuple[Callable[[], bool], Callable[[], bool]]:
+        """Returns whether it may go on with the narrowest search, and whether with wider ones."""
         if (effort := self._effort) is not None:
             judged = count()
-            return lambda: next(judged) < effort
-        deadline = time.process_time() + share * seconds_for_turn(turn, TURNS_AHEAD, RESERVE)
-        return lambda: time.process_time() < deadline
+            return (lambda: next(judged) < effort,) * 2
+        # The narrowest search may overrun its share, since playing with no plan costs far more.
+        most = seconds_for_turn(turn, 1, RESERVE)
+        return _lasting(most), _lasting(share * seconds_for_turn(turn, TURNS_AHEAD, RESERVE))
+
+
+def _lasting(seconds: float) -> Callable[[], bool]:
+    deadline = time.process_time() + seconds
+    return lambda: time.process_time() < deadline
 
 
 def _position_of(turn: Turn) -> Position:

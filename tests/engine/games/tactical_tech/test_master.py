@@ -124,6 +124,14 @@ def test_it_does_not_search_when_its_clock_is_nearly_out(monkeypatch):
     assert master_turn(drawn("C0 f0 . . . . . C1"), effort=None, seconds=0.1)
 
 
+def test_it_finishes_the_narrowest_search_when_its_share_of_the_clock_is_spent(monkeypatch):
+    monkeypatch.setattr("botfray.games.tactical_tech.master._PURCHASE_SHARE", 0)
+    monkeypatch.setattr("botfray.games.tactical_tech.master.greedy", None)
+    state = drawn("c0 . . . . . f1 \n m0 ## ## ## ## ## ##", phase=PURCHASE, hands=["SG"])
+    master_turn(state, effort=None)
+    assert at(state, 0, 0) == "C0"
+
+
 @pytest.mark.parametrize("variant", ["duel", "teams"])
 def test_its_moves_lead_where_the_rules_do(variant):
     kinds = set()

@@ -50,8 +50,11 @@ class TurnSearch:
         self._replies: dict[int, float] = {}
         self.width = 0  # of the widest beam that was finished
 
-    def best_move(self) -> Move | None:
-        """Returns the actions to play before ending the phase, or None if it had no time at all."""
+    def best_move(self, may_widen: Callable[[], bool]) -> Move | None:
+        """Returns the actions to play before ending the phase, or None if it had no time at all.
+
+        Once the narrowest beam has an answer, `may_widen` is asked in place of `may_go_on`.
+        """
         best: Move | None = None
         width, judged = 1, -1
         try:
@@ -59,7 +62,7 @@ class TurnSearch:
             while width <= _WIDEST and judged < len(self._verdicts):
                 judged = len(self._verdicts)
                 best, self.width = self._search(width), width
-                width *= 2
+                width, self._may_go_on = 2 * width, may_widen
         except OutOfTimeError:
             pass
         return best
