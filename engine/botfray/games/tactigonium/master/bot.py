@@ -111,8 +111,10 @@ class TactigoniumMaster(Bot):
 
 def plan_army(rng: Random) -> list[int]:
     """Returns the army in order of placement. Strong cards tend to be in front, in any column."""
-    ranked = sorted(
-        ARMY, key=lambda number: RANKS.get(number, number) + rng.gauss(0, PLACEMENT_NOISE)
-    )
+
+    def noisy_rank(number: int) -> float:
+        return rng.gauss(RANKS.get(number, number), PLACEMENT_NOISE)
+
+    ranked = sorted(ARMY, key=noisy_rank)
     rows = [ranked[start : start + COLUMNS] for start in range(0, len(ranked), COLUMNS)]
     return [number for row in rows for number in rng.sample(row, COLUMNS)]
