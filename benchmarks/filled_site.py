@@ -6,6 +6,8 @@ It is on SQLite, unless DATABASE_URL names an empty PostgreSQL database.
 import atexit
 import shutil
 import tempfile
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
@@ -26,25 +28,47 @@ LADDER = current_ladder("tactigonium")
 SPEC = MatchSpec(Match.Kind.LADDER, LADDER.game, LADDER.variant, ladder=LADDER)
 
 
-@transaction.atomic
 def add_versions(bots: int, versions_a_bot: int) -> list[Version]:
+    return add_uploads([bot for bot in range(bots) for _ in range(versions_a_bot)])
+
+
+@transaction.atomic
+def add_uploads(bot_numbers: list[int]) -> list[Version]:
+    """Adds a rated version for each number, in this order. Each bot has an owner of its own."""
+    bots, counts, taken = {}, Counter[int](), Rating.objects.count()
+    for number in dict.fromkeys(bot_numbers):
+        owner = User.objects.create(username=f"owner{taken + number}")
+        bots[number] = Bot.objects.create(owner=owner.account, name="bot", game=LADDER.game)
     versions = []
-    for number in range(bots):
-        owner = User.objects.create(username=f"owner{number}")
-        bot = Bot.objects.create(owner=owner.account, name="bot", game=LADDER.game)
-        for count in range(1, versions_a_bot + 1):
-            version = Version.objects.create(bot=bot, number=count, runtime="python")
-            status = "active" if count == versions_a_bot else "retired"
-            Entry.objects.create(version=version, bot=bot, variant=LADDER.variant, status=status)
-            earlier = versions[-1] if count > 1 else None
-            Rating.objects.create(ladder=LADDER, version=version, predecessor=earlier, matches=99)
-            versions.append(version)
+    for number in bot_numbers:
+        counts[number] += 1
+        versions.append(Version(bot=bots[number], number=counts[number], runtime="python"))
+    Version.objects.bulk_create(versions)
+    ratings, newest = [], {}
+    for version in versions:
+        earlier, newest[version.bot_id] = newest.get(version.bot_id), version
+        ratings.append(Rating(ladder=LADDER, version=version, predecessor=earlier, matches=99))
+    Rating.objects.bulk_create(ratings)
+    Entry.objects.bulk_create(
+        Entry(
+            version=version,
+            bot=version.bot,
+            variant=LADDER.variant,
+            status="active" if newest[version.bot_id] is version else "retired",
+        )
+        for version in versions
+    )
     return versions
 
 
-@transaction.atomic
 def add_matches(versions: list[Version], count: int, rng: Random) -> None:
+    add_results([(rng.sample(versions, 2), rng.choice([(1, 2), (2, 1)])) for _ in range(count)])
+
+
+@transaction.atomic
+def add_results(results: Sequence[tuple[Sequence[Version], Sequence[int]]]) -> None:
     """Copies one real row of each kind, with other bots and results, by plain SQL for speed."""
+    count, (versions, _), tables = len(results), results[0], results[1:]
     model = queue_match(SPEC, versions[:2])
     Match.objects.filter(pk=model.pk).update(status="finished", finished_at=model.created_at)
     LADDER.refresh_from_db()
@@ -53,7 +77,6 @@ def add_matches(versions: list[Version], count: int, rng: Random) -> None:
         ladder=LADDER, sequence=start, match=model, sides=[[versions[0].pk, 1], [versions[1].pk, 2]]
     )
     ids = range(model.pk + 1, model.pk + count)
-    tables = [(rng.sample(versions, 2), rng.choice([(1, 2), (2, 1)])) for _ in ids]
     _copy(model, ["id"], [(pk,) for pk in ids])
     _copy(
         Seat.objects.filter(match=model)[0],

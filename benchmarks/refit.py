@@ -1,22 +1,52 @@
-"""Refits 1,000 versions with 1,000,000 results, while results go on being recorded.
+"""Fits a ladder that has a long history, and compares the sparse fit with the dense one.
 
-Usage: python benchmarks/refit.py [RESULTS]
+Usage: python -m benchmarks.refit [agreement]
 """
 
 import multiprocessing
-import os
+import resource
 import sys
 import time
-from random import Random
+from pathlib import Path
 from statistics import median
 
-import filled_site
+import numpy as np
 from django.db import connections, transaction
 
+from benchmarks import filled_site
+from botfray.comparison import estimates
+from botfray.comparison.fit import DenseHessian, fit_ratings
 from botfray_arena.ladders.fitting import refit
 from botfray_arena.ladders.ledger import append_result
 from botfray_arena.matches.queueing import queue_match
 from botfray_arena.models import Version
+from tests.rigs.ladder_history import make_history
+
+BOTS, VERSIONS, RESULTS = 1_000, 50_000, 1_000_000
+
+
+def in_a_process(job) -> multiprocessing.Process:
+    connections.close_all()
+    process = multiprocessing.get_context("fork").Process(target=job)
+    process.start()
+    return process
+
+
+def fill() -> None:
+    history = make_history(BOTS, VERSIONS, RESULTS)
+    versions = filled_site.add_uploads(history.bots)
+    for part in np.array_split(history.results, 10):
+        filled_site.add_results(
+            [([versions[a], versions[b]], (one, two)) for (a, one), (b, two) in part.tolist()]
+        )
+
+
+def fit(*occasions: str) -> None:
+    for occasion in occasions:
+        began = time.process_time()
+        refit(filled_site.LADDER)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        print(f"| {occasion} | {time.process_time() - began:.1f} s | {peak:.0f} MB |", flush=True)
 
 
 def seconds_to_rate(pair: list[Version]) -> float:
@@ -28,24 +58,40 @@ def seconds_to_rate(pair: list[Version]) -> float:
     return seconds
 
 
-def main() -> None:
-    results = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
-    versions = filled_site.add_versions(bots=200, versions_a_bot=5)
-    filled_site.add_matches(versions, results, Random(1))
-    quiet = [seconds_to_rate(versions[:2]) for _ in range(60)]
-    connections.close_all()
-    fitter = multiprocessing.get_context("fork").Process(target=refit, args=[filled_site.LADDER])
-    began, busy = time.monotonic(), []
-    fitter.start()
+def cost() -> None:
+    in_a_process(fill).join()
+    resident = int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+    print(f"The process holds {resident / 2**20:.0f} MB before it fits.\n")
+    print("| Fit | CPU time | Peak memory |\n|---|---|---|")
+    in_a_process(lambda: fit("With no rating stored")).join()
+    pair = list(Version.objects.order_by("-pk")[:2])
+    quiet, busy = [seconds_to_rate(pair) for _ in range(60)], []
+    fitter = in_a_process(lambda: fit("The first after beat starts", "The next", "The next"))
     while fitter.is_alive():
-        busy.append(seconds_to_rate(versions[:2]))
+        busy.append(seconds_to_rate(pair))
     assert fitter.exitcode == 0
-    seconds, cpu = time.monotonic() - began, sum(os.times()[2:4])
-    print(f"Refitting {results:,} results took {seconds:.1f} s, and {cpu:.1f} s of CPU time.")
-    for name, times in (("with no fit running", quiet), ("during the fit", busy)):
+    for name, times in (("with no fit running", quiet), ("during the fits", busy)):
         usual, worst = median(times) * 1000, max(times) * 1000
         print(f"Rating a result {name}: median {usual:.0f} ms, worst {worst:.0f} ms.")
 
 
+def agreement() -> None:
+    from botfray_arena.ratings.sparse import SparseHessian
+
+    print("| Bots, of 5,000 versions | Worst difference in Elo | In the margin |\n|---|---|---|")
+    sample = estimates.MOST_RIVALS
+    for bots in (20, 200, 1_000, 3_000):
+        history, figures = make_history(bots, 5_000, 200_000), []
+        origins = {v: estimates.Origin(bot, bot) for v, bot in enumerate(history.bots)}
+        for hessian_of, estimates.MOST_RIVALS in ((SparseHessian, sample), (DenseHessian, bots)):
+            found = fit_ratings(
+                history.predecessors, history.results.tolist(), hessian_of=hessian_of
+            )
+            rated = estimates.estimate_ratings(found, origins, anchor=1).values()
+            figures.append(np.array([(each.elo, each.margin) for each in rated]))
+        elo, margin = np.abs(figures[0] - figures[1]).max(axis=0)
+        print(f"| {bots:,} | {elo:.2f} | {margin:.2f} |", flush=True)
+
+
 if __name__ == "__main__":
-    main()
+    agreement() if sys.argv[1:] == ["agreement"] else cost()

@@ -108,7 +108,8 @@ def test_counter_of_results_fits_like_their_list():
     results = [tuple(sides) for sides in results_of(WINS)] + [((0, 2), (3, 1), (2, 2))] * 3
     listed, tallied = (fit_ratings(dict.fromkeys(range(4)), r) for r in (results, Counter(results)))
     assert tallied.strengths == pytest.approx(listed.strengths)
-    assert tallied.covariance == pytest.approx(listed.covariance)
+    rows = listed.rows(range(4))
+    assert tallied.covariance(rows, rows) == pytest.approx(listed.covariance(rows, rows))
 
 
 @pytest.mark.parametrize("bots", [2, 10])

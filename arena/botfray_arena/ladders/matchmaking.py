@@ -1,6 +1,7 @@
 """Queues the ladder matches that improve the ratings most, and few once those are settled."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
 from random import Random
@@ -22,6 +23,7 @@ from botfray_arena.ladders.fitting import recent_fit
 from botfray_arena.ladders.passing import open_challengers
 from botfray_arena.ladders.standings import standings
 from botfray_arena.matches.queueing import ladder_spec, queue_rotation
+from botfray_arena.matches.waking import wake_after_commit
 from botfray_arena.models import Entry, Ladder, Match, Rating, Seat, Version
 from botfray_arena.ratings.confidence import Progress, unsettled_versions
 from botfray_arena.ratings.pairing import Candidate, Pairer
@@ -32,6 +34,7 @@ from botfray_arena.workers import playable, upload_problem, worker_slots
 SETTLING_TIME = timedelta(days=1)
 # For each of its slots, a site queues at most one pairing with a costly house bot in this time.
 COSTLY_PAUSE = timedelta(minutes=10)
+_MOST_UNFITTED = 5_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,23 @@ class _Pool:
     ladder: Ladder
     ratings: list[Rating]
     costly: list[Rating]  # house bots that are not among the `ratings`, and are paired apart
+    rng: Random
+
+    @cached_property
+    def versions(self) -> dict[int, Version]:
+        return {rating.version_id: rating.version for rating in self.ratings}
+
+    @cached_property
+    def pairer(self) -> Pairer:
+        last = recent_fit(self.ladder)
+        candidates = [
+            replace(each, predecessor=last.newest.get(self.versions[each.version].bot_id))
+            for each in self.candidates
+        ]
+        pairer = Pairer(last.fit, candidates, self.rng)
+        for table in _unfitted_tables(self.ladder, last.ledger_length):
+            pairer.expect(table)
+        return pairer
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -57,7 +77,7 @@ class _Pool:
             for version, owner in owners.items()
         ]
 
-    @property
+    @cached_property
     def urgency(self) -> int:
         """Returns 2 if an entrant's rating is unsettled, 1 if only a house bot's is, and else 0."""
         unsettled = [each for each in self.candidates if not each.is_settled]
@@ -90,7 +110,7 @@ def queue_ladder_matches(rng: Random | None = None) -> None:
     queued = without_absent_bots(queued)
     # Nor does one that waits for the package index.
     queued = queued.exclude(error=INDEX_IS_DOWN)
-    room = settings.BOTFRAY_LADDER_BACKLOG * worker_slots() - queued.count()
+    room = wanted = settings.BOTFRAY_LADDER_BACKLOG * worker_slots() - queued.count()
     if room <= 0:
         return
     ladders = Ladder.objects.filter(is_current=True, game__in=played).select_related("contest")
@@ -111,7 +131,8 @@ def queue_ladder_matches(rng: Random | None = None) -> None:
             ratings = [row.rating for row in standings(ladder) if can_pair(row.rating.version)]
             ratings = [rating for rating in ratings if rating.version_id not in waiting]
             costly = [rating for rating in ratings if _is_costly(rating.version)]
-            pool = _Pool(ladder, [each for each in ratings if not _is_costly(each.version)], costly)
+            others = [rating for rating in ratings if not _is_costly(rating.version)]
+            pool = _Pool(ladder, others, costly, rng)
             read.append(pool)
             if pool.wants_matches:
                 pools.append(pool)
@@ -121,30 +142,36 @@ def queue_ladder_matches(rng: Random | None = None) -> None:
     while pools and room > 0:
         pool, made = pools.pop(0), 0
         with logging_failure(f"queue matches on the ladder {pool.ladder}"):
-            made = _queue_pairing(pool, rng)
+            made = _queue_pairing(pool)
         room -= made
         if made and pool.urgency > 0:
             pools = sorted([*pools, pool], key=lambda each: -each.urgency)
+    if room < wanted:
+        wake_after_commit()
 
 
-def _queue_pairing(pool: _Pool, rng: Random) -> int:
+def _queue_pairing(pool: _Pool) -> int:
     """Queues the most informative pairing in each rotation of seats.
 
     Returns the number of matches.
     """
-    ladder = pool.ladder
-    versions = {rating.version.pk: rating.version for rating in pool.ratings}
-    fit, covered = recent_fit(ladder, list(versions))
-    if not all(version in fit.index for version in versions):
-        return 0  # A version was retired just now.
-    pairer = Pairer(fit, pool.candidates, rng)
-    unfitted = ladder.ledger.filter(sequence__gt=covered).values_list("match", flat=True)
+    variant = games.get(pool.ladder.game).variant(pool.ladder.variant)
+    table = pool.pairer.pick(variant.side_counts)
+    made = _queue_table(pool.ladder, [pool.versions[each] for each in table])
+    pool.pairer.expect(table, made)
+    return made
+
+
+def _unfitted_tables(ladder: Ladder, fitted_length: int) -> list[list[int]]:
+    """Returns the versions of each ladder match that is under way, or too new for the fit."""
     under_way = Match.objects.unfinished().filter(kind=Match.Kind.LADDER, ladder=ladder)
-    known = Q(pk__in=[*unfitted[:200], *under_way.values_list("pk", flat=True)])
-    for match in Match.objects.filter(known).prefetch_related("seats"):
-        pairer.expect([seat.version_id for seat in match.sides])
-    variant = games.get(ladder.game).variant(ladder.variant)
-    return _queue_table(ladder, [versions[each] for each in pairer.pick(variant.side_counts)])
+    seats = Seat.objects.filter(match__in=under_way, number=F("side"))
+    tables = defaultdict(list)
+    for match, version in seats.values_list("match", "version"):
+        tables[match].append(version)
+    newer = ladder.ledger.filter(sequence__gt=fitted_length, is_voiding=False)
+    played = newer.order_by("-sequence").values_list("sides", flat=True)[:_MOST_UNFITTED]
+    return [*tables.values(), *([version for version, _ in sides] for sides in played)]
 
 
 def _is_costly(version: Version) -> bool:
@@ -169,11 +196,8 @@ def _queue_costly_pairing(pools: list[_Pool], rng: Random) -> int:
         return 0
     rng.shuffle(waiting)
     for pool, house in waiting:
-        ladder, versions = pool.ladder, {each.version_id: each.version for each in pool.ratings}
-        fit, _ = recent_fit(ladder, [*versions, house.version_id])
-        if house.version_id not in fit.index:
-            continue  # It was retired just now.
-        if errors := open_challengers(pool.ratings, house, fit):
+        ladder, versions = pool.ladder, pool.versions
+        if errors := open_challengers(pool.ratings, house, recent_fit(ladder).fit):
             game = games.get(ladder.game)
             spare = min(game.variant(ladder.variant).side_counts) - 2
             table = [versions[max(errors, key=lambda each: errors[each])], house.version]

@@ -1,10 +1,12 @@
 """Decides which house bots a version has provably passed. A game lists them weakest first."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 from botfray import registry
+from botfray.comparison.estimates import Origin
 from botfray.comparison.fit import Fit
-from botfray_arena.models import Rating
+from botfray_arena.models import Ladder, Rating
 from botfray_arena.ratings.confidence import SETTLED_HOUSE_MATCHES
 
 # In standard errors. It is more than the usual 2, since it is looked at again after every result.
@@ -13,37 +15,39 @@ PASSING_LEAD = 2.5
 LEVEL_ERROR = 35.0
 
 
-def passed_house_bots(game_id: str, ratings: Sequence[Rating], fit: Fit) -> dict[int, str]:
-    """Returns the strongest house bot that each entrant's version has passed, by the version's id.
-
-    `ratings` are a ladder's, oldest first.
-    """
-    game = registry.find(game_id)
-    newest = {each.version.bot.name: each for each in ratings if each.version.bot.is_house}
-    house = [newest[bot.name] for bot in (game.house_bots if game else ()) if bot.name in newest]
-    passed = {}
-    for rating in ratings:
-        for other in () if rating.version.bot.is_house else house:
-            lead, error = fit.lead(rating.version_id, other.version_id)
-            if _is_known(other) and lead > PASSING_LEAD * error:
-                passed[rating.version_id] = other.version.bot.name
+def passed_house_bots(ladder: Ladder, origins: Mapping[int, Origin], fit: Fit) -> dict[int, str]:
+    """Returns the strongest house bot that each entrant's version has passed, by its id."""
+    game = registry.find(ladder.game)
+    rated = ladder.ratings.filter(version__bot__is_house=True).select_related("version__bot")
+    newest = {each.version.bot.name: each for each in rated.order_by("pk")}
+    entrants = [version for version, origin in origins.items() if origin.owner is not None]
+    passed: dict[int, str] = {}
+    for bot in game.house_bots if game else ():
+        if bot.name in newest and _is_known(newest[bot.name], fit):
+            leads, errors = fit.leads(entrants, newest[bot.name].version_id)
+            passed |= dict.fromkeys(compress(entrants, leads > PASSING_LEAD * errors), bot.name)
     return passed
 
 
 def open_challengers(ratings: Sequence[Rating], house: Rating, fit: Fit) -> Mapping[int, float]:
     """Returns those whose next house bot this is, and of whom more matches could still tell.
 
-    They are the ids of versions, each with the standard error of its lead.
+    They are the ids of versions, each with how unsure its lead is.
     """
-    found = {}
-    for rating in ratings:
-        if rating.next_house_bot == house.version.bot.name:
-            lead, error = fit.lead(rating.version_id, house.version_id)
-            if not _is_known(house) or (error > LEVEL_ERROR and lead > -PASSING_LEAD * error):
-                found[rating.version_id] = error
-    return found
+    name = house.version.bot.name
+    waiting = [r for r in ratings if r.next_house_bot == name and r.version_id in fit.index]
+    if not _is_known(house, fit):
+        return {each.version_id: each.margin or 0 for each in waiting}
+    versions = [each.version_id for each in waiting]
+    return {
+        version: error
+        for version, lead, error in zip(
+            versions, *fit.leads(versions, house.version_id), strict=True
+        )
+        if error > LEVEL_ERROR and lead > -PASSING_LEAD * error
+    }
 
 
-def _is_known(house: Rating) -> bool:
+def _is_known(house: Rating, fit: Fit) -> bool:
     """Returns whether it has played enough that its rating is more than the fit's prior."""
-    return house.matches >= SETTLED_HOUSE_MATCHES
+    return house.matches >= SETTLED_HOUSE_MATCHES and house.version_id in fit.index

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from botfray.comparison.fit import Z_95, Fit, Floats
+from botfray.comparison.fit import Z_95, Fit, rival_weights
+from botfray.comparison.tally import Floats, Ints
 
 # Pairing by the estimates themselves makes their errors this much larger than the fit reckons.
 PAIRING_ERROR_FACTOR = 1.07
@@ -23,15 +24,18 @@ SPREADS = {0.0: 0.4, 25.0: 0.1, 50.0: 0.2, 100.0: 0.3}
 BREAKTHROUGH_SD = 300.0
 BREAKTHROUGH_CHANCE = 0.15
 POOLING_TOLERANCE = 10.0
+# The mean of a larger field is taken from a sample of this many.
+MOST_RIVALS = 256
+_CELLS_AT_ONCE = 500_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Origin:
     bot: int
     owner: int | None  # None for the house, whose bots are not pooled
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Estimate:
     elo: float
     own_elo: float  # before pooling
@@ -52,10 +56,7 @@ def estimate_ratings(
     version, so that nothing but the ledger decides a rating.
     """
     versions = list(origins)
-    newest = {origin.bot: version for version, origin in origins.items()}
-    bots = np.array([origin.bot for origin in origins.values()])
-    contrasts = fit.contrasts(versions, list(newest.values()), bots[:, None] != list(newest))
-    variances = PAIRING_ERROR_FACTOR**2 * (contrasts @ fit.covariance * contrasts).sum(axis=1)
+    variances = PAIRING_ERROR_FACTOR**2 * _variances_of_places(fit, origins)
     own_elos = np.array([fit.elo(version, anchor) for version in versions])
     elos = own_elos.copy()
     by_owner = defaultdict(list)
@@ -63,24 +64,69 @@ def estimate_ratings(
         by_owner[origin.owner].append(row)
     for owner, rows in by_owner.items():
         if owner is not None and len(rows) > 1:
-            elos[rows] = _pooled(own_elos[rows], variances[rows])
+            parts = _parts(len(rows), len(rows))
+            elos[rows] = np.concatenate(
+                [_pooled(own_elos[rows], variances[rows], part) for part in parts]
+            )
     # Pooling never narrows an interval, which must hold for a version that has truly changed too.
     margins = Z_95 * np.sqrt(variances + (elos - own_elos) ** 2)
     figures = np.column_stack([elos, own_elos, margins]).tolist()
     return {version: Estimate(*each) for version, each in zip(versions, figures, strict=True)}
 
 
-def _pooled(strengths: Floats, variances: Floats) -> Floats:
-    """Returns the posterior mean of each of one owner's versions, given what each showed alone.
+def _variances_of_places(fit: Fit, origins: Mapping[int, Origin]) -> Floats:
+    """Returns the variance of each version's lead over the mean of its rivals."""
+    rows, bots = fit.rows(origins), np.array([origin.bot for origin in origins.values()])
+    newest = np.array(list({bot: place for place, bot in enumerate(bots)}.values()), dtype=int)
+    sample, shares = _sample(fit.strengths[rows[newest]])
+    field, field_bots = rows[newest[sample]], bots[newest[sample]]
+    strengths, information = fit.strengths[rows], shares * fit.information[field]
+
+    def weights_of(own: Ints | slice, some: Ints | slice) -> Floats:
+        gaps = strengths[own, None] - fit.strengths[field[some]]
+        return rival_weights(gaps, information[some], bots[own, None] != field_bots[some])
+
+    # The whole table of versions by rivals would be large, so each sum takes it in parts.
+    totals, of_means, shared = np.zeros((3, len(rows)))
+    within, everyone = fit.covariance(field, field), slice(None)
+    for own in _parts(len(rows), len(field)):
+        weights = weights_of(own, everyone)
+        totals[own], of_means[own] = weights.sum(axis=1), (weights @ within * weights).sum(axis=1)
+    for some in _parts(len(field), len(rows)):
+        shared += (fit.covariance(rows, field[some]) * weights_of(everyone, some)).sum(axis=1)
+    totals[totals == 0] = 1
+    return fit.variances[rows] - 2 * shared / totals + of_means / totals**2
+
+
+def _sample(strengths: Floats) -> tuple[Ints, Floats]:
+    """Returns a sample of the field, and how many bots each of its members stands for.
+
+    It is densest at both ends, where one rival may be all that a version has within range.
+    """
+    size, order = len(strengths), np.argsort(strengths).astype(np.int32)
+    if size <= MOST_RIVALS:
+        return order, np.ones(size)
+    spacing = (1 - np.cos(np.linspace(0, np.pi, MOST_RIVALS))) / 2
+    ranks = np.unique(np.rint(spacing * (size - 1)).astype(int))
+    return order[ranks], np.gradient(ranks)
+
+
+def _parts(rows: int, columns: int) -> list[Ints]:
+    """Splits a table's rows into parts, so that no part takes much memory."""
+    return np.array_split(np.arange(rows, dtype=np.int32), 1 + rows * columns // _CELLS_AT_ONCE)
+
+
+def _pooled(strengths: Floats, variances: Floats, part: Ints) -> Floats:
+    """Returns the posterior mean of some of one owner's versions, given what each showed alone.
 
     A version's prior comes from its peers, by the random-effects model of meta-analysis, averaged
     over how much they might truly differ.
     """
-    gaps = strengths - strengths[:, None]
-    peers = gaps**2 <= PEER_DISTANCE**2 * (variances + variances[:, None])
-    np.fill_diagonal(peers, False)
-    pooled, rows = strengths.copy(), peers.any(axis=1)
-    gaps, peers, own = gaps[rows], peers[rows], variances[rows]
+    gaps = strengths - strengths[part, None]
+    peers = gaps**2 <= PEER_DISTANCE**2 * (variances + variances[part, None])
+    peers[np.arange(len(part)), part] = False
+    pooled, rows = strengths[part], peers.any(axis=1)
+    gaps, peers, own = gaps[rows], peers[rows], variances[part][rows]
     log_weights, shifts = [], []
     for spread, chance in SPREADS.items():
         precisions = peers / (variances + spread**2)
