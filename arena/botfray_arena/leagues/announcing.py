@@ -34,15 +34,18 @@ def _publish_result(
 
 def announce_rounds(season: Season) -> None:
     """Publishes the results of each round that has been decided since the last call."""
+    first_open, (stage, number) = season.first_open_round(), season.announced or (0, 0)
+    # Most results finish no round.
+    if first_open and first_open <= max((stage, number + 1), (1, 1)):
+        return
     ties = Tie.objects.filter(group__season=season).order_by("group__stage", "round")
-    rounds = ties.values_list("group__stage", "round").distinct()
-    first_open = rounds.filter(is_decided=False).first()
-    stages = season.config.stages
+    rounds = ties.filter(group__stage__gte=stage).values_list("group__stage", "round").distinct()
     due = [
-        (stage, number)
-        for stage, number in rounds
-        if [stage, number] > season.announced and (not first_open or (stage, number) < first_open)
+        each
+        for each in rounds
+        if each > (stage, number) and not (first_open and each >= first_open)
     ]
+    stages = season.config.stages
     if not due:
         return
     season.announced = list(due[-1])

@@ -11,7 +11,7 @@ from itertools import combinations, count, islice
 from statistics import fmean
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from botfray import games
@@ -61,7 +61,7 @@ def advance_seasons() -> None:
             if not has_rules(season.config.game, season.config.variant):
                 continue  # It waits until they are installed again.
             # Most ticks find nothing to do, and then take no lock.
-            if _idle_ties(season) or not (season.league.is_paused or _open_ties(season).exists()):
+            if _idle_ties(season) or not (season.league.is_paused or season.open_groups().exists()):
                 advance_season(season)
 
 
@@ -85,23 +85,28 @@ def advance_season(season: Season) -> None:
         if league.is_paused or (awaits_trials and (is_early or awaits_workers(season))):
             return
         draw_season(season)
-    while season.status == Season.Status.RUNNING and _step(Standings(season)):
+    while season.status == Season.Status.RUNNING and _step(Standings(season, lazy=True)):
         pass
     wake_after_commit()
 
 
-def _open_ties(season: Season) -> QuerySet[Tie]:
-    return Tie.objects.filter(group__season=season, is_decided=False)
-
-
-def _idle_ties(season: Season) -> set[int]:
+def _idle_ties(season: Season) -> list[int]:
     """Returns the ids of those of the first TIES_AT_ONCE due ties that wait for no match."""
     pending = [Match.Status.QUEUED, Match.Status.RUNNING, Match.Status.FAILED]
-    is_busy = Exists(Match.objects.filter(fixture__tie=OuterRef("pk"), status__in=pending))
-    due = _open_ties(season).filter(due_at__lte=timezone.now()).exclude(reveal=Tie.Reveal.HELD)
-    due = due.order_by("round", "pk")
-    first = due.annotate(is_busy=is_busy).values_list("pk", "is_busy")[:TIES_AT_ONCE]
-    return {tie for tie, busy in first if not busy}
+    is_busy = Exists(Fixture.objects.filter(tie=OuterRef("pk"), match__status__in=pending))
+    due = Tie.objects.to_play().filter(due_at__lte=timezone.now()).exclude(reveal=Tie.Reveal.HELD)
+    rows = due.annotate(is_busy=is_busy).values_list("round", "pk", "is_busy")
+    # Asked a group at a time, the database reads only the first few of each.
+    first = [
+        row for group in season.open_groups() for row in rows.filter(group=group)[:TIES_AT_ONCE]
+    ]
+    return sorted(tie for _, tie, busy in sorted(first)[:TIES_AT_ONCE] if not busy)
+
+
+def _matches_a_tie(season: Season) -> int:
+    most = max(MATCHES_AT_ONCE, 2 * worker_slots())
+    undecided = Tie.objects.filter(group__in=season.groups.all(), is_decided=False)
+    return max(_LEAST_MATCHES_A_TIE, most // max(1, undecided[:most].count()))
 
 
 def _step(standings: Standings) -> bool:
@@ -109,13 +114,14 @@ def _step(standings: Standings) -> bool:
 
     It returns whether it drew or decided anything, in which case there may be more to do.
     """
-    idle, moved = _idle_ties(standings.season), False
-    share = max(MATCHES_AT_ONCE, 2 * worker_slots()) // max(1, _open_ties(standings.season).count())
-    for table in standings.groups:
-        for tie in table.stored:
-            if tie.pk in idle:
-                Series(standings, table, tie).play(max(share, _LEAST_MATCHES_A_TIE))
-                moved |= tie.is_decided or tie.reveal == Tie.Reveal.HELD
+    moved = False
+    if idle := _idle_ties(standings.season):
+        share = _matches_a_tie(standings.season)
+        for pk in idle:
+            # Each is read at its turn, since playing one tie can commit an entrant to another.
+            tie = Tie.objects.get(pk=pk)
+            Series(standings, standings.table_of(tie), tie).play(share)
+            moved |= tie.is_decided or tie.reveal == Tie.Reveal.HELD
     if standings.season.league.is_paused:
         # A bracket's next pairings follow from its results, so a pause cannot hold them back.
         brackets = [table for table in standings.groups if table.stage.format in BRACKETS]
@@ -124,7 +130,7 @@ def _step(standings: Standings) -> bool:
         moved |= _extend(standings, division)
     if not moved:
         announce_rounds(standings.season)
-        if not _open_ties(standings.season).exists():
+        if not standings.season.open_groups().exists():
             finish_season(standings)
     return moved
 
@@ -250,7 +256,7 @@ class Series:
         tie.save()
 
     def _versions(self) -> dict[int, Version | None]:
-        everyone, absent = self.standings.participants, self.absent
+        everyone, absent = self.standings.some_participants(self.tie.entrants), self.absent
         return {each: everyone[each].version for each in self.tie.entrants if each not in absent}
 
     def _waits_for_an_entrant(self) -> bool:
@@ -299,9 +305,11 @@ class Series:
 
     def _commit(self, latecomers: set[int]) -> None:
         """Commits entrants who missed the draw, and have now come, to their open rated ties."""
-        for tie in self.table.stored if latecomers else ():
-            own = committed_entrants(self.standings, tie.entrants, latecomers)
-            if own and not tie.is_decided:
+        if not latecomers:
+            return
+        others = self.table.group.ties.filter(is_decided=False).exclude(pk=self.tie.pk)
+        for tie in [self.tie, *(each for each in others if latecomers & set(each.entrants))]:
+            if own := committed_entrants(self.standings, tie.entrants, latecomers):
                 tie.committed = sorted({*tie.committed, *own})
                 tie.save(update_fields=["committed"])
 
@@ -325,7 +333,9 @@ def committed_entrants(
     These are the available entrants of a rated tie, whose owners could otherwise see the pairing
     and avoid it.
     """
-    versions = [standings.participants[each].version for each in entrants]
+    if not standings.season.config.counts_on_ladder:
+        return []
+    versions = [each.version for each in standings.some_participants(entrants).values()]
     if not _is_rated(standings.season.config, [version for version in versions if version]):
         return []
     return [each for each in entrants if each in available]

@@ -1,10 +1,11 @@
 """Reads a season as it stands: the table of each group, and the placings in each division."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from botfray_arena.formats.config import Stage
+from botfray_arena.formats.config import BRACKETS, Format, Stage
 from botfray_arena.formats.stages import due_ties, qualifiers
 from botfray_arena.formats.standings import Row, forfeit_disqualified, rank_group
 from botfray_arena.formats.ties import Tie as PlainTie
@@ -24,9 +25,12 @@ class GroupTable:
 
     group: Group
     stage: Stage
-    stored: list[Tie]
     withdrawn: set[int]
     disqualified: set[int]
+
+    @cached_property
+    def stored(self) -> list[Tie]:
+        return list(self.group.ties.order_by("pk"))
 
     @property
     def gone(self) -> set[int]:
@@ -38,11 +42,20 @@ class GroupTable:
 
     @property
     def due_ties(self) -> list[PlainTie]:
+        # These two checks spare reading every tie after each result.
+        if self.stage.format in (Format.ROUND_ROBIN, Format.GAUNTLET):
+            if self.group.ties.exists():
+                return []
+        elif self.stage.format not in BRACKETS and self._has_open_ties():
+            return []
         return due_ties(self.stage, self.group.field, self.ties, self.gone, self.group.baselines)
 
     @property
     def is_played_out(self) -> bool:
-        return all(tie.is_decided for tie in self.stored) and not self.due_ties
+        return not (self._has_open_ties() or self.due_ties)
+
+    def _has_open_ties(self) -> bool:
+        return self.group.ties.filter(is_decided=False).exists()
 
     def counted(self, tie: Tie) -> PlainTie:
         """Returns a tie as it counts, which a disqualification may have turned into a forfeit."""
@@ -59,7 +72,9 @@ class GroupTable:
     def at_next_draw(self) -> "GroupTable":
         """Returns the table as it was when the next stage was drawn from it."""
         group = self.group
-        return replace(self, withdrawn=set(group.withdrawn), disqualified=set(group.disqualified))
+        then = replace(self, withdrawn=set(group.withdrawn), disqualified=set(group.disqualified))
+        then.stored = self.stored
+        return then
 
 
 @dataclass(frozen=True)
@@ -74,19 +89,20 @@ class Placing:
 
 
 class Standings:
-    """A snapshot of a season's participants, groups and ties, read in three queries."""
+    """A snapshot of a season's participants, groups and ties.
 
-    def __init__(self, season: Season) -> None:
+    A large round robin has 100,000 ties. A `lazy` one reads a group's only if it is asked for them.
+    """
+
+    def __init__(self, season: Season, *, lazy: bool = False) -> None:
         self.season = season
-        everyone = season.participants.select_related("bot__owner", "version__bot__owner")
-        self.participants = {each.pk: each for each in everyone}
-        self.gone = {each.pk for each in everyone if each.is_gone}
+        self._read: dict[int, Participant] = {}
+        left = season.participants.exclude(status=Participant.Status.PLAYING)
+        statuses = dict(left.values_list("pk", "status"))
+        self.gone = set(statuses)
         disqualified = {
-            each.pk for each in everyone if each.status == Participant.Status.DISQUALIFIED
+            each for each, status in statuses.items() if status == Participant.Status.DISQUALIFIED
         }
-        stored = defaultdict(list)
-        for tie in Tie.objects.filter(group__season=season).order_by("pk"):
-            stored[tie.group_id].append(tie)
         groups = list(season.groups.all())
         # Groups come in order of stage, so the furthest is the one that is kept.
         self._reached = {entrant: group.stage for group in groups for entrant in group.field}
@@ -97,9 +113,28 @@ class Standings:
             # One who withdraws after a stage is over keeps its place in that stage's table.
             withdrawn = set(group.withdrawn) if self.has_next_stage(group) else self.gone
             stage = season.config.stages[group.stage - 1]
-            self.groups.append(
-                GroupTable(group, stage, stored[group.pk], withdrawn - disqualified, disqualified)
-            )
+            self.groups.append(GroupTable(group, stage, withdrawn - disqualified, disqualified))
+        if not lazy:
+            stored = defaultdict(list)
+            for tie in Tie.objects.filter(group__in=groups).order_by("pk"):
+                stored[tie.group_id].append(tie)
+            for table in self.groups:
+                table.stored = stored[table.group.pk]
+
+    @cached_property
+    def participants(self) -> dict[int, Participant]:
+        everyone = self.season.participants.select_related("bot__owner", "version__bot__owner")
+        self._read = {each.pk: each for each in everyone}
+        return self._read
+
+    def some_participants(self, entrants: Iterable[int]) -> dict[int, Participant]:
+        """Returns these participants, in this order, without reading the others."""
+        wanted = list(entrants)
+        if missing := set(wanted) - self._read.keys():
+            found = self.season.participants.filter(pk__in=missing)
+            related = found.select_related("bot__owner", "version__bot__owner")
+            self._read |= {each.pk: each for each in related}
+        return {each: self._read[each] for each in wanted}
 
     def has_next_stage(self, group: Group) -> bool:
         """Returns whether the stage after this group's has been drawn."""

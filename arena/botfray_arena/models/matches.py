@@ -169,6 +169,9 @@ class Match(models.Model):
     started_at = models.DateTimeField(null=True, blank=True)
     lease_until = models.DateTimeField(null=True, blank=True)
     error = models.TextField(blank=True, help_text="Why the last attempt was aborted.")
+    watched_until = models.DateTimeField(
+        null=True, blank=True, help_text="Its worker broadcasts it until then."
+    )
 
     # The result.
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -203,6 +206,11 @@ class Match(models.Model):
                 fields=["kind", "contest"],
                 condition=models.Q(is_withheld=True),
                 name="withheld_matches",
+            ),
+            models.Index(
+                fields=["watched_until"],
+                condition=models.Q(watched_until__isnull=False),
+                name="watched_matches",
             ),
             models.Index(
                 fields=["finished_at"], condition=models.Q(has_logs=True), name="kept_logs"

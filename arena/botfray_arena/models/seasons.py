@@ -86,6 +86,17 @@ class Season(Configured):
         """Returns its participants, without the baselines of a gauntlet."""
         return self.participants.filter(is_baseline=False)
 
+    def open_groups(self) -> "models.QuerySet[Group]":
+        """Returns its groups that have an undecided tie."""
+        undecided = Tie.objects.filter(group=models.OuterRef("pk"), is_decided=False)
+        return self.groups.filter(models.Exists(undecided))
+
+    def first_open_round(self) -> tuple[int, int] | None:
+        """Returns the earliest stage and round that has an undecided tie."""
+        first = Tie.objects.filter(group=models.OuterRef("pk")).to_play().values("round")[:1]
+        rounds = self.groups.annotate(first=models.Subquery(first)).values_list("stage", "first")
+        return min((each for each in rounds if each[1]), default=None)
+
 
 class Participant(models.Model):
     """An entrant in one season, with its frozen version. `formats` identifies it by its id."""
@@ -166,6 +177,10 @@ class TieQuerySet(models.QuerySet["Tie"]):
     def visible_to(self, user: User | AnonymousUser) -> "TieQuerySet":
         return self.filter(in_visible_contest(user, "group__season__league__contest"))
 
+    def to_play(self) -> "TieQuerySet":
+        """Returns the undecided ties. Those of one group come in order of round, from an index."""
+        return self.filter(is_decided=False).order_by("due_at", "round", "pk")
+
 
 class Tie(models.Model):
     """The stored form of `formats.ties.Tie`, with its result as it was played."""
@@ -205,7 +220,14 @@ class Tie(models.Model):
     objects = TieQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["group", "is_decided"], name="open_ties")]
+        indexes = [
+            models.Index(fields=["group", "round", "id"], name="ties_by_round"),
+            models.Index(
+                fields=["group", "due_at", "round", "id"],
+                condition=models.Q(is_decided=False),
+                name="ties_to_play",
+            ),
+        ]
         constraints = [models.UniqueConstraint(fields=["group", "key"], name="a_tie_is_made_once")]
 
     def __str__(self) -> str:

@@ -402,7 +402,7 @@ def list_ties(
         "fixtures", Fixture.objects.filter(is_visible_match(request.user, "match__"))
     )
     page = page_of(ties.prefetch_related(visible), paging.cursor, paging.limit)
-    standings = Standings(shown)
+    standings = Standings(shown, lazy=True)
     return {"items": [_tie_out(standings, tie) for tie in page.items], "next": page.next}
 
 

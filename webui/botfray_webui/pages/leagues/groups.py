@@ -11,6 +11,7 @@ from botfray_arena.formats.brackets import Feed, Node, Section, fill
 from botfray_arena.formats.config import BRACKETS, Format
 from botfray_arena.formats.ties import Tie, last_round
 from botfray_arena.leagues.standings import GroupTable, Standings
+from botfray_arena.models import Tie as StoredTie
 from botfray_webui.pages.leagues.ties import (
     Line,
     TieBox,
@@ -60,6 +61,7 @@ class GroupSection:
     standings: Standings
     table: GroupTable
     boxes: TieBoxes
+    shown: list[StoredTie] | None = None  # the ties of a page of rounds, if not all
 
     @property
     def title(self) -> str:
@@ -170,8 +172,11 @@ class GroupSection:
 
     def rounds(self) -> list[dict[str, Any]]:
         table, named = self.table, defaultdict(list)
-        names = round_names(table.stage, table.group.field, table.ties)
-        for tie in sorted(table.stored, key=lambda tie: tie.round):
+        shown = table.stored if self.shown is None else self.shown
+        # Outside a knockout a round has only a number, so the group's other ties need not be read.
+        drawn = table.stored if table.stage.is_knockout else shown
+        names = round_names(table.stage, table.group.field, [tie.plain() for tie in drawn])
+        for tie in sorted(shown, key=lambda tie: tie.round):
             named[names[tie.key]].append(tie)
         return [
             {
@@ -190,11 +195,20 @@ def _cell(tie: Tie, points: float) -> tuple[str, str]:
     return points_text(points), {1.0: "won", 0.0: "lost"}.get(points, "")
 
 
-def group_sections(standings: Standings) -> list[GroupSection]:
-    """Returns a section for each group, by division and with the latest stage first."""
-    boxes = TieBoxes(standings)
+def group_sections(standings: Standings, only: list[StoredTie] | None = None) -> list[GroupSection]:
+    """Returns a section for each group, by division and with the latest stage first.
+
+    With `only`, the sections show those ties, and a group that has none is left out.
+    """
+    boxes = TieBoxes(standings, only)
     groups = sorted(standings.groups, key=lambda table: (table.group.division, -table.group.stage))
-    return [GroupSection(standings, table, boxes) for table in groups]
+    if only is None:
+        return [GroupSection(standings, table, boxes) for table in groups]
+    return [
+        GroupSection(standings, table, boxes, shown)
+        for table in groups
+        if (shown := [tie for tie in only if tie.group_id == table.group.pk])
+    ]
 
 
 def draw_bracket(table: GroupTable, boxes: TieBoxes) -> list[BracketLayout]:

@@ -12,7 +12,7 @@ from botfray_arena.formats.ties import Field, is_contested
 from botfray_arena.formats.ties import Tie as PlainTie
 from botfray_arena.leagues.play import match_points
 from botfray_arena.leagues.standings import GroupTable, Standings
-from botfray_arena.models import Bot, Match, Season, Tie, User
+from botfray_arena.models import Bot, Fixture, Match, Season, Tie, User
 
 _LAST_ROUNDS = ["Final", "Semi-finals", "Quarter-finals"]
 
@@ -45,16 +45,21 @@ def points_text(points: float) -> str:
 
 
 class TieBoxes:
-    """Makes the boxes of a season's ties.
+    """Makes the boxes of a season's ties, or of `only` those.
 
     It reads the matches of undecided ties once, so that their scores fill in match by match.
     """
 
-    def __init__(self, standings: Standings) -> None:
-        self._standings = standings
+    def __init__(self, standings: Standings, only: Sequence[Tie] | None = None) -> None:
         self._scores: dict[int | None, Counter[int]] = defaultdict(Counter)
         self._states: dict[int | None, str] = {}
-        under_way = standings.season.fixtures.filter(tie__is_decided=False).select_related("match")
+        everyone = standings.season.participants.values_list("pk", "bot__owner__name", "bot__name")
+        self._names = {entrant: f"{owner}/{name}" for entrant, owner, name in everyone}
+        if only is None:
+            fixtures = standings.season.fixtures.filter(tie__is_decided=False)
+        else:
+            fixtures = Fixture.objects.filter(tie__in=[tie for tie in only if not tie.is_decided])
+        under_way = fixtures.select_related("match")
         for fixture in under_way.prefetch_related("match__seats"):
             if fixture.counts and fixture.match.is_finished and fixture.match.is_withheld:
                 continue
@@ -67,7 +72,7 @@ class TieBoxes:
 
     def line(self, table: GroupTable, entrant: int) -> Line:
         """Returns an entrant's line, with no score yet."""
-        name = str(self._standings.participants[entrant].bot)
+        name = self._names[entrant]
         if entrant in table.group.baselines:
             return Line(name)
         seed = table.group.field.index(entrant)

@@ -18,6 +18,6 @@ urlpatterns = [
     path("<int:league_id>/log/", views.log, name="league-log"),
     path("<int:league_id>/seasons/", views.archive, name="league-archive"),
     path(_SEASON, views.season, name="season"),
-    path(f"{_SEASON}rounds/", views.season, {"tab": "rounds"}, name="season-rounds"),
+    path(f"{_SEASON}rounds/", views.rounds, name="season-rounds"),
     path(f"{_SEASON}rules/", views.rules, name="season-rules"),
 ]

@@ -33,6 +33,7 @@ from botfray_arena.paging import Page, page_of
 from botfray_arena.site_games import has_rules, offered_ids
 from botfray_webui.pages.leagues.forms import LeagueForm, grading_preset
 from botfray_webui.pages.leagues.groups import group_sections
+from botfray_webui.pages.leagues.rounds import rounds_page
 from botfray_webui.pages.leagues.ties import TieBoxes, points_text, round_title, title_of
 from botfray_webui.requests import signed_in
 
@@ -126,9 +127,7 @@ def league_list(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
-def season(
-    request: HttpRequest, league_id: int, number: int | None = None, tab: str = "season"
-) -> HttpResponse:
+def season(request: HttpRequest, league_id: int, number: int | None = None) -> HttpResponse:
     """Shows a season. A league's own page is that of its latest season."""
     league = _league(request, league_id)
     shown = _shown_season(league, number)
@@ -155,7 +154,19 @@ def season(
         }
         if any(t.stage.is_knockout or t.group.stage > 1 for t in standings.groups):
             context["placings"] = standings.all_placings()
-    return _render_tab(request, league, tab, **context)
+    return _render_tab(request, league, "season", **context)
+
+
+@require_safe
+def rounds(request: HttpRequest, league_id: int, number: int) -> HttpResponse:
+    league = _league(request, league_id)
+    shown = get_object_or_404(league.seasons, number=number)
+    asked = request.GET.get("round", "")
+    if not re.fullmatch("[0-9]{0,9}", asked):
+        raise Http404
+    page = rounds_page(shown, int(asked) if asked else None)
+    sections = group_sections(Standings(shown, lazy=True), page.ties)
+    return _render_tab(request, league, "rounds", season=shown, page=page, sections=sections)
 
 
 @require_safe
@@ -217,7 +228,7 @@ def tie(request: HttpRequest, tie_id: int) -> HttpResponse:
     shown = get_object_or_404(
         Tie.objects.visible_to(request.user).select_related("group__season__league"), pk=tie_id
     )
-    standings = Standings(shown.group.season)
+    standings = Standings(shown.group.season, lazy=True)
     table = standings.table_of(shown)
     matches = (
         Match.objects.visible_to(request.user)
@@ -237,7 +248,7 @@ def tie(request: HttpRequest, tie_id: int) -> HttpResponse:
         "tie",
         season=standings.season,
         tie=shown,
-        box=TieBoxes(standings).of_tie(table, shown),
+        box=TieBoxes(standings, [shown]).of_tie(table, shown),
         stage=table.stage,
         round=round_title(shown),
         length=table.stage.series_length(len(shown.entrants)),
