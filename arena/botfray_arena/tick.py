@@ -1,6 +1,8 @@
-"""The one periodic job. It reads what is due from the database, so it may be missed or repeated."""
+"""The periodic duties. Each reads from the database what is due, so may be missed or repeated."""
 
 import logging
+from collections.abc import Callable
+from itertools import chain
 
 from django.db import close_old_connections
 
@@ -28,35 +30,43 @@ from botfray_arena.workers import forget_silent_workers
 
 logger = logging.getLogger(__name__)
 
-DUTIES = [
-    requeue_expired_leases,
-    open_new_games,
-    open_due_seasons,
-    grade_extensions,
-    advance_seasons,
-    release_gauntlets,
-    remind_of_deadlines,
-    show_hidden_ladders,
-    refit_stale_ladders,
-    review_remote_pairings,
-    advance_comparisons,
-    queue_ladder_matches,
-    wake_idle_workers,
-    forget_silent_workers,
-    clear_old_broadcasts,
-    add_up_measurements,
-    delete_old_files,
-    delete_old_practice,
-    end_abandoned_matches,
-    delete_old_events,
-    erase_deleted_accounts,
-    delete_expired_sessions,
-]
+Duty = Callable[[], None]
+
+# Beat runs each of these lists on a thread of its own, so a slow duty holds up only its own list.
+DUTIES: dict[str, list[Duty]] = {
+    "leases": [requeue_expired_leases, wake_idle_workers],
+    "leagues": [
+        open_due_seasons,
+        grade_extensions,
+        advance_seasons,
+        release_gauntlets,
+        remind_of_deadlines,
+        show_hidden_ladders,
+    ],
+    "ratings": [refit_stale_ladders],
+    "matchmaking": [
+        open_new_games,
+        review_remote_pairings,
+        advance_comparisons,
+        queue_ladder_matches,
+    ],
+    "cleanup": [
+        forget_silent_workers,
+        clear_old_broadcasts,
+        add_up_measurements,
+        delete_old_files,
+        delete_old_practice,
+        end_abandoned_matches,
+        delete_old_events,
+        erase_deleted_accounts,
+        delete_expired_sessions,
+    ],
+}
 
 
-def tick() -> None:
-    """Runs each duty once. One that fails is logged, and does not stop the others."""
-    for duty in DUTIES:
+def tick(name: str | None = None) -> None:
+    """Runs each duty of one list, or of all, once. One that fails does not stop the others."""
+    for duty in DUTIES[name] if name else chain(*DUTIES.values()):
         try:
             duty()
         except DATABASE_OUTAGES as error:

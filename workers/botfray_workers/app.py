@@ -8,8 +8,6 @@ from urllib.parse import urlsplit
 from celery import Celery, signals
 from django.conf import settings
 
-TICK_TASK = "botfray.tick"
-
 
 def _configuration() -> dict[str, Any]:
     return {
@@ -26,8 +24,6 @@ def _configuration() -> dict[str, Any]:
         "worker_proc_alive_timeout": 60,
         "broker_connection_retry_on_startup": True,
         "broker_connection_max_retries": None,
-        "beat_scheduler": "botfray_workers.tasks:InlineScheduler",
-        "beat_schedule": {"tick": {"task": TICK_TASK, "schedule": settings.BOTFRAY_TICK_SECONDS}},
         **(_redis(settings.REDIS_URL) if settings.REDIS_URL else _folder(settings.BOTFRAY_DATA)),
     }
 

@@ -1,19 +1,14 @@
-"""The two Celery tasks, one to play matches and one to tick, and the beat that runs the tick."""
+"""The one Celery task, which plays matches."""
 
 import logging
-from typing import Any
 
-from celery.beat import Scheduler
-from django.conf import settings
 from django.db import close_old_connections
 
-from botfray_arena import tick as arena_tick
 from botfray_arena.attempts.claims import claim_match
 from botfray_arena.matches.waking import PLAY_TASK, wake_workers
-from botfray_workers.app import TICK_TASK, app
+from botfray_workers.app import app
 from botfray_workers.attempts import OUTAGES, play_attempt
 from botfray_workers.context import WorkerContext, worker_context
-from botfray_workers.heartbeat import touch_heartbeat
 from botfray_workers.logs import logging_for_match
 
 # A task ends now and then, so that Celery can replace a pool process that has grown old.
@@ -43,27 +38,3 @@ def _play_next(context: WorkerContext) -> bool:
         with logging_for_match(match.pk):
             play_attempt(match, context)
     return match is not None
-
-
-@app.task(name=TICK_TASK)
-def tick() -> None:
-    touch_heartbeat(settings.BOTFRAY_DATA, "beat")
-    close_old_connections()
-    arena_tick.tick()
-
-
-class InlineScheduler(Scheduler):
-    """Runs the tick in beat's own process.
-
-    Sent to a worker, it would wait behind matches, and could not run at all with the broker down,
-    which is just when leases and lost messages need it.
-    """
-
-    producer: Any = None
-
-    def apply_entry(self, entry: Any, producer: Any = None) -> None:
-        self.app.tasks[entry.task].run()
-
-
-def run_beat() -> None:
-    app.Beat(quiet=True, max_interval=1, redirect_stdouts=False).run()

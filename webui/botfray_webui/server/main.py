@@ -128,9 +128,9 @@ def worker(
 
 @app.command()
 def beat(data: Data = None) -> None:
-    """Run the tick, which queues ladder matches and recovers lost ones."""
+    """Run the periodic duties, which queue matches and recover lost ones."""
     _start_role(data, "beat")
-    from botfray_workers.tasks import run_beat
+    from botfray_workers.beat import run_beat
 
     run_beat()
 
