@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import pytest
 from django.core.management import call_command
-from django.db import transaction
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from botfray import games
@@ -294,10 +295,10 @@ def test_one_ladders_failing_fit_stops_no_other(part, alice, greedy, monkeypatch
     finish(queue_rated(sound, house_version("tech", "greedy")))
     real = getattr(fitting, part)
 
-    def failing(*arguments):
+    def failing(*arguments, **options):
         if any(isinstance(each, dict) and broken.pk in each for each in arguments):
             raise FloatingPointError
-        return real(*arguments)
+        return real(*arguments, **options)
 
     monkeypatch.setattr(fitting, part, failing)
     report_worker("test", 4, "")
@@ -306,3 +307,44 @@ def test_one_ladders_failing_fit_stops_no_other(part, alice, greedy, monkeypatch
     assert [current_ladder(game).fitted_length for game in ("tactigonium", "tech")] == [0, 1]
     assert set(Match.objects.filter(status="queued").values_list("game", flat=True)) == {"tech"}
     assert "Could not queue matches on the ladder tactigonium:classic" in caplog.text
+
+
+def test_upload_is_paired_without_a_refit(ladder, alice, greedy, monkeypatch):
+    report_worker("worker", 1, "")
+    play_series(enter(alice), greedy, wins=3, losses=1)
+    refit(ladder)
+    monkeypatch.setattr(fitting, "fit_ratings", None)
+    newcomer = enter(alice)
+    assert any(match.seats.filter(version=newcomer).exists() for match in fed())
+
+
+def fitted(ladder):
+    rows = ladder.ratings.order_by("version").values_list("elo", "own_elo", "margin")
+    return [figure for row in rows for figure in row]
+
+
+@pytest.mark.parametrize(("dense_versions", "tolerance"), [(1_000, 0.05), (0, fitting.STALE_ELO)])
+def test_fits_that_read_only_new_entries_agree_with_one_from_the_start(
+    ladder, alice, greedy, monkeypatch, dense_versions, tolerance
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(fitting, "DENSE_VERSIONS", dense_versions)
+        patch.setattr(fitting, "_RATINGS_A_WRITE", 1)
+        for wins in (1, 4, 2):
+            play_series(enter(alice), greedy, wins=wins, losses=2)
+            refit(ladder)
+        with transaction.atomic():
+            append_voiding(Match.objects.filter(kind="ladder").first())
+        refit(ladder)
+    stepwise = fitted(ladder)
+    fitting.rebuild_ratings(ladder)
+    assert stepwise == pytest.approx(fitted(ladder), abs=tolerance)
+
+
+def test_rated_match_takes_eleven_queries(ladder, alice, bob):
+    versions = enter(alice), enter(bob)
+    finish(queue_rated(*versions))
+    queue_rated(*versions)
+    with CaptureQueriesContext(connection) as captured:
+        record(claim_match("worker", rng=random.Random(0)))
+    assert len([each for each in captured if "SAVEPOINT" not in each["sql"]]) == 11

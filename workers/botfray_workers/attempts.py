@@ -32,13 +32,13 @@ from botfray_workers.context import WorkerContext
 from botfray_workers.gateway.remote_seat import BotNotFreeError, remote_player
 from botfray_workers.hosting import BuildFailedError, hosted_player
 from botfray_workers.human_seat import SitePerson
+from botfray_workers.spectators import is_watched
 
 # A result waits this long for the database or the storage, before the match is played again.
 RECORDING_PATIENCE_SECONDS = 60
 OUTAGE_PAUSE_SECONDS = 5
 INDEX_PAUSE_SECONDS = 30
 OUTAGES = (*DATABASE_OUTAGES, StorageDownError)
-# A match that is over sooner than this writes nothing.
 PUBLISH_SECONDS = 1.0
 STUCK_CPU_SECONDS = 30
 
@@ -208,13 +208,17 @@ def _renewing_lease(match: Match) -> Iterator[threading.Event]:
 
 @contextmanager
 def _broadcasting(match: Match) -> Iterator[LiveFeed]:
-    """Yields a feed of steps, whose public part is written to the database for spectators."""
+    """Yields a feed of steps, whose public part is written to the database for spectators.
+
+    While nobody watches, the steps are kept, so that a latecomer still gets them all.
+    """
     feed, unsent = LiveFeed(), replay_pb2.ReplayChunk()
 
     def publish() -> None:
         unsent.MergeFrom(feed.take())
-        publish_chunk(match, unsent)
-        unsent.Clear()
+        if is_watched(match):
+            publish_chunk(match, unsent)
+            unsent.Clear()
 
     with _repeating(publish, PUBLISH_SECONDS, "broadcast"):
         yield feed

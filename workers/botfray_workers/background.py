@@ -13,6 +13,7 @@ from botfray_arena.errors import DATABASE_OUTAGES
 from botfray_arena.events.sending import call_next_webhook, send_next_mail
 from botfray_workers.human_matches import host_next_match
 from botfray_workers.similarity import compare_next
+from botfray_workers.spectators import note_watched_matches
 
 POLL_SECONDS = 1.0
 
@@ -32,6 +33,7 @@ JOBS = [
     Job("send mail", send_next_mail, most_threads=2),
     Job("call a webhook", call_next_webhook, most_threads=8),
     Job("compare a contest's sources", compare_next),
+    Job("learn which matches are watched", note_watched_matches),
     Job("play a person's match", host_next_match, most_threads=settings.BOTFRAY_HUMAN_MATCHES),
 ]
 

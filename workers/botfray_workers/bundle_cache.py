@@ -65,4 +65,5 @@ def drop_unused_bundles() -> None:
         }
     )
     locks = Build.objects.exclude(lock="").values_list("lock", flat=True)
-    _libraries().keep_only(set(map(lock_id, locks.iterator(100))))
+    # Not iterator(), whose cursor would not outlive a transaction behind PgBouncer.
+    _libraries().keep_only(set(map(lock_id, locks.distinct())))

@@ -65,8 +65,8 @@ def claim_match(
     ready = without_absent_bots(ready)
     with transaction.atomic():
         # Workers that claim together pass over each other's rows, or on SQLite take turns.
-        queue = ready.select_for_update(skip_locked=True, no_key=True)
-        queue = queue.order_by("priority", "place", "id")
+        queue = ready.select_for_update(skip_locked=True, no_key=True, of=["self"])
+        queue = queue.select_related("ladder").order_by("priority", "place", "id")
         match = (queue.filter(priority__gte=start).first() if start else None) or queue.first()
         if match is None:
             return None

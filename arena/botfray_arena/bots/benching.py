@@ -1,7 +1,7 @@
 """Takes bots off a ladder when their matches keep going wrong. Only ladder matches count."""
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from botfray.referee.faults import FaultKind
 from botfray_arena.bots.entries import take_off_ladder, tell_owner
@@ -15,6 +15,10 @@ MATCHES_AN_EXCUSED_ABORT = 20
 
 def count_ladder_match(match: Match) -> None:
     """Counts a finished ladder match for its bots, and benches any that keeps forfeiting."""
+    if not any(seat.fault for seat in match.seats.all()):
+        entries = Entry.objects.filter(pk__in=_entries_in(match).values("pk"))
+        entries.update(ladder_matches=F("ladder_matches") + 1, faults_in_a_row=0)
+        return
     for entry in _entries_in(match):
         faults = [s for s in match.seats.all() if s.version_id == entry.version_id and s.fault]
         # A remote bot that is offline is not paired anyway, and need not be brought back.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Subquery
 
 from botfray.comparison.elo import Sides
 from botfray_arena.models import Ladder, LedgerEntry, Match, Rating, Seat, Version
@@ -11,7 +11,10 @@ from botfray_arena.ratings.live import Standing, elo_changes, points_won
 
 
 def append_result(ladder: Ladder, match: Match) -> None:
-    """Adds a match to the ledger and moves the live ratings, in the transaction that records it."""
+    """Adds a match to the ledger and moves the live ratings, in the transaction that records it.
+
+    It sets the ratings on the match's prefetched seats, which the caller then saves.
+    """
     sides = [[seat.version_id, seat.rank or 0] for seat in match.sides]
     _append(ladder, match, sides, is_voiding=False)
     versions = [seat.version for seat in match.sides]
@@ -21,11 +24,14 @@ def append_result(ladder: Ladder, match: Match) -> None:
             earlier = ladder.ratings.filter(version__bot=version.bot_id).order_by("-pk").first()
             ratings[version.pk] = _first_rating(ladder, version.pk, earlier)
     changes = _count(sides, ratings)
-    for rating in ratings.values():
-        rating.save(update_fields=["live_elo", "matches", "points"] if rating.pk else None)
+    Rating.objects.bulk_create(
+        ratings.values(),
+        update_conflicts=True,
+        unique_fields=["ladder", "version"],
+        update_fields=["live_elo", "matches", "points"],
+    )
     for seat in match.seats.all():
         seat.live_elo, seat.elo_change = ratings[seat.version_id].live_elo, changes[seat.version_id]
-        seat.save(update_fields=["live_elo", "elo_change"])
 
 
 def append_voiding(match: Match) -> None:
@@ -72,11 +78,11 @@ def rebuild_live_ratings(ladder: Ladder) -> None:
 
 def _append(ladder: Ladder, match: Match, sides: Sides, *, is_voiding: bool) -> None:
     # The update locks the ladder's row, so that results take turns from here to their commit.
-    Ladder.objects.filter(pk=ladder.pk).update(ledger_length=F("ledger_length") + 1)
-    ladder.refresh_from_db(fields=["ledger_length"])
+    row = Ladder.objects.filter(pk=ladder.pk)
+    row.update(ledger_length=F("ledger_length") + 1)
     LedgerEntry.objects.create(
         ladder=ladder,
-        sequence=ladder.ledger_length,
+        sequence=Subquery(row.values("ledger_length")),
         match=match,
         sides=sides,
         is_voiding=is_voiding,
