@@ -122,7 +122,8 @@ def _rated_versions(
     ladder: Ladder,
 ) -> tuple[dict[int, Origin], dict[int, int | None], dict[int, float]]:
     """Returns each version's origin, predecessor and last known strength, oldest first."""
-    origins, predecessors, elos = {}, {}, {}
+    predecessors: dict[int, int | None] = {}
+    origins, elos = {}, {}
     rows = ladder.ratings.order_by("pk").values_list(
         "version", "predecessor", "version__bot", "version__bot__owner", "version__bot__is_house",
         "own_elo", "live_elo",
@@ -168,12 +169,14 @@ def _store(
     """Stores the ratings that have moved, unless a later fit has been stored."""
     replaced = [version for version in estimates if version not in newest]
     if len(estimates) > DENSE_VERSIONS:
-        fitted = ladder.ratings.exclude(margin=None).exclude(own_elo=None)
-        stored = fitted.values_list("version", "elo", "margin", "passed")
+        stored = ladder.ratings.exclude(own_elo=None).values_list(
+            "version", "elo", "margin", "passed"
+        )
         near = {
             version
             for version, elo, margin, was in stored
             if (new := estimates.get(version))
+            and margin is not None
             and max(abs(new.elo - elo), abs(new.margin - margin)) < STALE_ELO
             and was == passed.get(version, "")
         }

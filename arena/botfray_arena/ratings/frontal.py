@@ -89,7 +89,7 @@ class FrontalInverse:
                 block[:] = step.covariance @ block
         for step, block in zip(steps[::-1], blocks[::-1], strict=True):
             block += step.slope @ solved[step.front - start]
-        return solved[own - start]
+        return np.asarray(solved[own - start])
 
 
 def _places(block: slice, front: Ints) -> Ints:

@@ -65,7 +65,7 @@ class Pairer:
         for versions, matches in self._expected.items():
             pending.update(dict.fromkeys(versions, matches))
         information += [_INFORMATION_A_MATCH * pending[each.version] for each in everyone]
-        neediest = np.lexsort((information, [each.is_settled for each in everyone]))
+        neediest = np.lexsort([information, np.array([each.is_settled for each in everyone])])
         chosen = {*neediest[:_LEAST_KNOWN], *rng.sample(range(len(everyone)), _LEAST_KNOWN)}
         for place in neediest[:_LEAST_KNOWN]:
             nearest = np.argpartition(np.abs(strengths - strengths[place]), WHOLE_FIELD // 2)
@@ -97,7 +97,8 @@ def _known_of(fit: Fit, candidates: Sequence[Candidate]) -> tuple[Floats, Floats
 
 def _covariance_of(fit: Fit, candidates: Sequence[Candidate]) -> Floats:
     rows, is_new = _rows(fit, candidates)
-    covariance, known = np.diag(is_new * PRIOR_SD**2), rows >= 0
+    covariance: Floats = np.diag(np.where(is_new, PRIOR_SD**2, 0.0))
+    known = rows >= 0
     covariance[np.ix_(known, known)] += fit.covariance(rows[known], rows[known])
     return covariance
 
