@@ -341,10 +341,10 @@ def test_fits_that_read_only_new_entries_agree_with_one_from_the_start(
     assert stepwise == pytest.approx(fitted(ladder), abs=tolerance)
 
 
-def test_rated_match_takes_eleven_queries(ladder, alice, bob):
+def test_rated_match_takes_twelve_queries(ladder, alice, bob):
     versions = enter(alice), enter(bob)
     finish(queue_rated(*versions))
     queue_rated(*versions)
     with CaptureQueriesContext(connection) as captured:
         record(claim_match("worker", rng=random.Random(0)))
-    assert len([each for each in captured if "SAVEPOINT" not in each["sql"]]) == 11
+    assert len([each for each in captured if "SAVEPOINT" not in each["sql"]]) == 12

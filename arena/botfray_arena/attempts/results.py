@@ -24,6 +24,8 @@ def record_result(match: Match, setup: Setup, result: MatchResult) -> bool:
 
     Returns False, and changes nothing, if this attempt no longer holds the match.
     """
+    if not held(match).exists():
+        return False
     # The files are stored first, because a finished match must never lack its replay.
     store_match_files(match, result)
     now = timezone.now()
