@@ -3,6 +3,7 @@
 import json
 import re
 import socket
+import time
 from contextlib import ExitStack
 
 import grpc
@@ -12,7 +13,7 @@ from botfray import wire
 from botfray.replays.reader import Replay
 from botfray.v1 import bot_pb2
 from tests.rigs.bots import RANDOM, bot_source, local_player, play, write_bot
-from tests.rigs.commands import CHECKOUT, botfray, output_of, refusal_of
+from tests.rigs.commands import CHECKOUT, botfray, holding_jobs, output_of, refusal_of
 from tests.rigs.remote import HOLDS
 from tests.rigs.stack import NO_LADDERS, ONE_SLOT
 from tests.rigs.waiting import wait_for
@@ -238,6 +239,20 @@ def test_ctrl_c_ends_a_match_quietly(windows, flags):
         wait_for((bot / "held").exists, "the third decision")
         assert any("bot.py" in each.cmdline() for each in windows.processes())
         console.press_ctrl_c()
+        assert console.wait() == 130
+        assert "Traceback" not in console.text
+
+
+def test_ctrl_c_is_quiet_while_the_jobs_are_starting(windows):
+    held = holding_jobs(windows.home / "starting")
+    command = ("play", DUEL, "random", "random", "--matches", 999, "--jobs", 2, *PATIENT)
+    with windows.console(*command, environment={"PYTHONPATH": windows.path(held)}) as console:
+        wait_for(lambda: len(list(held.glob("held *"))) == 2, "both jobs")
+        # The command itself misses a Ctrl-C in the moment when it starts them.
+        time.sleep(1)
+        console.press_ctrl_c()
+        time.sleep(1)
+        (held / "hold").unlink()
         assert console.wait() == 130
         assert "Traceback" not in console.text
 

@@ -34,3 +34,18 @@ def refusal_of(done, status=1):
     """The one line with which a command refused."""
     assert (done.returncode, done.stderr.count("\n")) == (status, 1), done.stderr
     return done.stderr.strip()
+
+
+def holding_jobs(folder):
+    """Returns a folder for PYTHONPATH, which holds each job at its start while `hold` is there."""
+    folder.mkdir()
+    (folder / "hold").touch()
+    (folder / "sitecustomize.py").write_text("""
+import os, sys, time
+if "--multiprocessing-fork" in sys.orig_argv:
+    here = os.path.dirname(__file__)
+    open(f"{here}/held {os.getpid()}", "w").close()
+    while os.path.exists(f"{here}/hold"):
+        time.sleep(0.02)
+""")
+    return folder

@@ -122,9 +122,9 @@ class Windows:
         return self.run(self._scripts / "botfray.exe", *arguments, **options)
 
     @contextmanager
-    def console(self, *arguments):
+    def console(self, *arguments, **options):
         """Runs `botfray` in a console, and yields that."""
-        console = Console(self.command(self._scripts / "botfray.exe", *arguments))
+        console = Console(self.command(self._scripts / "botfray.exe", *arguments, **options))
         try:
             yield console
         finally:

@@ -3,6 +3,7 @@
 import asyncio
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 from collections import deque
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from contextlib import AsyncExitStack, ExitStack
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from multiprocessing.synchronize import Event
 from multiprocessing.util import Finalize
 from threading import Thread
@@ -20,7 +21,7 @@ from botfray.referee.match import MatchResult, Referee, play_match, wait_for_bot
 from botfray.referee.players import Player
 from botfray.referee.pool import BotPool
 from botfray.referee.seat import HostedSeat
-from botfray.referee.system import new_event_loop
+from botfray.referee.system import new_event_loop, starting_without_ctrl_c
 from botfray.rules.chance import SEED_LIMIT, seed_or_fresh
 from botfray.rules.setup import Setup
 from botfray.wire import Params
@@ -99,10 +100,16 @@ def start_series(
         return partial(map, spec.job(lambda: False, cleanup))
     context = multiprocessing.get_context("spawn")
     stop = context.Event()
-    pool = ProcessPoolExecutor(jobs, context, initializer=_start_job, initargs=(spec, stop))
+    pool = ProcessPoolExecutor(jobs, context, initializer=_start_job, initargs=(stop,))
     cleanup.callback(pool.shutdown, cancel_futures=True)
     cleanup.callback(stop.set)
-    return lambda fixtures: _results(deque(pool.submit(_play_in_job, each) for each in fixtures))
+    # Ctrl-C would otherwise kill a job that is still starting, and the pool then kills the others.
+    with starting_without_ctrl_c():
+        for _ in range(jobs):
+            pool.submit(int)
+    # The spec goes with each fixture, since a large initial argument would prolong that block.
+    play = partial(_play_in_job, pickle.dumps(spec))
+    return lambda fixtures: _results(deque(pool.submit(play, each) for each in fixtures))
 
 
 def _results(futures: deque[Future[MatchResult]]) -> Iterator[MatchResult]:
@@ -142,20 +149,19 @@ class _SeriesSpec:
         return play
 
 
-_job: _Job
+_stop: Event
 
 
-def _start_job(spec: _SeriesSpec, stop: Event) -> None:
-    global _job
+def _start_job(stop: Event) -> None:
+    global _stop
+    _stop = stop
     # Ctrl-C is the parent's to handle: it sets `stop`, and each match then ends tidily.
     signal.signal(signal.SIGINT, lambda *_: None)
     if sys.platform == "win32":
         signal.signal(signal.SIGBREAK, lambda *_: None)
+    else:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     Thread(target=_exit_with_parent, daemon=True).start()
-    cleanup = ExitStack()
-    # Not atexit, which comes too late for gRPC's threads.
-    Finalize(None, cleanup.close, exitpriority=1)
-    _job = spec.job(stop.is_set, cleanup)
 
 
 def _exit_with_parent() -> None:
@@ -166,8 +172,17 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _play_in_job(fixture: Fixture) -> MatchResult:
-    return _job(fixture)
+def _play_in_job(spec: bytes, fixture: Fixture) -> MatchResult:
+    return _job(spec)(fixture)
+
+
+@cache
+def _job(pickled_spec: bytes) -> _Job:
+    spec: _SeriesSpec = pickle.loads(pickled_spec)
+    cleanup = ExitStack()
+    # Not atexit, which comes too late for gRPC's threads.
+    Finalize(None, cleanup.close, exitpriority=1)
+    return spec.job(_stop.is_set, cleanup)
 
 
 class _ReusingRunner:

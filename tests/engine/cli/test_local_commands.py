@@ -1,14 +1,16 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
+import sys
 
 import psutil
 import pytest
 
 from botfray import games
 from tests.rigs.bots import bot_source, write_bot
-from tests.rigs.commands import PROGRAMS, botfray, output_of, refusal_of
+from tests.rigs.commands import PROGRAMS, botfray, holding_jobs, output_of, refusal_of
 from tests.rigs.stack import is_alive
 from tests.rigs.waiting import wait_for
 
@@ -130,3 +132,24 @@ def test_memory_flag_sets_the_limit_that_a_league_would(tmp_path):
     folder = write_bot(tmp_path / "big", bot_source("x = b'x' * 300 * 2**20; time.sleep(999)"))
     line = output_of(botfray(*PLAY, folder, "random", "--memory", 200, "--bank", 100, "--json"))
     assert "more than 200 MB" in json.loads(line)["faults"][0]["detail"]
+
+
+def test_ctrl_c_is_quiet_while_the_jobs_are_starting(tmp_path):
+    held = holding_jobs(tmp_path / "starting")
+    arguments = ["play", "tech:duel", "random", "random", "--matches", "999", "--jobs", "2"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "botfray", *arguments],
+        env=os.environ | {"PYTHONPATH": str(held)},
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A shell's background job ignores SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            wait_for(lambda: len(list(held.glob("held *"))) == 2, "both jobs")
+            os.killpg(process.pid, signal.SIGINT)
+        finally:
+            (held / "hold").unlink()
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == 130

@@ -11,6 +11,7 @@ OutputPipe = _system.OutputPipe
 ProcessGroup = _system.ProcessGroup
 Socket = _system.Socket
 address_of = _system.address_of
+starting_without_ctrl_c = _system.starting_without_ctrl_c
 inherited_number = _system.inherited_number
 path_for_tools = _system.path_for_tools
 listening = _system.listening

@@ -37,6 +37,16 @@ def new_event_loop() -> asyncio.AbstractEventLoop:
 
 
 @contextmanager
+def starting_without_ctrl_c() -> Iterator[None]:
+    """A process that is started in this block does not get Ctrl-C, until it unblocks SIGINT."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
 def listening(add_port: Callable[[str], int], count: int) -> Iterator[list[Socket]]:
     """Yields `count` sockets, which it opens with a gRPC server's `add_insecure_port`."""
     parent = None if _SUITABLE_FOLDER.fullmatch(tempfile.gettempdir()) else "/tmp"

@@ -52,6 +52,16 @@ def new_event_loop() -> asyncio.AbstractEventLoop:
 
 
 @contextmanager
+def starting_without_ctrl_c() -> Iterator[None]:
+    """A process that is started in this block ignores Ctrl-C. So does this one, meanwhile."""
+    _kernel32.SetConsoleCtrlHandler(None, True)
+    try:
+        yield
+    finally:
+        _kernel32.SetConsoleCtrlHandler(None, False)
+
+
+@contextmanager
 def listening(add_port: Callable[[str], int], count: int) -> Iterator[list[Socket]]:
     """Yields `count` sockets, which it opens with a gRPC server's `add_insecure_port`."""
     yield [add_port(address_of(0)) for _ in range(count)]
