@@ -35,7 +35,9 @@ def still_says(answer, kept):
 def kept_items(site, route, kept):
     """What the route now says of the things that it listed at the release."""
     if not route.startswith("ladders/"):
-        return site.request("GET", route).json()["items"]
+        # An upgrade may add house bots, which come after all that was there.
+        last = max(item.get("id", 0) for item in kept)
+        return [it for it in site.request("GET", route).json()["items"] if it.get("id", 0) <= last]
     # New rules close the kept site's first epoch, and a past epoch lists retired bots too.
     listed = {row["bot"] for row in kept}
     return [row for row in site.get(route, epoch=1)["items"] if row["bot"] in listed]
