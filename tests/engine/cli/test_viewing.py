@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from tests.rigs.bots import RANDOM, bot_source, local_player, play, write_bot
 from tests.rigs.commands import botfray, output_of, refusal_of
-from tests.rigs.manual import example
+from tests.test_docs import python_blocks
 
 PRIVATE = "print('<i>printed'); turn.note('<b>noted'); turn.mark(4, 'mine', 'red')"
 
@@ -94,7 +94,8 @@ def test_browser_flag_shows_the_finished_match(bot, tmp_path, page):
 
 
 def test_example_in_the_manual_draws_marks(tmp_path):
-    marker = local_player(tmp_path, example("improving-a-bot.md", "python"))
+    [source] = [each for each in python_blocks("docs/improving-a-bot.md") if "Marker" in each]
+    marker = local_player(tmp_path, source)
     result = play(marker, RANDOM, game="tech", variant="duel")
     assert result.faults == []
     assert [mark["label"] for mark in result.journals[0].marks[0][1]] == ["centre", "0.75"]
