@@ -10,7 +10,7 @@ from importlib import import_module
 from benchmarks.speed.rows import HEADING
 from botfray import compiled
 
-USUAL = ("decisions", "playouts", "starts", "sizes", "leagues")
+USUAL = ("decisions", "playouts", "learning", "starts", "sizes", "leagues")
 SLOW = ("memory",)
 
 

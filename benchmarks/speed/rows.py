@@ -41,10 +41,13 @@ def by_turns(
     return pairs
 
 
-def ratio_row(what: str, beside: str, pairs: list[tuple[float, float]], target: Target) -> str:
+def ratio_row(
+    what: str, beside: str, pairs: list[tuple[float, float]], target: Target | None
+) -> str:
     ours, theirs = (_figure(median(column)) for column in zip(*pairs, strict=True))
     ratio = median(mine / other for mine, other in pairs)
-    return f"| {what} | {ours} | {beside} | {theirs} | {ratio:.2f} | {target.verdict(ratio)} |"
+    verdict = target.verdict(ratio) if target else ""
+    return f"| {what} | {ours} | {beside} | {theirs} | {ratio:.2f} | {verdict} |"
 
 
 def plain_row(what: str, value: float, target: Target) -> str:

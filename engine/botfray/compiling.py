@@ -24,19 +24,19 @@ PACKAGE = Path(compiled.__file__).parent
 
 # In every game, what playing a move does not run. Compiling it would only slow the installation.
 COLD = (
-    *("__init__.py", "game.py", "starter.py", "arrays.py", "search.py", "greedy.py", "tactics/*"),
+    *("__init__.py", "game.py", "starter.py", "search.py", "greedy.py", "tactics/*"),
     *("evaluation/*", "master.py", "master/bot.py"),
     *("odds.py", "descriptions.py", "text.py", "tactics.py", "gestures.py"),
 )
 # The other modules of rules/ hold the plain values that bots and the site pass around.
-SHARED = ("rules/state.py", "rules/history.py", "rules/chance.py", "rules/viewers.py")
+SHARED = ("state.py", "history.py", "chance.py", "viewers.py", "array_writers.py")
 NOT_SOURCE = (compiled.FOLDER, "__pycache__", ".*")
 OPTIMISATION = "1"
 BUILDS_KEPT = 4
 
 
 def hot_modules() -> list[Path]:
-    return [PACKAGE / name for name in SHARED] + [
+    return [PACKAGE / "rules" / name for name in SHARED] + [
         path
         for path in map(Path, compiled.source_files())
         if path.is_relative_to(PACKAGE / "games")

@@ -49,3 +49,7 @@ class Layout:
     actions: Sequence[int]  # every one that could ever be legal, after `shorten`
     # Drops the parts of an action that the position implies, to keep that list short.
     shorten: Callable[[int], int] = int
+    # Takes a state and a viewer, and gives the observation in plain values, which is quicker than
+    # building its message. A message is a tuple of the fields that are not left out, in order, with
+    # None for an absent one. `Slots` that have a `place` are a dict by that place.
+    plain: Callable[[Any, int], tuple[Any, ...]] | None = None

@@ -26,14 +26,14 @@ def observation_space(encoding: Encoding) -> spaces.Dict:
 
 def observe(encoding: Encoding, match: State, seat: int) -> dict[str, Any]:
     return {
-        "observation": encoding.array(seat, match.observe(seat)),
+        "observation": encoding.array_from_state(seat, match, seat),
         "action_mask": encoding.mask(match.legal_actions(seat)),
     }
 
 
 def whole_state(encoding: Encoding, match: State, seat: int) -> Array:
     """Returns an array like the seat's observation, but with every side's secrets."""
-    return encoding.array(seat, match.observe(EVERYTHING))
+    return encoding.array_from_state(seat, match, EVERYTHING)
 
 
 def checked_render_mode(mode: str | None) -> str | None:

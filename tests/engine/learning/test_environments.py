@@ -54,6 +54,25 @@ def test_every_legal_action_has_an_index_of_its_own(setup):
     simulate(setup, [Encoded(setup, encoding) for _ in setup.sides], seed=1)
 
 
+@pytest.mark.parametrize("setup", SETUPS, ids=lambda setup: f"{setup.game}:{setup.variant}")
+def test_arrays_from_the_position_equal_those_from_the_message(setup):
+    encoding, rng = Encoding(setup), Random(1)
+    for seed in range(2):
+        state = games.start(setup, seed)
+        for step in range(400):
+            for viewer in (step % setup.seats, games.EVERYTHING):
+                wanted = encoding.array(0, state.observe(viewer))
+                found = encoding.array_from_state(0, state, viewer)
+                assert [encoding.features[at] for at in np.flatnonzero(found != wanted)] == []
+            if state.outcome:
+                break
+            seat = state.to_act()[0]
+            if step == 398:
+                state.forfeit(seat)
+            else:
+                state.apply(seat, rng.choice(state.legal_actions(seat)))
+
+
 def test_features_mean_what_their_names_say():
     env = learning.env("tech", "duel")
     env.reset(seed=1)

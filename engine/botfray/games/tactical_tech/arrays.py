@@ -7,6 +7,7 @@ from botfray.games.tactical_tech.board import (
     DIRECTIONS,
     FLOOR,
     MINERAL,
+    NOWHERE,
     OPENED,
     PASSAGE,
     WALL,
@@ -18,7 +19,8 @@ from botfray.games.tactical_tech.items import COMMAND, FOR_SALE, MECH, RESEARCH,
 from botfray.games.tactical_tech.layouts import RANDOM_LAYOUT
 from botfray.games.tactical_tech.random_layout import SPAN
 from botfray.games.tactical_tech.specs import specs_of
-from botfray.learning.layout import Layout, Picture, Slots, Tally
+from botfray.games.tactical_tech.state import TacticalTechState
+from botfray.learning.layout import Layout, Picture, Shape, Slots, Tally
 from botfray.rules.setup import Setup
 
 _ON_A_SQUARE = (actions.PLACE, actions.MOVE, actions.OPEN_PASSAGE, actions.SELL)
@@ -33,7 +35,7 @@ def layout(setup: Setup) -> Layout:
     def place(piece: Any) -> int:
         return int(piece.square.y * width + piece.square.x)
 
-    shapes = {
+    shapes: dict[str, Shape] = {
         "terrain": Picture((height, width), FLOOR + MINERAL + WALL + PASSAGE + OPENED),
         "pieces": Slots((height, width), place),
         "pieces.seat": seats,
@@ -54,7 +56,56 @@ def layout(setup: Setup) -> Layout:
         found.append(actions.encode(actions.ACTIVATE, source=square))
         found += [actions.encode(kind, target=square) for kind in _ON_A_SQUARE]
         found += actions.encode_each(actions.ATTACK, list(range(len(DIRECTIONS))), source=square)
-    return Layout(shapes, found, _shorten)
+    return Layout(shapes, found, _shorten, lambda state, viewer: _plain(state, viewer, width))
+
+
+def _plain(state: TacticalTechState, viewer: int, width: int) -> tuple[Any, ...]:
+    position = state.position
+    pieces: dict[int, Any] = {}
+    for square, piece in position.pieces.items():
+        x, y = coordinates(square)
+        pieces[y * width + x] = (
+            piece.seat,
+            piece.kind,
+            piece.upgrade,
+            position.movement(piece),
+            position.attack_range(piece),
+            square in position.spent,
+        )
+    factions = [
+        (
+            sum(faction.hand),
+            faction.research(),
+            faction.destroyed,
+            faction.earned,
+            state._departures[seat],
+            [coordinates(tile) for tile in position.layout.starting_tiles[seat]],
+        )
+        for seat, faction in enumerate(position.factions)
+    ]
+    active = (
+        coordinates(position.active),
+        position.steps_left,
+        position.may_move,
+        position.may_attack,
+    )
+    return (
+        position.board.terrain(position.closed),
+        pieces,
+        factions,
+        position.round,
+        position.seat,
+        position.phase,
+        position.placing,
+        position.activations_left,
+        None if position.active == NOWHERE else active,
+        position.passage_tiles_left(),
+        sum(position.deck.cards),
+        position.deck.discards,
+        position.deck.last_shuffle,
+        position.factions[viewer].hand if viewer >= 0 else None,
+        position.factions[viewer].drawn_since_shuffle if viewer >= 0 else None,
+    )
 
 
 def _shorten(action: int) -> int:

@@ -1,12 +1,22 @@
 """Lays out Tactigonium's observations and actions as arrays, for the learning environments."""
 
 from itertools import product
+from typing import Any
 
 from botfray.games.tactigonium import actions
-from botfray.games.tactigonium.cards import ARMY_SIZE, FANTASY, GENERAL, STEAMPUNK, UNKNOWN
+from botfray.games.tactigonium.cards import (
+    ARMY_SIZE,
+    FANTASY,
+    GENERAL,
+    NO_LEADER,
+    STEAMPUNK,
+    UNKNOWN,
+)
 from botfray.games.tactigonium.grid import SQUARES, column_of, row_of
+from botfray.games.tactigonium.state import TactigoniumState
 from botfray.learning.layout import Layout, Shape, Slots, Tally
 from botfray.rules.setup import Setup
+from botfray.rules.viewers import EVERYTHING
 
 _GRID = (row_of(SQUARES - 1) + 1, column_of(SQUARES - 1) + 1)
 
@@ -28,7 +38,40 @@ def layout(setup: Setup) -> Layout:
         "cards.also_cannot_be": None,
         "infirmary.shield_spent": None,
     }
-    return Layout(shapes, _every_action())
+    return Layout(shapes, _every_action(), plain=_plain)
+
+
+def _plain(state: TactigoniumState, viewer: int) -> tuple[Any, ...]:
+    position = state.position
+    leaders: list[Any] = []
+    cards: dict[int, Any] = {}
+    for seat, army in enumerate(position.armies):
+        knows = viewer in (seat, EVERYTHING)
+        leader = position.leaders[seat] if knows or position.round else NO_LEADER
+        leaders.append((leader, position.leaders_used[seat]))
+        for card in army.values():
+            cards[card.square] = (
+                card.id,
+                card.seat,
+                card.number if knows else card.public_number(),
+                card.revealed,
+                card.shield_spent,
+                card.cannot_be_bomb,
+                card.cannot_be_scout,
+                card.must_be_bomb,
+            )
+    return (
+        position.phase,
+        position.round,
+        position.active,
+        position.reviving,
+        position.terrain.extent.closed,
+        position.terrain.extent.closing,
+        position.acted,
+        leaders,
+        cards,
+        {card.id: (card.seat, card.number) for card in position.infirmary},
+    )
 
 
 def _every_action() -> list[int]:

@@ -12,6 +12,7 @@ from botfray.games.tag_raid.data.vocabulary import Condition
 from botfray.games.tag_raid.grid.board import Board
 from botfray.games.tag_raid.grid.cells import NOWHERE
 from botfray.games.tag_raid.position.units import EMPTY_SLOT, EXTRACTION_POINT, IDS_FOR_A_SEAT
+from botfray.games.tag_raid.views.plain import plain_view
 from botfray.learning.layout import Layout, Row, Shape, Slots, Tally
 from botfray.rules.setup import Setup
 
@@ -25,7 +26,9 @@ def layout(setup: Setup) -> Layout:
     catalogue = catalogue_of(setup)
     board = catalogue.boards[setup.seats]
     return Layout(
-        _shapes(catalogue, board, setup.seats), _every_action(catalogue, board, setup.seats)
+        _shapes(catalogue, board, setup.seats),
+        _every_action(catalogue, board, setup.seats),
+        plain=lambda state, _: plain_view(state.raid),
     )
 
 
