@@ -11,7 +11,7 @@ from random import Random
 import chess
 import pyspiel
 
-from benchmarks.speed.rows import LIGHT_GAMES, at_least, at_most, by_turns, ratio_row
+from benchmarks.speed.rows import at_least, at_most, by_turns, ratio_row
 from botfray import compiled, games
 from botfray.rules.setup import Setup
 from botfray.rules.state import State
@@ -47,6 +47,10 @@ def our_playout(setup: Setup, rng: Random) -> int:
     return decisions
 
 
+def one_call_playout(setup: Setup, rng: Random) -> int:
+    return games.start(setup, rng.getrandbits(64)).play_out(rng)
+
+
 def positions_of_matches(setup: Setup, rng: Random) -> list[State]:
     positions = []
     for seed in range(3):
@@ -76,15 +80,20 @@ def microseconds(work: Callable[[], int]) -> float:
 
 def rows_of_this_build() -> Iterator[str]:
     if compiled.why_plain():
-        build, peer, playout, targets = "plain", "python-chess", python_chess_playout, (2, 0.5)
+        build, peer, playout = "plain", "python-chess", python_chess_playout
+        targets = [2, 2, 0.5, 0.5]
     else:
-        build, peer, playout, targets = "compiled", "OpenSpiel chess", open_spiel_playout, (1, 0.3)
-    rng = Random(1)
-    for game in games.every():
-        ours = partial(our_playout, game.setup(), rng)
-        pairs = by_turns(partial(rate, ours), partial(rate, partial(playout, rng)), ROUNDS)
-        target = at_least(targets[game.id not in LIGHT_GAMES])
-        yield ratio_row(f"Playout steps/s, {build}, {game.name}", peer, pairs, target)
+        build, peer, playout = "compiled", "OpenSpiel chess", open_spiel_playout
+        targets = [1.5, 1.5, 0.7, 0.6]
+    rng, ways = Random(1), {build: our_playout}
+    if not compiled.why_plain():
+        ways["by `play_out`"] = one_call_playout
+    for way, our_way in ways.items():
+        for game, target in zip(games.IDS, targets, strict=True):
+            ours = partial(our_way, games.get(game).setup(), rng)
+            pairs = by_turns(partial(rate, ours), partial(rate, partial(playout, rng)), ROUNDS)
+            what = f"Playout steps/s, {way}, {games.get(game).name}"
+            yield ratio_row(what, peer, pairs, at_least(target))
     for game in games.every():
         clones = partial(clone_each, positions_of_matches(game.setup(), rng))
         steps = partial(our_playout, game.setup(), rng)

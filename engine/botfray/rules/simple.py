@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from typing import Any, Self, SupportsIndex
+from typing import Any, Self
 
 from botfray.rules.state import State
 from botfray.v1.general_pb2 import TextAction, TextEvent, TextObservation
@@ -18,16 +18,16 @@ class SimpleState(State):
     a turn. A seat that has left a match which goes on plays its first legal action from then on.
     """
 
-    def apply(self, seat: SupportsIndex, action: SupportsIndex) -> None:
-        super().apply(seat, action)
-        self._begin_turn(int(seat))
-
     def clone(self) -> Self:
         twin = type(self).__new__(type(self))
         own = {name: value for name, value in vars(self).items() if name not in _BASE_ATTRIBUTES}
         vars(twin).update(deepcopy(own, {id(self): twin, id(self.setup): self.setup}))
         twin._copy_base(self)
         return twin
+
+    def _step(self, seat: int, action: int) -> None:
+        super()._step(seat, action)
+        self._begin_turn(seat)
 
     def _scores(self) -> Sequence[int]:
         """Returns each seat's score, for a match that ends by a forfeit."""

@@ -1,7 +1,8 @@
 """The base of every game's state machine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from operator import index
+from random import Random
 from typing import Any, Final, SupportsIndex
 
 from mypy_extensions import mypyc_attr
@@ -48,8 +49,19 @@ class State:
 
     def apply(self, seat: SupportsIndex, action: SupportsIndex) -> None:
         """Plays the action, and then all forced ones. An illegal one raises and changes nothing."""
-        self._play(_whole(seat), self._legal(seat, action))
-        self._settle()
+        self._step(_whole(seat), self._legal(seat, action))
+
+    def play_out(self, rng: Random) -> int:
+        """Plays to the end with uniformly random actions, and returns how many there were."""
+        random: Callable[[], float] = rng.random
+        decisions = 0
+        while self._choices:
+            seat = next(iter(self._choices))
+            actions = self._choices[seat]
+            # This is quicker than `rng.choice`, which would take a good part of each step.
+            self._step(seat, actions[int(random() * len(actions))])
+            decisions += 1
+        return decisions
 
     def forfeit(self, *seats: SupportsIndex, reason: str = FORFEIT) -> None:
         """Takes seats out of the match, at any moment. Those of one call leave together."""
@@ -249,6 +261,10 @@ class State:
         self._history = original._history
         self._choices = original._choices
 
+    def _step(self, seat: int, action: int) -> None:
+        self._play(seat, action)
+        self._settle()
+
     def _entries(self, since: int) -> list[tuple[Any, int]]:
         return [] if self._history is None else self._history.since(since)
 
@@ -258,9 +274,11 @@ class State:
             why = "the match is over" if self.outcome else f"the seats due are {self.to_act()}"
             raise IllegalActionError(f"Seat {seat} cannot act now: {why}.")
         number = _whole(action)
-        if number not in choices:
-            raise IllegalActionError(f"{action!r} is not a legal action for seat {seat} now.")
-        return number
+        # Compiled, this loop is several times as quick as `in`.
+        for choice in choices:
+            if choice == number:
+                return number
+        raise IllegalActionError(f"{action!r} is not a legal action for seat {seat} now.")
 
     def _seat(self, seat: object, lowest: int) -> int:
         number = _whole(seat)

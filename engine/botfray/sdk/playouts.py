@@ -26,16 +26,12 @@ def run_playouts(start: "Callable[[], State]", count: int, rng: Random) -> Playo
     """Plays `count` states to their ends with uniformly random actions. `start` gives each one."""
     if count < 1:
         raise UsageError(f"The number of playouts must be at least 1, not {count}.")
-    random, decisions = rng.random, 0
+    decisions = 0
     points: dict[int, float] = {}
     scores: dict[int, int] = {}
     for _ in range(count):
         state = start()
-        while due := state.to_act():
-            actions = state.legal_actions(due[0])
-            # This is quicker than `rng.choice`, which would take a good part of each step.
-            state.apply(due[0], actions[int(random() * len(actions))])
-            decisions += 1
+        decisions += state.play_out(rng)
         outcome, sides = state.outcome, state.setup.sides
         assert outcome is not None
         for seat, score in enumerate(outcome.scores):

@@ -1,6 +1,7 @@
 """What the platform relies on, checked for every game, variant and seat count."""
 
 import random
+from random import Random
 
 import pytest
 
@@ -37,3 +38,15 @@ def test_our_games_have_every_part_in_their_own_folders(game):
     assert [part.parent for part in parts] == [game.folder] * 3
     assert game.sample is not None
     assert game.anchor.name == "greedy"
+
+
+def test_playing_out_in_one_call_gives_the_same_match_as_step_by_step(setup):
+    quick, slow, rng = games.start(setup, 1), games.start(setup, 1), Random(1)
+    decisions = 0
+    while due := slow.to_act():
+        actions = slow.legal_actions(due[0])
+        slow.apply(due[0], actions[int(rng.random() * len(actions))])
+        decisions += 1
+    assert quick.play_out(Random(1)) == decisions > 0
+    assert (quick.outcome, quick.frames()) == (slow.outcome, slow.frames())
+    assert quick.play_out(rng) == 0

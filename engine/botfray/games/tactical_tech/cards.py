@@ -32,6 +32,11 @@ def minus(a: Cards, b: Cards) -> Cards:
     return (a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3], a[4] - b[4])
 
 
+def count_of(cards: Cards) -> int:
+    """Returns the same as `sum`, which compiled code is slow to call."""
+    return cards[0] + cards[1] + cards[2] + cards[3] + cards[4]
+
+
 def payments(cost: Cards, hand: Cards) -> list[Cards]:
     """Lists the ways in which `hand` can pay `cost` with no card to spare, fewest cards first."""
     iron, silver, gold, uranium, passages = hand
@@ -89,8 +94,8 @@ class Deck:
     def draw(self, count: int) -> Cards:
         """Takes that many cards from the deck, or all that are left."""
         drawn = NO_CARDS
-        for _ in range(min(count, sum(self.cards))):
-            depth = self._chance.below(sum(self.cards))
+        for _ in range(min(count, count_of(self.cards))):
+            depth = self._chance.below(count_of(self.cards))
             kind = 0
             while depth >= self.cards[kind]:
                 depth -= self.cards[kind]

@@ -1,6 +1,8 @@
 """Records what happens in a match, and turns each record into a message with a sentence."""
 
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
+
+from mypy_extensions import mypyc_attr
 
 from botfray.games.tactical_tech.board import NOWHERE, square_name
 from botfray.games.tactical_tech.cards import Cards, in_words
@@ -29,18 +31,35 @@ DEFEATED: Final = 12
 MATCH_ENDED: Final = 13
 
 
-class EventRecord(NamedTuple):
-    kind: int
-    seat: int = 0
-    item: int = NOTHING
-    source: int = NOWHERE
-    target: int = NOWHERE
-    victim: Piece | None = None  # as it was before the attack
-    cards: Cards | None = None
-    face_down: int = 0  # how many cards, for viewers who may not see them
-    round: int = 0
-    reason: str = ""
-    winners: tuple[int, ...] = ()
+@mypyc_attr(serializable=True)
+class EventRecord:
+    """Holds the fields of a TacticalTechEvent, and never changes."""
+
+    def __init__(
+        self,
+        kind: int,
+        seat: int = 0,
+        item: int = NOTHING,
+        source: int = NOWHERE,
+        target: int = NOWHERE,
+        victim: Piece | None = None,
+        cards: Cards | None = None,
+        face_down: int = 0,
+        round: int = 0,
+        reason: str = "",
+        winners: tuple[int, ...] = (),
+    ) -> None:
+        self.kind = kind
+        self.seat = seat
+        self.item = item
+        self.source = source
+        self.target = target
+        self.victim = victim  # as it was before the attack
+        self.cards = cards
+        self.face_down = face_down  # how many cards, for viewers who may not see them
+        self.round = round
+        self.reason = reason
+        self.winners = winners
 
 
 def message(record: EventRecord) -> Any:

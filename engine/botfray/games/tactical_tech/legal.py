@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from botfray.games.tactical_tech import actions
 from botfray.games.tactical_tech.actions import encode, encode_each, encode_purchase
-from botfray.games.tactical_tech.cards import SECRET_PASSAGE, Cards, payments
+from botfray.games.tactical_tech.cards import SECRET_PASSAGE, Cards, count_of, payments
 from botfray.games.tactical_tech.items import (
     COMMAND,
     FOR_SALE,
@@ -42,7 +42,7 @@ def depend_on_hand(position: Position) -> bool:
 
     If so, the seat is asked even when its own hand cannot, since skipping it would tell the others.
     """
-    hand_size = sum(position.factions[position.seat].hand)
+    hand_size = count_of(position.factions[position.seat].hand)
     if position.phase == ACTIVATION:
         return hand_size > 0 and len(_openable_passages(position)) > 0
     if position.phase == PURCHASE and not position.placing:

@@ -1,5 +1,6 @@
 """Works out where a piece can move, and what it can attack."""
 
+from botfray.games.tactical_tech.board import STRIDE, coordinates
 from botfray.games.tactical_tech.items import PORTAL
 from botfray.games.tactical_tech.position import Position
 
@@ -8,8 +9,12 @@ def destinations(position: Position, origin: int, steps: int) -> dict[int, int]:
     """Returns where the Unit on `origin` can stop, with the fewest steps that take it there."""
     neighbours = position.board.neighbours
     portals = friendly_portals(position, position.pieces[origin].seat)
-    barred = set(position.pieces)
-    barred.update(position.closed)
+    # By square. A look-up here is several times as quick as in a set.
+    barred = bytearray(STRIDE * len(position.board.rows))
+    for square in position.pieces:
+        barred[square] = 1
+    for square in position.closed:
+        barred[square] = 1
     found: dict[int, int] = {}
     frontier = [origin]
     for step in range(1, steps + 1):
@@ -18,8 +23,8 @@ def destinations(position: Position, origin: int, steps: int) -> dict[int, int]:
         reached = []
         for square in frontier:
             for neighbour in neighbours[square]:
-                if neighbour not in barred:
-                    barred.add(neighbour)
+                if not barred[neighbour]:
+                    barred[neighbour] = 1
                     reached.append(neighbour)
                     found[neighbour] = step
         frontier = reached
@@ -50,7 +55,9 @@ def targets(position: Position, origin: int) -> list[int]:
     closed = position.closed
     attacker = pieces[origin]
     attack_range = position.attack_range(attacker)
-    found = []
+    found: list[int] = []
+    if not _has_opponent_near(position, origin, attacker.seat, attack_range):
+        return found
     for line in position.board.lines(origin):
         for square in line[:attack_range]:
             if square in pieces:
@@ -60,3 +67,14 @@ def targets(position: Position, origin: int) -> list[int]:
             if square in closed:
                 break
     return found
+
+
+def _has_opponent_near(position: Position, origin: int, seat: int, steps: int) -> bool:
+    """Mostly there is none, and that is quicker to see than to follow every line."""
+    x, y = coordinates(origin)
+    for square, piece in position.pieces.items():
+        if piece.seat != seat:
+            other_x, other_y = coordinates(square)
+            if -steps <= other_x - x <= steps and -steps <= other_y - y <= steps:
+                return True
+    return False

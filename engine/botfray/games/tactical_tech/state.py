@@ -11,6 +11,7 @@ from botfray.games.tactical_tech.cards import (
     SECRET_PASSAGE,
     Cards,
     Deck,
+    count_of,
     minus,
     plus,
 )
@@ -274,12 +275,12 @@ class TacticalTechState(State):
         """Draws cards for a seat, shuffling if need be, and returns how many it got."""
         deck = self.position.deck
         drawn = self._take_from_deck(seat, count)
-        if sum(drawn) < count and deck.discards != NO_CARDS:
+        if count_of(drawn) < count and deck.discards != NO_CARDS:
             self._shuffle()
-            drawn = plus(drawn, self._take_from_deck(seat, count - sum(drawn)))
+            drawn = plus(drawn, self._take_from_deck(seat, count - count_of(drawn)))
         self._record(EventRecord(event, seat, cards=drawn), only(seat))
-        self._record(EventRecord(event, seat, face_down=sum(drawn)), all_but(seat))
-        return sum(drawn)
+        self._record(EventRecord(event, seat, face_down=count_of(drawn)), all_but(seat))
+        return count_of(drawn)
 
     def _take_from_deck(self, seat: int, count: int) -> Cards:
         faction = self.position.factions[seat]

@@ -54,14 +54,14 @@ def card_actions(position: Position, seat: int, backward_maneuver: bool) -> list
     """Lists the actions of the seat's cards that have yet to act. Playouts spend most time here."""
     leader = NO_LEADER if position.leaders_used[seat] else position.leaders[seat]
     table = neighbour_table(position.terrain, seat, leader == FANTASY)
-    occupants, acted = position.occupants, position.acted
+    occupants, acted = tuple(position.occupants), position.acted
     found: list[Any] = []
     for card in position.armies[seat].values():
         number = card.number
-        if number == BOMB or (acted and card.id in acted):
+        if number == BOMB or (len(acted) > 0 and card.id in acted):
             continue
-        for target, by_occupant in table[number][card.square]:
-            if (action := by_occupant[occupants[target]]) is not None:
+        for neighbour in table[number][card.square]:
+            if (action := neighbour.by_occupant[occupants[neighbour.square]]) is not None:
                 found.append(action)
         if number == SCOUT:
             _add_slides(position, card, found)

@@ -18,9 +18,20 @@ _TROOPS: Final = (3, 4)
 
 _NOTHING: Final = 0
 
-# Each square, with the action or None for each occupant. The actions are typed as Any,
-# because compiled code would make a new object for each item of a list[int].
-Neighbours = list[tuple[int, list[Any]]]
+
+class Neighbour:
+    """A square, with the action or None for each occupant.
+
+    The actions are typed as Any, because compiled code would make a new object for each int. It
+    also indexes a tuple more quickly than a list.
+    """
+
+    def __init__(self, square: int, by_occupant: tuple[Any, ...]) -> None:
+        self.square = square
+        self.by_occupant = by_occupant
+
+
+Neighbours = list[Neighbour]
 
 
 def occupant(card: Card) -> int:
@@ -28,13 +39,17 @@ def occupant(card: Card) -> int:
 
 
 @cache
-def neighbour_table(terrain: Terrain, seat: int, fantasy: bool) -> list[list[Neighbours]]:
+def neighbour_table(
+    terrain: Terrain, seat: int, fantasy: bool
+) -> tuple[tuple[Neighbours, ...], ...]:
     """Returns the table, indexed by card number and square. `fantasy` allows diagonal attacks."""
     tables = {
-        number: [_neighbours(terrain, seat, fantasy, number, square) for square in range(SQUARES)]
+        number: tuple(
+            [_neighbours(terrain, seat, fantasy, number, each) for each in range(SQUARES)]
+        )
         for number in (PLAIN, SCOUT, BOMBARDIER)
     }
-    return [tables.get(number, tables[PLAIN]) for number in NUMBERS]
+    return tuple([tables.get(number, tables[PLAIN]) for number in NUMBERS])
 
 
 def _neighbours(terrain: Terrain, seat: int, fantasy: bool, number: int, origin: int) -> Neighbours:
@@ -53,5 +68,5 @@ def _neighbours(terrain: Terrain, seat: int, fantasy: bool, number: int, origin:
             if number == BOMBARDIER:
                 kinds[_BOMBS[seat]] = actions.SWAP
         packed = [actions.pack(kind, origin, target) if kind else None for kind in kinds]
-        found.append((target, packed))
+        found.append(Neighbour(target, tuple(packed)))
     return found

@@ -13,7 +13,7 @@ from botfray.games.tech.units import ARCHER, FULL_STACK, NO_UNIT, SHIELD, UNITS
 class Step:
     """Holds the encoded actions from a square to one neighbour.
 
-    Each list is indexed by the most units that may go, so that listing actions encodes nothing.
+    Each is indexed by the most units that may go, so that listing actions encodes nothing.
     """
 
     def __init__(self, origin: int, target: int) -> None:
@@ -45,7 +45,9 @@ def relocations(position: Position, seat: int) -> list[int]:
 
 def turn_actions(position: Position, seat: int) -> list[int]:
     """Lists the actions of the Action phase or the Bonus phase. Playouts spend most time here."""
-    board, grid, opponents = position.board, position.config.grid, position.config.opponents[seat]
+    # Compiled code indexes a tuple more quickly than a list.
+    board, opponents = tuple(position.board), tuple(position.config.opponents[seat])
+    grid = position.config.grid
     steps = _steps(grid)
     found = deployments(position, seat, actions.DEPLOY)
     for origin, piece in enumerate(board):
@@ -83,15 +85,15 @@ def _placements(position: Position, kind: int, units: list[int]) -> list[int]:
 
 
 @cache
-def _placement_table(grid: Grid, kind: int) -> list[list[Any]]:
+def _placement_table(grid: Grid, kind: int) -> list[tuple[Any, ...]]:
     """Returns every placement of that kind, indexed by unit and then by square."""
     squares = range(len(grid.names))
-    return [[pack(kind, unit, 0, square) for square in squares] for unit in (NO_UNIT, *UNITS)]
+    return [tuple([pack(kind, unit, 0, each) for each in squares]) for unit in (NO_UNIT, *UNITS)]
 
 
-def _by_most_units(kind: int, origin: int, target: int) -> list[list[int]]:
+def _by_most_units(kind: int, origin: int, target: int) -> tuple[list[int], ...]:
     packed = [pack(kind, count, origin, target) for count in range(1, FULL_STACK + 1)]
-    return [packed[:most] for most in range(FULL_STACK + 1)]
+    return tuple([packed[:most] for most in range(FULL_STACK + 1)])
 
 
 @cache
