@@ -42,7 +42,7 @@ def audit(cluster, staff, league_matches):
         "benched": count("arena_entry WHERE status = 'benched'"),
         "rated other than once": abs(count("arena_ledgerentry") - rated),
         "measured other than once": abs(totals["botfray_match_duration_seconds_count"] - finished),
-        "bad replays": _bad_replays(cluster),
+        "bad replays": _bad_replays(cluster, staff),
         "ratings unlike a rebuild": len(set(ratings) ^ set(cluster.rows(_RATINGS))),
         "sandboxes left": len(cluster.sandboxes()),
     }
@@ -59,12 +59,12 @@ def scrape(url, token):
     return totals
 
 
-def _bad_replays(cluster):
+def _bad_replays(cluster, staff):
     """Counts the replays that are missing, break the rules or differ from the recorded ranks."""
     query = "SELECT match_id, array_agg(rank ORDER BY number) FROM arena_seat WHERE rank > 0"
     bad = 0
     for match, ranks in cluster.rows(f"{query} GROUP BY match_id"):
-        response = cluster.request("GET", f"matches/{match}/replay")
+        response = cluster.request("GET", f"matches/{match}/replay", staff)
         replay = Replay(response.content) if response.is_success else None
         bad += not (replay and verify(replay).rerun and replay.ending.outcome.ranks == ranks)
     return bad

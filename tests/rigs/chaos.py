@@ -67,7 +67,8 @@ class Chaos:
             wait_for(lambda: not cluster.count(open_matches), "the queue to run dry")
 
     def is_over(self):
-        return self.cluster.count("arena_season WHERE status = 'finished'") == 1
+        finished = self.cluster.count("arena_season WHERE status = 'finished'")
+        return finished == self.cluster.count("arena_league")
 
     def strike_round(self, pause):
         """Each kind of strike once, in a random order."""
