@@ -60,10 +60,12 @@ ensure_test_programs() {
   local missing
   command -v nginx >/dev/null || unpack_nginx || ensure_programs nginx:nginx || true
   ensure_programs systemd-analyze:systemd || true
+  ensure_programs pgbouncer:pgbouncer || true
   ensure_programs wine:wine wine:wine64 || true
 
   missing=$(
-    missing_programs "${CONDA_PROGRAMS[@]%%:*}" windows-python nginx systemd-analyze wine | xargs
+    missing_programs "${CONDA_PROGRAMS[@]%%:*}" windows-python nginx pgbouncer systemd-analyze wine |
+      xargs
   )
   [ -n "$missing" ] || return 0
   echo "Not on the PATH, and could not be installed: $missing." >&2

@@ -18,9 +18,10 @@ from tests.rigs.waiting import free_port, wait_for
 
 
 class Postgres:
-    def __init__(self, durable=False, tls=()):
+    def __init__(self, durable=False, tls=(), connections=300):
         """`tls` is a certificate and its key."""
         self._options = ([] if durable else ["-F"]) + (["-l"] if tls else [])
+        self._options += ["-N", str(connections)]
         self._tls = tls
 
     def __enter__(self):
@@ -59,7 +60,7 @@ class Postgres:
             "",
             *self._options,
         ]
-        command = [*self._as_user, self._programs / "postgres", *options, "-N", "300"]
+        command = [*self._as_user, self._programs / "postgres", *options]
         self.process = subprocess.Popen(command, cwd="/", stderr=subprocess.DEVNULL)
         wait_for(self._answers, "PostgreSQL")
 

@@ -37,7 +37,7 @@ def test_nothing_is_written_until_someone_watches_and_then_all_of_it(match, monk
     monkeypatch.setattr(
         attempts, "is_watched", lambda each: looks.append(1) or spectators.is_watched(each)
     )
-    with attempts._broadcasting(match) as feed:
+    with attempts.broadcasting(match) as feed:
         for number in range(3):
             feed.add(NumberedStep(number))
             spectators.note_watched_matches()

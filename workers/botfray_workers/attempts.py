@@ -79,7 +79,7 @@ def play_attempt(match: Match, context: WorkerContext) -> None:
 
 
 def _play(match: Match, context: WorkerContext, begun: threading.Event) -> None:
-    with _renewing_lease(match) as lost, ExitStack() as cleanup:
+    with renewing_lease(match) as lost, ExitStack() as cleanup:
         person = SitePerson(match) if match.kind == Match.Kind.HUMAN else None
 
         def called_off() -> bool:
@@ -92,7 +92,7 @@ def _play(match: Match, context: WorkerContext, begun: threading.Event) -> None:
             else _player(seat.version, match, context, called_off, cleanup)
             for seat in match.seats.all()
         ]
-        feed = cleanup.enter_context(_broadcasting(match))
+        feed = cleanup.enter_context(broadcasting(match))
 
         def on_step(step: Step) -> None:
             begun.set()
@@ -192,7 +192,7 @@ def _watchdog(called_off: Callable[[], bool]) -> Iterator[Callable[[], bool]]:
 
 
 @contextmanager
-def _renewing_lease(match: Match) -> Iterator[threading.Event]:
+def renewing_lease(match: Match) -> Iterator[threading.Event]:
     """Keeps renewing the match's lease. Yields an event that is set if the lease is lost."""
     lost = threading.Event()
 
@@ -207,7 +207,7 @@ def _renewing_lease(match: Match) -> Iterator[threading.Event]:
 
 
 @contextmanager
-def _broadcasting(match: Match) -> Iterator[LiveFeed]:
+def broadcasting(match: Match) -> Iterator[LiveFeed]:
     """Yields a feed of steps, whose public part is written to the database for spectators.
 
     While nobody watches, the steps are kept, so that a latecomer still gets them all.
