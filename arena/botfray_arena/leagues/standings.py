@@ -38,7 +38,8 @@ class GroupTable:
 
     @property
     def ties(self) -> list[PlainTie]:
-        return [self.counted(tie) for tie in self.stored]
+        played = [tie.plain() for tie in self.stored]
+        return forfeit_disqualified(played, self.group.field, self.disqualified)
 
     @property
     def due_ties(self) -> list[PlainTie]:

@@ -102,10 +102,11 @@ class GroupSection:
     @cached_property
     def round_columns(self) -> range:
         """The rounds that get a column of results, in place of a round robin's cross table."""
+        if self.table.stage.format == Format.ROUND_ROBIN:
+            return range(0)
         rounds = last_round(self.table.ties)
         fits = rounds * len(self.table.rows) <= MOST_IN_A_CROSS_TABLE**2
-        is_shown = fits and self.table.stage.format != Format.ROUND_ROBIN
-        return range(1, rounds + 1 if is_shown else 1)
+        return range(1, rounds + 1 if fits else 1)
 
     def _results(self) -> dict[tuple[int, int], dict[str, str]]:
         """Returns the cell of each entrant in each round column."""
