@@ -69,9 +69,9 @@ class Contest:
                 "POST", "contests/algo/join", token, json={"code": row["link"].split("/")[-2]}
             )
             self.call("PATCH", "notifications", token, json={"mail": {"announcement": True}})
+            output_of(cluster.botfray(token, "submit", bot, "--contest", "algo", "--wait"))
             owner = self.call("GET", "contests/algo", token).json()["my_team"]
             self.call("POST", "webhooks", token, json={"url": self.receiver.url, "owner": owner})
-            output_of(cluster.botfray(token, "submit", bot, "--contest", "algo", "--wait"))
         deadline = datetime.now(UTC) + timedelta(seconds=seconds)
         self.call("PATCH", "contests/algo", json={"closes_at": deadline.isoformat()})
 
@@ -132,6 +132,10 @@ def main() -> None:
             while not chaos.is_over():
                 contest.announce()
                 chaos.strike_round(pause=6)
+            # Its ladder would go on for a day.
+            cluster.rows(
+                "UPDATE arena_contest SET closes_at = closes_at - interval '2 days' RETURNING id"
+            )
         graded = STUDENTS * len(BASELINES) * GAUNTLET_MATCHES
         books = audit(cluster, chaos.staff, TIES * best_of + graded) | contest.audit()
     print(f"{chaos.struck.total()} strikes in {time.monotonic() - began:.0f} s")

@@ -14,6 +14,7 @@ import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -36,7 +37,9 @@ def slots_of_one_process(numbers: range) -> list[tuple[int, int, bool, float]]:
 
     model = Match.objects.with_players().earliest("pk")
     setup, result = model.setup(), result_for(model)
-    step = MatchDriver(setup, 0).step
+    driver, rng, steps = MatchDriver(setup, 0), Random(0), []
+    while due := driver.state.to_act():
+        steps.append(driver.advance({s: rng.choice(driver.state.legal_actions(s)) for s in due}))
     attempts.is_watched = lambda match: match.pk % WATCHED == 0  # type: ignore[attr-defined]
 
     def attempt(number: int) -> tuple[int, int, bool, float]:
@@ -46,7 +49,7 @@ def slots_of_one_process(numbers: range) -> list[tuple[int, int, bool, float]]:
             if match.pk % WATCHED:
                 time.sleep(MATCH_SECONDS)
             else:
-                for _ in range(MATCH_SECONDS):
+                for step in islice(cycle(steps), MATCH_SECONDS):
                     feed.add(step)
                     time.sleep(1)
             began = time.monotonic()

@@ -152,9 +152,12 @@ class Chaos:
         output_of(self.cluster.botfray(token, "submit", folder, "--game", "tactigonium"))
 
     def _retire_everyone(self):
-        """So that the ladder asks for no more matches."""
-        entries = "arena_entry JOIN arena_version v ON v.id = version_id"
-        query = f"SELECT version_id FROM {entries} WHERE runtime <> 'house' AND status = 'active'"
+        """So that the ladder asks for no more matches. A contest's entries are frozen."""
+        query = """
+            SELECT version_id FROM arena_entry JOIN arena_version v ON v.id = version_id
+            JOIN arena_bot b ON b.id = v.bot_id JOIN arena_account a ON a.id = b.owner_id
+            WHERE runtime <> 'house' AND arena_entry.status = 'active' AND a.contest_id IS NULL
+        """
         for (version,) in self.cluster.rows(query):
             route = f"versions/{version}/entries/classic"
             self.cluster.request(

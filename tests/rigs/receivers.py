@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from aiosmtpd.controller import Controller
-from allauth.account.models import EmailAddress
 
 from tests.rigs.waiting import free_port
 
@@ -99,5 +98,8 @@ def mail_server():
 
 
 def confirm_address(user, verified=True):
+    # Here, since a benchmark uses the listeners without Django.
+    from allauth.account.models import EmailAddress
+
     address = f"{user}@example.org"
     return EmailAddress.objects.create(user=user, email=address, primary=True, verified=verified)
