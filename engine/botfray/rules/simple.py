@@ -25,8 +25,8 @@ class SimpleState(State):
         twin._copy_base(self)
         return twin
 
-    def _step(self, seat: int, action: int) -> None:
-        super()._step(seat, action)
+    def _play_and_settle(self, seat: int, action: int) -> None:
+        super()._play_and_settle(seat, action)
         self._begin_turn(seat)
 
     def _scores(self) -> Sequence[int]:

@@ -49,7 +49,7 @@ class State:
 
     def apply(self, seat: SupportsIndex, action: SupportsIndex) -> None:
         """Plays the action, and then all forced ones. An illegal one raises and changes nothing."""
-        self._step(_whole(seat), self._legal(seat, action))
+        self._play_and_settle(_whole(seat), self._legal(seat, action))
 
     def play_out(self, rng: Random) -> int:
         """Plays to the end with uniformly random actions, and returns how many there were."""
@@ -59,7 +59,7 @@ class State:
             seat = next(iter(self._choices))
             actions = self._choices[seat]
             # This is quicker than `rng.choice`, which would take a good part of each step.
-            self._step(seat, actions[int(random() * len(actions))])
+            self._play_and_settle(seat, actions[int(random() * len(actions))])
             decisions += 1
         return decisions
 
@@ -261,7 +261,7 @@ class State:
         self._history = original._history
         self._choices = original._choices
 
-    def _step(self, seat: int, action: int) -> None:
+    def _play_and_settle(self, seat: int, action: int) -> None:
         self._play(seat, action)
         self._settle()
 
