@@ -41,13 +41,20 @@ class Encoding:
         if not game.layout:
             raise BotfrayError(f"{game.name} gives no layout, so it has no learning environment.")
         layout: Layout = resolve_name(game.layout)(setup)
-        self._seats = setup.seats
+        self._setup, self._seats = setup, setup.seats
         self._blocks = field_blocks(game.messages.observation.DESCRIPTOR, layout.shapes)
         self._fields = joined(self._blocks)
         self._plain = layout.plain
         self.features = [f"seat={seat}" for seat in range(setup.seats)] + self._fields.names
         self.actions = sorted(set(layout.actions))
         self._indices = _Indices(self.actions, layout.shorten)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Its writers are compiled, so cannot be pickled, and the setup decides them all.
+        return Encoding, (self._setup,)
+
+    def __deepcopy__(self, memo: object) -> "Encoding":
+        return self
 
     def array(self, seat: int, observation: Any) -> Array:
         """Returns the observation as one value for each of `features`."""

@@ -9,10 +9,7 @@ from functools import lru_cache
 from struct import pack
 from typing import Any
 
-from mypy_extensions import mypyc_attr
 
-
-@mypyc_attr(serializable=True)
 class Writer:
     """Writes a number or a flag. `array` is a memoryview of floats, which is quick to set."""
 
@@ -21,7 +18,6 @@ class Writer:
             array[start] = value
 
 
-@mypyc_attr(serializable=True)
 class OneHotWriter(Writer):
     def __init__(self, places: dict[Any, int]) -> None:
         self.places = places
@@ -32,7 +28,6 @@ class OneHotWriter(Writer):
             array[start + place] = 1.0
 
 
-@mypyc_attr(serializable=True)
 class TallyWriter(Writer):
     def __init__(self, places: dict[Any, int], marks_last: bool) -> None:
         self.places = places
@@ -49,7 +44,6 @@ class TallyWriter(Writer):
             array[start + self.places[value[-1]]] += 0.5
 
 
-@mypyc_attr(serializable=True)
 class RowWriter(Writer):
     def __init__(self, length: int) -> None:
         self.length = length
@@ -60,7 +54,6 @@ class RowWriter(Writer):
             array[start + index] = value[index] if index < count else -1.0
 
 
-@mypyc_attr(serializable=True)
 class PictureWriter(Writer):
     def __init__(self, height: int, width: int, symbols: str) -> None:
         self.height = height
@@ -79,7 +72,6 @@ def _marks(lines: tuple[str, ...], height: int, width: int, symbols: str) -> Any
     return memoryview(pack(f"{len(marks)}f", *marks)).cast("f")
 
 
-@mypyc_attr(serializable=True)
 class Field:
     def __init__(self, name: str, may_be_absent: bool, offset: int, writer: Writer) -> None:
         self.name = name
@@ -88,7 +80,6 @@ class Field:
         self.writer = writer
 
 
-@mypyc_attr(serializable=True)
 class MessageWriter(Writer):
     def __init__(self, fields: list[Field], marks_existence: bool) -> None:
         self.fields = fields
@@ -113,7 +104,6 @@ class MessageWriter(Writer):
                 field.writer.write(value, array, start + field.offset)
 
 
-@mypyc_attr(serializable=True)
 class SlotsWriter(Writer):
     def __init__(
         self, each: Writer, count: int, width: int, place: Callable[[Any], int] | None

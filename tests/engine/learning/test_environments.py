@@ -1,4 +1,6 @@
+import pickle
 import warnings
+from copy import deepcopy
 from random import Random
 
 import numpy as np
@@ -71,6 +73,19 @@ def test_arrays_from_the_position_equal_those_from_the_message(setup):
                 state.forfeit(seat)
             else:
                 state.apply(seat, rng.choice(state.legal_actions(seat)))
+
+
+@pytest.mark.parametrize("game", games.IDS)
+@pytest.mark.parametrize("duplicate", [deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_copied_or_pickled_environment_plays_on_alike(game, duplicate):
+    env = learning.env(game)
+    env.reset(seed=1)
+    twin = duplicate(env)
+    assert twin.match is not env.match
+    for _ in range(5):
+        for each in (env, twin):
+            each.step(each.last()[0]["action_mask"].argmax())
+        np.testing.assert_equal(twin.last(), env.last())
 
 
 def test_features_mean_what_their_names_say():
