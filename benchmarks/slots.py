@@ -26,8 +26,8 @@ from tests.rigs.postgres import Postgres
 PROCESSES, MATCH_SECONDS, MATCHES_A_SLOT, WATCHED = 4, 120, 2, 50
 
 
-def slots_of_one_process(numbers: range) -> list[tuple[int, int, bool, float]]:
-    """Returns each attempt's match and number, whether it was recorded, and how long that took."""
+def slots_of_one_process(numbers: range) -> list[tuple[int, bool, float]]:
+    """Returns each attempt's match, whether it was recorded, and how long that took."""
     from botfray.referee.driver import MatchDriver
     from botfray_arena.attempts.claims import claim_match
     from botfray_arena.attempts.results import record_result
@@ -42,7 +42,7 @@ def slots_of_one_process(numbers: range) -> list[tuple[int, int, bool, float]]:
         steps.append(driver.advance({s: rng.choice(driver.state.legal_actions(s)) for s in due}))
     attempts.is_watched = lambda match: match.pk % WATCHED == 0  # type: ignore[attr-defined]
 
-    def attempt(number: int) -> tuple[int, int, bool, float]:
+    def attempt(number: int) -> tuple[int, bool, float]:
         match = claim_match(f"simulated-{number}")
         assert match is not None
         with attempts.renewing_lease(match), attempts.broadcasting(match) as feed:
@@ -54,9 +54,9 @@ def slots_of_one_process(numbers: range) -> list[tuple[int, int, bool, float]]:
                     time.sleep(1)
             began = time.monotonic()
             is_recorded = record_result(match, setup, result)
-            return match.pk, match.attempt, is_recorded, time.monotonic() - began
+            return match.pk, is_recorded, time.monotonic() - began
 
-    def slot(number: int) -> list[tuple[int, int, bool, float]]:
+    def slot(number: int) -> list[tuple[int, bool, float]]:
         time.sleep(Random(number).uniform(0, MATCH_SECONDS))
         return [attempt(number) for _ in range(MATCHES_A_SLOT)]
 
@@ -88,7 +88,7 @@ def run(server: Postgres, slots: int) -> None:
             running = Match.objects.filter(status=Match.Status.RUNNING).count()
             most |= Counter(running=running, connections=connections)
     played = [each for job in jobs for each in job.result()]
-    recorded = [match for match, _, is_recorded, _ in played if is_recorded]
+    recorded = [match for match, is_recorded, _ in played if is_recorded]
     finished = Match.objects.filter(status=Match.Status.FINISHED).values_list("pk", flat=True)
     rated = LedgerEntry.objects.values_list("match", flat=True)
     assert sorted(recorded) == sorted(finished) == sorted(rated)

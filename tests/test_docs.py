@@ -9,12 +9,8 @@ PATTERNS = ["*.md", "docs/**/*.md", "engine/botfray/games/*/*.md", "plugins/**/*
 PAGES = [page for pattern in PATTERNS for page in sorted(CHECKOUT.glob(pattern))]
 
 
-def code_blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (CHECKOUT / page).read_text(), re.S)
-
-
 def python_blocks(page):
-    return code_blocks(page, "python")
+    return re.findall(r"```python\n(.*?)```", (CHECKOUT / page).read_text(), re.S)
 
 
 def test_bot_in_the_readme_plays(tmp_path):

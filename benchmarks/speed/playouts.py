@@ -16,6 +16,7 @@ from botfray import compiled, games
 from botfray.rules.setup import Setup
 from botfray.rules.state import State
 
+OUR_GAMES = ("tactigonium", "tech", "tactical-tech", "tag-raid")
 ROUNDS = 9
 SECONDS_A_ROUND = 0.25
 # Random chess thins out to a few pieces, and then plays on for hundreds of moves.
@@ -81,15 +82,14 @@ def microseconds(work: Callable[[], int]) -> float:
 def rows_of_this_build() -> Iterator[str]:
     if compiled.why_plain():
         build, peer, playout = "plain", "python-chess", python_chess_playout
-        targets = [2, 2, 0.5, 0.5]
+        targets, ways = [2, 2, 0.5, 0.5], {build: our_playout}
     else:
         build, peer, playout = "compiled", "OpenSpiel chess", open_spiel_playout
         targets = [1.5, 1.5, 0.7, 0.6]
-    rng, ways = Random(1), {build: our_playout}
-    if not compiled.why_plain():
-        ways["by `play_out`"] = one_call_playout
+        ways = {build: our_playout, "by `play_out`": one_call_playout}
+    rng = Random(1)
     for way, our_way in ways.items():
-        for game, target in zip(games.IDS, targets, strict=True):
+        for game, target in zip(OUR_GAMES, targets, strict=True):
             ours = partial(our_way, games.get(game).setup(), rng)
             pairs = by_turns(partial(rate, ours), partial(rate, partial(playout, rng)), ROUNDS)
             what = f"Playout steps/s, {way}, {games.get(game).name}"

@@ -4,16 +4,16 @@ import os
 import socket
 from contextlib import contextmanager, suppress
 
+from tests.rigs.manual import example
 from tests.rigs.service import Service
 from tests.rigs.waiting import free_port
-from tests.test_docs import code_blocks
 
 
 @contextmanager
 def pgbouncer(postgres, url, folder):
     """Yields the address of the database at `url`, by way of the pool."""
     port, config, users = free_port(), folder / "pgbouncer.ini", folder / "users.txt"
-    [advised] = code_blocks("docs/operations.md", "ini")
+    advised = example("operations.md", "ini")
     users.write_text('"botfray" ""\n')
     config.write_text(
         f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n{advised}"

@@ -50,8 +50,6 @@ def forfeit_disqualified(
 
     Knockout ties are left as they were played, because later ties were drawn from them.
     """
-    if not disqualified:
-        return list(ties)
     counted = []
     for tie in ties:
         if tie.result and not tie.through and any(each in disqualified for each in tie.entrants):
