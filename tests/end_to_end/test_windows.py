@@ -223,6 +223,23 @@ def test_server_that_grpcs_own_thread_lets_go_of_last_ends_quietly(windows):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+def test_ctrl_c_is_quiet_when_the_loop_cannot_be_sent_another_wake_up(windows):
+    source = """if True:
+        import contextlib, signal
+        from botfray.referee.system import new_event_loop
+
+        loop = new_event_loop()
+        with contextlib.suppress(BlockingIOError):
+            while True:
+                loop._csock.send(bytes(65536))
+        signal.signal(signal.SIGINT, lambda *_: print("Interrupted"))
+        signal.raise_signal(signal.SIGINT)
+        loop.close()
+    """
+    done = windows.python("-c", source)
+    assert (done.stdout, done.stderr) == ("Interrupted\n", "")
+
+
 def test_check_ends_a_stray_process_and_removes_the_files_that_it_held(windows):
     write_bot(windows.home / "strays", bot_source(before=LEAVES_A_STRAY))
     (windows.home / "strays/lib").mkdir()

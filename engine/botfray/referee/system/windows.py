@@ -8,8 +8,10 @@ import msvcrt
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -45,6 +47,9 @@ _kernel32 = ctypes.WinDLL("kernel32")
 def new_event_loop() -> asyncio.AbstractEventLoop:
     """Returns asyncio's own loop, even where a notebook has chosen one that Ctrl-C cannot wake."""
     loop = asyncio.ProactorEventLoop()
+    if threading.current_thread() is threading.main_thread():
+        # Ctrl-C's wake-up is refused only while another is on its way, so that needs no traceback.
+        signal.set_wakeup_fd(signal.set_wakeup_fd(-1), warn_on_full_buffer=False)
     # gRPC shuts down with its last server or channel. On Windows its own thread may be the one to
     # drop that, and then fails to wait for itself. This keeps gRPC running until the process ends.
     loop.call_soon(grpc.aio.init_grpc_aio)
