@@ -1,4 +1,4 @@
-"""How long a bot takes to say hello, and the command to print its help. In wall time."""
+"""What it takes to start a bot, a whole short match, and the command."""
 
 import subprocess
 import sys
@@ -12,10 +12,12 @@ from pathlib import Path
 from queue import SimpleQueue
 
 import grpc
+import psutil
 
 from benchmarks.speed.rows import at_most, by_turns, ratio_row
-from botfray import wire
+from botfray import games, wire
 from botfray.referee.limits import Limits
+from botfray.referee.match import play_match
 from botfray.referee.players import LaunchConfig, LocalPlayer, Player
 from botfray.sandbox.player import SandboxedPlayer
 from botfray.sandbox.probe import find_sandbox
@@ -62,6 +64,19 @@ def milliseconds(*command: str | Path) -> float:
     return 1000 * (time.monotonic() - began)
 
 
+def cpu_milliseconds(job: Callable[[], object], times: int = 5) -> float:
+    """Returns the whole machine's CPU time for one `job`, since a sandbox hides its processes'."""
+    before = psutil.cpu_times()
+    for _ in range(times):
+        job()
+    after = psutil.cpu_times()
+    return 1000 * (after.user + after.system - before.user - before.system) / times
+
+
+def duel(player: Player) -> None:
+    assert not play_match(games.get("tech").setup("duel"), [player, player], 0, Limits()).faults
+
+
 def rows() -> Iterator[str]:
     with ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
@@ -70,7 +85,13 @@ def rows() -> Iterator[str]:
         ours = SandboxedPlayer("bot", find_sandbox(), bot, [sys.executable, "bot.py"])
         bare = LocalPlayer("bare", [sys.executable, "-c", BARE_CLIENT])
         pairs = by_turns(partial(measure, ours), partial(measure, bare), ROUNDS)
-    yield ratio_row("A sandboxed bot's start, ms", "a bare gRPC client", pairs, at_most(1.6))
+        yield ratio_row("A sandboxed bot's start, ms", "a bare gRPC client", pairs, at_most(1.6))
+        pairs = by_turns(
+            partial(cpu_milliseconds, partial(duel, ours)),
+            partial(cpu_milliseconds, lambda: (measure(bare), measure(bare))),
+            ROUNDS // 3,
+        )
+    yield ratio_row("A Tech duel in fresh sandboxes, CPU ms", "two such starts", pairs, None)
     pairs = by_turns(
         partial(milliseconds, PROGRAMS / "botfray", "--help"),
         partial(milliseconds, sys.executable, "-c", "pass"),

@@ -17,6 +17,7 @@ SERVICE = "botfray.v1.BotService"
 RELAY_SERVICE = "botfray.v1.RelayService"
 ADDRESS_VARIABLE = "BOTFRAY_ADDRESS"
 TOKEN_VARIABLE = "BOTFRAY_SEAT_TOKEN"
+SANDBOX_VARIABLE = "BOTFRAY_SANDBOXED"  # set where no file outlives the bot
 MAX_NOTE_CHARACTERS = 1_000
 # With these, a move that has all its marks and a full note fits in one message.
 MAX_MOVE_MARKS = 300

@@ -593,3 +593,19 @@ if os.geteuid() == 0:  # for anyone else, the tests above are that run already
                 text=True,
             )
         assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_only_a_sandboxed_bot_skips_the_last_collection_and_neither_loses_output(confine, tmp_path):
+    before = """
+        import atexit, gc
+        atexit.register(lambda: print("Skipped:", gc.get_freeze_count() > 0))
+        left_open = open("notes", "w")
+        left_open.write("kept")
+    """
+    source = bot_source(RESIGNS_SOON, before) + "print('After the match.')\n"
+    result = play(confine(source), local_player(tmp_path / "local", source))
+    assert [journal.text.splitlines() for journal in result.journals] == [
+        ["After the match.", "Skipped: True"],
+        ["After the match.", "Skipped: False"],
+    ]
+    assert (tmp_path / "local/notes").read_text() == "kept"

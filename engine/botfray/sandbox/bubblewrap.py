@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 import botfray
-from botfray import registry
+from botfray import registry, wire
 from botfray.errors import MatchAbortedError
 from botfray.sandbox.seccomp import compiled_filter
 from botfray.sandbox.tracer import Tracer
@@ -40,6 +40,7 @@ ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "PYTHONPATH": LIBRARY_FOLDER,
     "PYTHONDONTWRITEBYTECODE": "1",
+    wire.SANDBOX_VARIABLE: "1",
 }
 
 

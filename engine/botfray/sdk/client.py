@@ -1,5 +1,6 @@
 """Connects a bot to the engine."""
 
+import gc
 import operator
 import os
 import sys
@@ -31,6 +32,10 @@ def run(bot: Bot) -> None:
         outbox.put(bot_pb2.PlayRequest(hello=hello).SerializeToString())
         for answer in answers(bot, _responses(channel, outbox)):
             outbox.put(answer.SerializeToString())
+    if wire.SANDBOX_VARIABLE in os.environ:
+        # Collecting every module at exit is a quarter of a short match's cost. Elsewhere it is
+        # needed, since it also writes out the files that a bot has left open.
+        gc.freeze()
 
 
 def _responses(channel: grpc.Channel, outbox: SimpleQueue[bytes]) -> Iterator[bot_pb2.PlayResponse]:
