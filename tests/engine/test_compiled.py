@@ -17,7 +17,7 @@ from botfray import compiled, games
 from botfray.sandbox.player import SandboxedPlayer
 from botfray.sandbox.probe import find_sandbox
 from tests.engine import builds
-from tests.rigs.bots import RANDOM, bot_source, play, write_bot
+from tests.rigs.bots import RANDOM, bot_source, local_player, play, write_bot
 from tests.rigs.commands import CHECKOUT, botfray, output_of, run
 
 needs_the_build = pytest.mark.skipif(compiled.is_switched_off(), reason="BOTFRAY_COMPILED is off")
@@ -56,6 +56,11 @@ def test_sandboxed_bot_gets_the_compiled_rules(tmp_path):
     folder = write_bot(tmp_path / "bot", bot_source(act))
     bot = SandboxedPlayer("bot", find_sandbox(), folder, [sys.executable, "bot.py"])
     assert play(bot, RANDOM).journals[0].tail(1).endswith(EXTENSION_SUFFIXES[0])
+
+
+def test_bot_that_uses_no_rules_does_not_load_the_build(tmp_path):
+    act = f"print([name for name in sys.modules if {compiled.FOLDER!r} in name]); return RESIGN"
+    assert play(local_player(tmp_path / "bot", bot_source(act)), RANDOM).journals[0].tail(1) == "[]"
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from botfray.errors import BotfrayError, UsageError, concerning, unknown
 from botfray.rules.setup import RANDOM_OPENING, Option, OptionValue, Pack, Setup
-from botfray.rules.viewers import MAX_SEATS
 from botfray.v1.general_pb2 import TextAction, TextEvent, TextObservation
 
 if TYPE_CHECKING:
@@ -155,6 +154,9 @@ class Game:
 
     def __post_init__(self) -> None:
         """Refuses here, with the field's name, what would otherwise fail on a site."""
+        # It is compiled, and a bot that never uses the rules should not wait for them to load.
+        from botfray.rules.viewers import MAX_SEATS
+
         require_id(self.id, "a game")
         numbers = [self.rules_version, self.position, *(bot.version for bot in self.house_bots)]
         if not all(isinstance(number, int) and 0 <= number < 2**31 for number in numbers):
