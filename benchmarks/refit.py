@@ -79,11 +79,12 @@ def agreement() -> None:
     from botfray_arena.ratings.sparse import SparseHessian
 
     print("| Bots, of 5,000 versions | Worst difference in Elo | In the margin |\n|---|---|---|")
-    sample = estimates.MOST_RIVALS
+    usual = estimates.MOST_RIVALS, estimates.FEWEST_RIVALS
     for bots in (20, 200, 1_000, 3_000):
         history, figures = make_history(bots, 5_000, 200_000), []
         origins = {v: estimates.Origin(bot, bot) for v, bot in enumerate(history.bots)}
-        for hessian_of, estimates.MOST_RIVALS in ((SparseHessian, sample), (DenseHessian, bots)):
+        for hessian_of, rivals in ((SparseHessian, usual), (DenseHessian, (bots, bots))):
+            estimates.MOST_RIVALS, estimates.FEWEST_RIVALS = rivals
             found = fit_ratings(
                 history.predecessors, history.results.tolist(), hessian_of=hessian_of
             )

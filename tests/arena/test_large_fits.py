@@ -29,11 +29,17 @@ def test_sparse_fit_gives_the_dense_ones_ratings(bots, monkeypatch):
     assert figures(history, SparseHessian) == pytest.approx(figures(history, DenseHessian), abs=0.1)
 
 
+def test_field_is_not_sampled_while_its_history_is_short(monkeypatch):
+    history = make_history(bots=400, versions=600, results=24_000)
+    found = figures(history, SparseHessian)
+    monkeypatch.setattr(estimates, "_sample", lambda field, _: (np.arange(400), np.ones(400)))
+    assert found == pytest.approx(figures(history, DenseHessian), abs=0.1)
+
+
 def test_wide_history_is_approximated_within_an_elo(monkeypatch):
     history = make_history(bots=700, versions=900, results=90_000)
-    with monkeypatch.context() as patch:
-        patch.setattr(estimates, "MOST_RIVALS", 700)
-        exact = figures(history, DenseHessian)
+    exact = figures(history, DenseHessian)
+    monkeypatch.setattr(estimates, "MOST_CELLS", 0)
     monkeypatch.setattr(sparse, "GROUPS", 200)
     monkeypatch.setattr(frontal, "WIDEST_FRONT", 0)
     errors = np.abs(figures(history, SparseHessian) - exact)

@@ -24,8 +24,10 @@ SPREADS = {0.0: 0.4, 25.0: 0.1, 50.0: 0.2, 100.0: 0.3}
 BREAKTHROUGH_SD = 300.0
 BREAKTHROUGH_CHANCE = 0.15
 POOLING_TOLERANCE = 10.0
-# The mean of a larger field is taken from a sample of this many.
-MOST_RIVALS = 256
+# A large field's mean is taken from a sample, which shrinks as versions pile up. It stays as large
+# as is affordable, since a tiny change in an error can move a version across PEER_DISTANCE.
+MOST_RIVALS, FEWEST_RIVALS = 1_024, 256
+MOST_CELLS = 12_800_000  # versions times rivals
 _CELLS_AT_ONCE = 500_000
 
 
@@ -78,7 +80,8 @@ def _variances_of_places(fit: Fit, origins: Mapping[int, Origin]) -> Floats:
     """Returns the variance of each version's lead over the mean of its rivals."""
     rows, bots = fit.rows(origins), np.array([origin.bot for origin in origins.values()])
     newest = np.array(list({bot: place for place, bot in enumerate(bots)}.values()), dtype=int)
-    sample, shares = _sample(fit.strengths[rows[newest]])
+    most = min(MOST_RIVALS, max(FEWEST_RIVALS, MOST_CELLS // max(1, len(rows))))
+    sample, shares = _sample(fit.strengths[rows[newest]], most)
     field, field_bots = rows[newest[sample]], bots[newest[sample]]
     strengths, information = fit.strengths[rows], shares * fit.information[field]
 
@@ -98,15 +101,15 @@ def _variances_of_places(fit: Fit, origins: Mapping[int, Origin]) -> Floats:
     return fit.variances[rows] - 2 * shared / totals + of_means / totals**2
 
 
-def _sample(strengths: Floats) -> tuple[Ints, Floats]:
+def _sample(strengths: Floats, most: int) -> tuple[Ints, Floats]:
     """Returns a sample of the field, and how many bots each of its members stands for.
 
     It is densest at both ends, where one rival may be all that a version has within range.
     """
     size, order = len(strengths), np.argsort(strengths).astype(np.int32)
-    if size <= MOST_RIVALS:
+    if size <= most:
         return order, np.ones(size)
-    spacing = (1 - np.cos(np.linspace(0, np.pi, MOST_RIVALS))) / 2
+    spacing = (1 - np.cos(np.linspace(0, np.pi, most))) / 2
     ranks = np.unique(np.rint(spacing * (size - 1)).astype(int))
     return order[ranks], np.gradient(ranks)
 
