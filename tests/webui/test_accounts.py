@@ -1,8 +1,9 @@
 import re
+import threading
 from datetime import timedelta
 
 import pytest
-from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from django.contrib.auth.hashers import Argon2PasswordHasher, PBKDF2PasswordHasher
 from django.core.cache import cache
 from django.utils import timezone
 
@@ -10,6 +11,7 @@ from botfray_arena.accounts.tokens import issue_token, user_of_token
 from botfray_arena.models import Invitation, Match, User
 from botfray_webui import settings as real_settings
 from botfray_webui.accounts.adapter import AccountAdapter
+from botfray_webui.accounts.passwords import PasswordHasher
 from tests.rigs.accounts import PASSWORD, logs_in, resets_password, signs_up, with_password
 from tests.rigs.arena import enter, queue_rated
 
@@ -86,6 +88,22 @@ def test_new_password_revokes_tokens(by, visitor, alice, staff):
         with_password(alice, PASSWORD["password1"])
     assert logs_in(visitor(), "alice", PASSWORD["password1"])
     assert user_of_token(token) is None
+
+
+@pytest.mark.parametrize("method", ["encode", "verify"])
+def test_a_class_logs_in_on_a_few_threads_since_each_keeps_a_hashs_memory(method, monkeypatch):
+    used = []
+    monkeypatch.setattr(
+        Argon2PasswordHasher, method, lambda *_: used.append(threading.current_thread())
+    )
+    hashing = getattr(PasswordHasher(), method)
+    requests = [threading.Thread(target=hashing, args=("a", "b")) for _ in range(20)]
+    for request in requests:
+        request.start()
+    for request in requests:
+        request.join()
+    assert len(used) == 20
+    assert len(set(used)) <= 4
 
 
 def test_password_from_the_first_release_still_works_and_is_hashed_anew(visitor, alice, settings):

@@ -1,6 +1,6 @@
 """Hashes passwords, and resets them by mail or by a link from staff."""
 
-from threading import BoundedSemaphore
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from allauth.account import forms
@@ -18,8 +18,8 @@ from botfray_webui.accounts.adapter import AccountAdapter, reaching_mail_server
 from botfray_webui.accounts.forms import InSiteWords
 from botfray_webui.requests import signed_in
 
-# A hash takes memory, and more at once than there are cores would be no quicker.
-_hashing = BoundedSemaphore(4)
+# malloc keeps a hash's memory for the thread that made it, and each request has a new thread.
+_hashing = ThreadPoolExecutor(4, "hashing")
 
 
 class PasswordHasher(Argon2PasswordHasher):
@@ -33,12 +33,10 @@ class PasswordHasher(Argon2PasswordHasher):
     parallelism = 1
 
     def encode(self, *arguments: Any, **options: Any) -> str:
-        with _hashing:
-            return super().encode(*arguments, **options)
+        return _hashing.submit(super().encode, *arguments, **options).result()
 
     def verify(self, *arguments: Any, **options: Any) -> bool:
-        with _hashing:
-            return super().verify(*arguments, **options)
+        return _hashing.submit(super().verify, *arguments, **options).result()
 
 
 class ResetPasswordForm(InSiteWords, forms.ResetPasswordForm):  # type: ignore[misc]
