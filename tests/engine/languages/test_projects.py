@@ -181,8 +181,8 @@ def test_command_names_its_flag_for_the_game(folder):
     assert refusal_of(botfray("check", folder)).endswith("Add --game to choose one.")
 
 
-def test_every_refused_module_name_is_one_that_the_sdk_loads():
-    code = "from botfray import run; import sys; print(*sys.modules)"
+def test_every_refused_module_name_is_one_that_the_sdk_or_its_rules_load():
+    code = "from botfray import run; import botfray.rules.state, sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {*loaded} >= NEEDED_MODULES
 

@@ -10,7 +10,7 @@ from botfray.bundles.layouts.project import Project
 from botfray.bundles.recipe import Launch, Recipe
 from botfray.errors import BotfrayError
 
-# The SDK cannot be imported if a bot's own file takes the place of one of these.
+# The SDK or its rules cannot be imported if a bot's own file takes the place of one of these.
 NEEDED_MODULES = frozenset((
     "ast", "asyncio", "bisect", "collections", "concurrent", "contextlib", "copyreg", "dataclasses",
     "datetime", "dis", "enum", "functools", "hashlib", "heapq", "importlib", "inspect", "keyword",
