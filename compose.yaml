@@ -9,30 +9,19 @@ x-role: &role
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   volumes: [/data, /tmp]
+  # So any setting can go in .env, apart from those that are fixed below.
+  env_file: .env
   environment:
     BOTFRAY_PRODUCTION: "true"
     BOTFRAY_PUBLIC_URL: ${BOTFRAY_PUBLIC_URL:-http://localhost:8000}
     BOTFRAY_GATEWAY_URL: ${BOTFRAY_GATEWAY_URL:-grpc://localhost:50051}
     # A proxy on the host arrives from one of Docker's own networks.
-    BOTFRAY_TRUSTED_PROXIES: 172.16.0.0/12,192.168.0.0/16
-    BOTFRAY_LIBRARIES: ${BOTFRAY_LIBRARIES:-true}
-    BOTFRAY_PACKAGE_INDEX: ${BOTFRAY_PACKAGE_INDEX:-}
-    # These have no value here, so each is passed on only if .env sets it.
-    BOTFRAY_EMAIL_URL:
-    BOTFRAY_EMAIL_FROM:
-    BOTFRAY_WEBHOOK_NETWORKS:
-    BOTFRAY_SIGNUP:
-    BOTFRAY_REQUIRE_LOGIN:
-    BOTFRAY_SSO_DOMAINS:
-    BOTFRAY_OIDC_URL:
-    BOTFRAY_OIDC_NAME:
-    BOTFRAY_OIDC_CLIENT_ID:
-    BOTFRAY_OIDC_CLIENT_SECRET:
-    BOTFRAY_GITHUB_URL:
-    BOTFRAY_GITHUB_CLIENT_ID:
-    BOTFRAY_GITHUB_CLIENT_SECRET:
+    BOTFRAY_TRUSTED_PROXIES: ${BOTFRAY_TRUSTED_PROXIES:-172.16.0.0/12,192.168.0.0/16}
     BOTFRAY_SECRET_KEY: ${BOTFRAY_SECRET_KEY:?put it in .env}
+    # Less than the worker's stop_grace_period, with time left to hand matches back.
     BOTFRAY_STOP_GRACE_SECONDS: "30"
+    # Beside the worker's slots. Its memory limit allows for two.
+    BOTFRAY_HUMAN_MATCHES: ${BOTFRAY_HUMAN_MATCHES:-2}
     DATABASE_URL: postgres://botfray:${POSTGRES_PASSWORD:?put it in .env}@postgres:5432/botfray
     REDIS_URL: redis://redis:6379/0
     BOTFRAY_S3_BUCKET: botfray
@@ -77,7 +66,9 @@ services:
       - seccomp=unconfined
       - apparmor=unconfined
       - systempaths=unconfined
-    mem_limit: 6g
+    # Two matches of four bots and two people's of three, each bot with the 1,024 MB that an
+    # organiser may allow, and the worker itself.
+    mem_limit: 16g
     stop_grace_period: 60s
     healthcheck:
       <<: *patience

@@ -49,6 +49,15 @@ spec:
     - ports:
         - port: 465
         - port: 587
+    # Single sign-on, over HTTPS to public addresses. Add your provider's, if that is private.
+    - to:
+        - ipBlock:
+            cidr: 0.0.0.0/0
+            except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
+        - ipBlock:
+            cidr: 2000::/3
+      ports:
+        - port: 443
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from botfray.bundles.runtimes import runtimes
 from tests.rigs.commands import CHECKOUT, output_of
 from tests.rigs.deployment_files import (
     dockerfile_instructions,
@@ -22,10 +23,12 @@ from tests.rigs.product_surface import known_variables, parse_server_command
 needs_compose = pytest.mark.needs("docker-compose")
 
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+# Those in .env that are for Compose's own services.
+PASSWORDS = {"POSTGRES_PASSWORD", "STORAGE_PASSWORD"}
 
 
 def compose_config(folder):
-    command = ["docker-compose", "-f", CHECKOUT / "compose.yaml", "--env-file", folder / ".env"]
+    command = ["docker-compose", "-f", CHECKOUT / "compose.yaml", "--project-directory", folder]
     return subprocess.run(
         [*command, "config", "--format", "json"],
         env={"PATH": os.environ["PATH"]},
@@ -74,7 +77,7 @@ def test_compose_commands_parse_and_publish_their_ports_on_loopback(services, ro
 @needs_compose
 def test_compose_variables_are_read_and_lead_to_its_services(services, roles):
     for role in roles.values():
-        assert set(role["environment"]) - known_variables() == set()
+        assert set(role["environment"]) - known_variables() == PASSWORDS
     settings = roles["worker"]["environment"]
     database, broker, store = (
         urlsplit(settings[name]) for name in ("DATABASE_URL", "REDIS_URL", "BOTFRAY_S3_ENDPOINT")
@@ -89,15 +92,12 @@ def test_compose_variables_are_read_and_lead_to_its_services(services, roles):
 
 
 @needs_compose
-def test_compose_passes_on_the_settings_of_mail_and_webhooks_only_if_given(roles, tmp_path):
-    given = {
-        "BOTFRAY_EMAIL_URL": "smtp://mail.example.org",
-        "BOTFRAY_EMAIL_FROM": "bots@example.org",
-        "BOTFRAY_WEBHOOK_NETWORKS": "10.1.0.0/16",
-    }
-    assert [roles["worker"]["environment"].get(name) for name in given] == [None] * 3
-    secrets = dict.fromkeys(["BOTFRAY_SECRET_KEY", "POSTGRES_PASSWORD", "STORAGE_PASSWORD"], "x")
-    (tmp_path / ".env").write_text("".join(f"{k}={v}\n" for k, v in (given | secrets).items()))
+def test_compose_passes_on_any_setting_but_its_own_services_and_only_if_given(roles, tmp_path):
+    fixed = {"BOTFRAY_PRODUCTION", "BOTFRAY_STOP_GRACE_SECONDS", "DATABASE_URL", "REDIS_URL"}
+    fixed |= {name for name in known_variables() if name.startswith(("AWS_", "BOTFRAY_S3_"))}
+    given = dict.fromkeys(known_variables() - fixed | PASSWORDS, "x")
+    assert "BOTFRAY_EMAIL_URL" in given.keys() - roles["worker"]["environment"].keys()
+    (tmp_path / ".env").write_text("".join(f"{name}=x\n" for name in given))
     services = json.loads(output_of(compose_config(tmp_path)))["services"]
     for name in roles:
         assert given.items() <= services[name]["environment"].items()
@@ -121,6 +121,14 @@ def test_image_installs_real_extras_and_starts_a_real_command():
     assert variables - known_variables() == set()
     usual_ports = [str(parse_server_command([role])["port"]) for role in ("web", "gateway")]
     assert {*dockerfile_instructions("EXPOSE")} == {" ".join(usual_ports)}
+
+
+def test_worker_image_has_the_programs_of_every_runtime():
+    packages = {"node": "nodejs", "c++": "g++", "go": "golang-go", "rustc": "cargo"}
+    packages |= dict.fromkeys(["java", "javac"], "default-jdk-headless")
+    (installed,) = re.findall(r'LANGUAGES="(.*?)"', " ".join(dockerfile_instructions("ARG")))
+    programs = {program for runtime in runtimes().values() for program in runtime.programs}
+    assert {packages.get(each, each) for each in programs} == set(installed.split())
 
 
 def test_unit_runs_a_real_command_on_loopback_in_its_own_folder():

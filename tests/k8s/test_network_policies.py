@@ -113,11 +113,12 @@ def test_role_reaches_managed_services_and_little_else(role):
     assert open_ports("192.0.2.1") == {53, 443, 5432, 6379} | mail
 
 
-def test_workers_reach_mail_servers_and_public_webhooks(overlay):
-    worker = pods_of(overlay)["worker"]
+@pytest.mark.parametrize("role", ["worker", "web"])
+def test_role_reaches_mail_servers_and_public_webhooks_or_login_providers(overlay, role):
+    pod = pods_of(overlay)[role]
     for address, port in product(["192.0.2.1", "2001:db8::1"], [443, 465, 587]):
-        assert lets_pass(overlay, worker, "Egress", address, port)
-    assert not lets_pass(overlay, worker, "Egress", "169.254.0.1", 443)
+        assert lets_pass(overlay, pod, "Egress", address, port)
+    assert not lets_pass(overlay, pod, "Egress", "169.254.0.1", 443)
     # Managed services may have private addresses.
-    is_open = lets_pass(overlay, worker, "Egress", "10.0.0.1", 443)
+    is_open = lets_pass(overlay, pod, "Egress", "10.0.0.1", 443)
     assert is_open == (overlay.name == "production")
