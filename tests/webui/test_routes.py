@@ -360,6 +360,12 @@ def test_each_api_route_answers_as_the_openapi_document_says(role, ids, visitor,
         case.validate_response(response, checks=CONFORMANCE)
 
 
+def test_openapi_document_asks_for_a_token_only_where_a_stranger_is_refused():
+    paths = api.get_openapi_schema()["paths"]
+    assert paths["/api/v1/contests"]["get"]["security"] == [{"Bearer": []}, {}]
+    assert paths["/api/v1/contests"]["post"]["security"] == [{"Bearer": []}]
+
+
 @pytest.mark.parametrize("role", ["stranger", "owner", "organiser", "staff"])
 @pytest.mark.one_database
 def test_every_link_of_every_page_leads_somewhere(role, ids, clients, staff):

@@ -18,10 +18,16 @@ class Bearer(HttpBearer):
         return user
 
 
-def _stranger_or_browser(request: HttpRequest) -> User | AnonymousUser:
-    return request.user
+class NoToken:
+    """Admits a stranger, or a browser's session."""
+
+    # With this, Ninja lists it in the OpenAPI document, where `DocumentedApi` makes it "optional".
+    openapi_security_schema: dict[str, str] = {}
+
+    def __call__(self, request: HttpRequest) -> User | AnonymousUser:
+        return request.user
 
 
 TOKEN = Bearer()
 # Use this only for reading. Writing with a browser's session would need CSRF protection.
-ANYONE = [TOKEN, _stranger_or_browser]
+ANYONE = [TOKEN, NoToken()]

@@ -9,6 +9,8 @@ from pydantic import GetJsonSchemaHandler
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
+from botfray_webui.api.callers import NoToken
+
 _ERROR_SCHEMA = {
     "title": "Error",
     "type": "object",
@@ -54,14 +56,18 @@ Inline = Annotated[_Choice, _InlineEnum]
 
 
 class DocumentedApi(NinjaAPI):
-    """An API whose OpenAPI document lists the errors that each route can answer with."""
+    """An API whose OpenAPI document lists each route's errors, and whether it needs a token."""
 
     def get_openapi_schema(self, *arguments: Any, **options: Any) -> OpenAPISchema:
         document = super().get_openapi_schema(*arguments, **options)
         document["components"]["schemas"]["Error"] = _ERROR_SCHEMA
+        del document["components"]["securitySchemes"][NoToken.__name__]
         content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
         for path, operations in document["paths"].items():
             for operation in operations.values():
+                # An empty requirement is how OpenAPI says that the token is optional.
+                for requirement in operation.get("security", ()):
+                    requirement.pop(NoToken.__name__, None)
                 for status in _error_statuses(path, operation):
                     error = {"description": _ERRORS[status], "content": content}
                     operation["responses"].setdefault(status, error)
