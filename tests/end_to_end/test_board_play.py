@@ -68,7 +68,7 @@ class Person:
     def have_it_set_up(self):
         self.wait_for_turn()
         self.press("Set up for me")
-        expect(self.page.locator(".play-status")).to_have_text("Your move", timeout=60_000)
+        expect(self.page.locator(".play-status")).to_have_text("Your move")
 
     def take_turn(self, rng):
         """Clicks at random among what is offered, until something has been played."""
@@ -208,9 +208,7 @@ def test_a_hint_in_tag_raid_is_a_whole_move(sit):
         person.have_it_set_up()
         [start] = person.marked("offered")
         person.press("Hint")
-        expect(person.page.locator(".play-hint")).to_contain_text(
-            re.compile("facing|Move the"), timeout=60_000
-        )
+        expect(person.page.locator(".play-hint")).to_contain_text(re.compile("facing|Move the"))
         assert person.marked("picked")[0] == start
 
 
@@ -234,9 +232,7 @@ def test_a_tag_raid_move_is_one_gesture_for_a_finger_that_is_a_little_off(sit):
         person.press("Face north-west")
         person.assert_accessible()
         person.press("Confirm")
-        expect(page.locator(".viewer-moves")).to_contain_text(
-            f"stops on {end}, facing north-west", timeout=60_000
-        )
+        expect(page.locator(".viewer-moves")).to_contain_text(f"stops on {end}, facing north-west")
 
 
 def test_a_purchase_is_one_gesture_and_can_be_paid_for_in_another_way(sit):

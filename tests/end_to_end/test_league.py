@@ -56,10 +56,10 @@ def test_a_cup_with_its_own_data_pack_fills_its_bracket_in(make_stack, page, tmp
 
         page.goto(cup["url"])
         # The page keeps itself up to date.
-        expect(page.locator(".bracket .tie.decided")).to_have_count(2, timeout=120_000)
+        expect(page.locator(".bracket .tie.decided")).to_have_count(2)
         rows = json.loads(output_of(league(bob, "standings", cup["id"], "--json")))
         assert [row["rank"] for row in rows] == [1, 2, 3]
-        expect(page.locator(".champion")).to_contain_text(rows[0]["bot"], timeout=60_000)
+        expect(page.locator(".champion")).to_contain_text(rows[0]["bot"])
         page.locator(".bracket .tie").first.click()
         expect(page.locator(".matches li").first).to_contain_text("bob/mybot")
 

@@ -130,7 +130,7 @@ def test_a_visitor_plays_by_keyboard_in_two_tabs_and_resigns(site, page):
     page.get_by_role("button", name="Play", exact=True).click()
     page.get_by_role("button", name="Set up for me").click()
     status, due = page.locator(".play-status"), page.locator("[data-due]")
-    expect(status).to_have_text("Your move", timeout=60_000)
+    expect(status).to_have_text("Your move")
     turn = due.get_attribute("data-due")
     page.reload()
     assert due.get_attribute("data-due") == turn
@@ -149,11 +149,11 @@ def test_a_visitor_plays_by_keyboard_in_two_tabs_and_resigns(site, page):
     page.locator(f"[data-due]:not([data-due='{turn}'])").wait_for()
     expect(page.get_by_role("listbox", name="Actions")).to_be_focused()
     stale.get_by_role("button", name="Play this action").click()
-    expect(stale.get_by_role("alert")).to_have_text("That turn is over.", timeout=60_000)
+    expect(stale.get_by_role("alert")).to_have_text("That turn is over.")
 
     page.get_by_role("button", name="Resign").click()
     page.get_by_role("button", name="Sure?").click()
-    expect(status).to_have_text("You resigned.", timeout=60_000)
+    expect(status).to_have_text("You resigned.")
     page.get_by_role("link", name="Watch the replay").click()
     page.locator("#viewer[data-loaded]").wait_for()
 

@@ -45,7 +45,7 @@ def test_every_game_can_be_scrubbed_from_every_point_of_view(game, page, tmp_pat
     steps = list(replay.steps())
     (tmp_path / "replay.html").write_text(standalone_page(replay), encoding="utf-8")
     page.goto(f"{(tmp_path / 'replay.html').as_uri()}#step=9")
-    expect(page.locator("#viewer")).to_have_attribute("data-loaded", "true", timeout=60_000)
+    expect(page.locator("#viewer")).to_have_attribute("data-loaded", "true")
     expect(page.locator("output")).to_have_text(f"9 / {len(steps) - 1}")
     expect(page.locator("h1")).to_contain_text(AWKWARD_NAME)
     assert page.locator("img").count() == 0

@@ -73,7 +73,7 @@ def show(page, tmp_path):
         path = tmp_path / "replay.html"
         path.write_text(standalone_page(played.replay, journals), encoding="utf-8")
         page.goto(f"{path.as_uri()}#step={step}")
-        expect(page.locator("#viewer")).to_have_attribute("data-loaded", "true", timeout=60_000)
+        expect(page.locator("#viewer")).to_have_attribute("data-loaded", "true")
         return played
 
     return open_match

@@ -100,4 +100,4 @@ def step_of(page):
 
 
 def expect_step(page, step, last):
-    expect(page.locator(".viewer-controls output")).to_have_text(f"{step} / {last}", timeout=60_000)
+    expect(page.locator(".viewer-controls output")).to_have_text(f"{step} / {last}")

@@ -15,7 +15,7 @@ from botfray_arena.accounts import site
 from botfray_arena.errors import NotAllowedError
 from botfray_arena.events.site import site_name
 from botfray_arena.models import SiteSettings
-from tests.rigs.accounts import signs_up
+from tests.rigs.accounts import log_in, signs_up
 from tests.rigs.forms import csrf_field
 from tests.rigs.pages import words_of
 
@@ -46,9 +46,9 @@ def test_name_is_text_in_the_header_the_title_and_mail(visitor, staff, mailbox):
     save(visitor(staff), name="<b>Zoë</b> &\r\nBcc: co")
     name = "<b>Zoë</b> & Bcc: co"
     assert site_name() == name
-    page = visitor().get("/accounts/login/").text
-    assert page.count("&lt;b&gt;Zoë&lt;/b&gt; &amp; Bcc: co") == 2
-    assert "Botfray" not in page
+    for page in (visitor().get("/accounts/login/"), log_in(visitor(), staff).get("/admin/")):
+        assert page.text.count("&lt;b&gt;Zoë&lt;/b&gt; &amp; Bcc: co") == 2
+        assert "Botfray" not in page.text
     signs_up(visitor(), "carol", email="carol@example.org")
     mail = message_from_bytes(mailbox[0].content, policy=policy.default)
     assert (mail["Subject"].strip(), mail["Bcc"]) == (f"[{name}] Confirm your email address", None)

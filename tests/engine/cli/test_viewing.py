@@ -35,7 +35,7 @@ def view(replay, *flags):
 
 def expect_journal(tab, path):
     tab.goto(path.as_uri())
-    expect(tab.locator("#viewer")).to_have_attribute("data-loaded", "true", timeout=60_000)
+    expect(tab.locator("#viewer")).to_have_attribute("data-loaded", "true")
     expect(tab.locator(".viewer-journal")).to_contain_text("<b>noted")
     expect(tab.locator(".viewer-journal")).to_contain_text("<i>printed")
     expect(tab.locator(".viewer-board")).to_contain_text("mine")

@@ -17,7 +17,6 @@ from botfray_arena.bots.entries import activate_entry, retire_entry
 from botfray_arena.matches.queueing import cancel_ladder_matches, retry_matches
 from botfray_webui.requests import refusals_as_messages, signed_in
 
-admin.site.site_header = admin.site.site_title = "Botfray admin"
 # The site's own login page limits attempts, and the admin's does not.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 admin.site.register(models.User, UserAdmin)

@@ -6,8 +6,6 @@ import random
 from django.core.cache import caches
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.templatetags.static import static
-from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.gzip import gzip_page
@@ -24,6 +22,7 @@ from botfray_arena.ladders.standings import leaders
 from botfray_arena.models import Contest, Match
 from botfray_arena.site_games import chosen_games, game_name, offered_games
 from botfray_webui.pages.leagues.ties import latest_titles
+from botfray_webui.pages.manual import board_address
 from botfray_webui.requests import site_address
 
 # The featured match is one of this many that finished last.
@@ -64,8 +63,8 @@ def featured(request: HttpRequest) -> HttpResponse:
         return JsonResponse(None, safe=False)
     try:
         replay = Replay(read_replay(match))
-        has_board = board_for(match.game, replay.messages) is not None
-        feed = {"match": match_json(replay), "board": _board_address(match.game, has_board)}
+        board = board_address(match.game, board_for(match.game, replay.messages))
+        feed = {"match": match_json(replay), "board": board}
     except BotfrayError:
         return JsonResponse(None, safe=False)
     caption = f"{game_name(match.game)}, match {match.pk}"
@@ -98,7 +97,7 @@ def sample(request: HttpRequest, game_id: str) -> HttpResponse:
 
     def play() -> bytes:
         try:
-            feed = sample_json(game) | {"board": _board_address(game.id, game.board is not None)}
+            feed = sample_json(game) | {"board": board_address(game.id, game.board)}
             return JsonResponse(feed | {"caption": f"{game.name}, with random moves"}).content
         except Exception:
             # A plug-in's rules can fail in any way, and that costs it only its picture.
@@ -107,7 +106,3 @@ def sample(request: HttpRequest, game_id: str) -> HttpResponse:
 
     content = caches["memory"].get_or_set(f"sample:{game.id}", play, timeout=None)
     return HttpResponse(content, content_type="application/json")
-
-
-def _board_address(game_id: str, has_board: bool) -> str:
-    return reverse("board", args=[game_id]) if has_board else static("viewer/text-board.js")

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.templatetags.static import static
+from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
 from django.views.decorators.cache import cache_control
@@ -198,3 +200,8 @@ def board(request: HttpRequest, game_id: str) -> HttpResponse:
     if found is None or found.board is None:
         raise Http404
     return HttpResponse(found.board.read_bytes(), content_type="text/javascript; charset=utf-8")
+
+
+def board_address(game_id: str, board: Path | None) -> str:
+    """Returns the address of a game's board.js, or of the text board if there is none to use."""
+    return reverse("board", args=[game_id]) if board else static("viewer/text-board.js")

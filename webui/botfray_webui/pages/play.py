@@ -24,6 +24,7 @@ from botfray_arena.ladders.epochs import current_ladder
 from botfray_arena.ladders.standings import standings
 from botfray_arena.models import Entry, Match
 from botfray_arena.site_games import offered_games
+from botfray_webui.pages.manual import board_address
 from botfray_webui.requests import refusals_as_messages, visible_match
 
 _VISITOR = "visitor"
@@ -136,6 +137,7 @@ def seat(request: HttpRequest, match_id: int) -> HttpResponse:
         },
     }
     context = {"match": match, "game": game, "opponent": opponent, "table": table}
+    context["board"] = board_address(game.id, game.board)
     return render(request, "botfray/seat.html", context)
 
 

@@ -17,7 +17,7 @@ from botfray_arena.matches.privacy import error_for, journals_for
 from botfray_arena.models import Build, Fixture, Match
 from botfray_webui.middleware.guards import allow_own_frames
 from botfray_webui.pages.leagues.ties import round_title, series_of
-from botfray_webui.pages.manual import introduction
+from botfray_webui.pages.manual import board_address, introduction
 from botfray_webui.requests import visible_match
 
 
@@ -41,12 +41,12 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
         # The last event helps only where the headline could not say why the match ended.
         if not ending_of(shown.game, shown.reason):
             context["closing"] = closing_words(replay, shown.player_names)
-        context["has_board"] = board_for(shown.game, replay.messages)
+        context["board"] = board_address(shown.game, board_for(shown.game, replay.messages))
         context["feed"] = feed_json(replay, journals) | {"attempt": shown.attempt}
     if shown.kind == Match.Kind.PRACTICE:
         return _practice_page(request, shown, context)
     if shown.status == Match.Status.RUNNING and (game := registry.find(shown.game)):
-        context["has_board"] = game.board
+        context["board"] = board_address(game.id, game.board)
         players = [str(seat.version) for seat in shown.seats.all()]
         context["feed"] = {
             "match": opening_json(wire.setup_message(shown.setup()), players, game.messages),

@@ -1,5 +1,6 @@
 // The board of a game that has none of its own, or is no longer installed.
 
+export const isText = true;
 export const legend = ["This is the position as text, as far as the chosen point of view knows it."];
 
 export function draw({ observation }) {

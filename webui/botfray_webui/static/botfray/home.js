@@ -35,7 +35,7 @@ async function open(address) {
   const timeline = new Timeline(feed.match);
   timeline.add(steps);
   // With neither a board nor a text of its own, a game is only a list of fields, which is nothing to look at.
-  if (feed.board.endsWith("text-board.js") && typeof timeline.observation(0, EVERYTHING).text !== "string") return null;
+  if (board.isText && typeof timeline.observation(0, EVERYTHING).text !== "string") return null;
   return { ...feed, board, timeline, loaded: 1 };
 }
 
