@@ -8,15 +8,18 @@ from django.core.files.storage import default_storage
 
 from botfray.starters import LANGUAGES
 from botfray_arena.account_deletion import delete_account
+from botfray_arena.accounts.teams import create_team
 from botfray_arena.attempts.builds import claim_build, record_build
 from botfray_arena.bots import drafts
 from botfray_arena.bots.practice import delete_old_practice, tried_version
 from botfray_arena.bots.statistics import recent_statistics
 from botfray_arena.bots.submission import submit_version
+from botfray_arena.contests.members import remove
 from botfray_arena.files import open_stored_bundle, zip_bytes
 from botfray_arena.models import Bot, Draft, Entry, Match, Version
 from tests.rigs.arena import claim, enter, finish
 from tests.rigs.bots import bot_source
+from tests.rigs.contests import enrol, make_contest
 
 
 class Editor:
@@ -24,7 +27,7 @@ class Editor:
 
     def __init__(self, client, url):
         self.client, self.url = client, url
-        state = client.get(url).context["state"]
+        self.state = state = client.get(url).context["state"]
         self.files, self.revision = dict(state["files"]), state["revision"]
 
     def post(self, route, **body):
@@ -302,3 +305,18 @@ def test_deleting_the_account_deletes_its_drafts_and_cancels_their_matches(edito
     delete_account(alice)
     match.refresh_from_db()
     assert (Draft.objects.count(), match.status) == (0, "cancelled")
+
+
+def test_a_restored_draft_is_still_for_its_team_or_contest(visitor, alice, bob):
+    contest = make_contest(bob)
+    enrol(contest, red=["alice"])
+    for owner in (alice.account, create_team(alice, "Owls"), contest.teams.get()):
+        draft = drafts.start_draft(alice, "tactigonium", "python", owner=owner)
+        editor = Editor(visitor(alice), draft.get_absolute_url())
+        draft.delete()
+        sent = {key: editor.state[key] for key in ("game", "name", "team", "contest")}
+        editor.post("restore", files=editor.files, **sent)
+        assert drafts.account_of(alice.drafts.get()) == owner
+        alice.drafts.all().delete()
+    remove(bob, contest, contest.members.get().pk)
+    assert "Copy your code" in editor.post("restore", files=editor.files, **sent).json()["detail"]

@@ -66,7 +66,9 @@ def test_every_action_is_in_the_api_and_in_the_log(visitor, alice, bob):
     league = send(visitor(alice), body=SHORT | {"schedule": WEEKLY, "entrants": entrants}).json()
     route, hers, his = f"/{league['id']}", visitor(alice), visitor(bob)
     assert (league["status"], len(league["next_starts"])) == ("scheduled", 5)
-    assert send(his, f"{route}/enter", {"bot": "bob/b01"}).json()["status"] == "entered"
+    entry = {"bot": "bob/b01", "reason": "Gladly"}
+    assert send(his, f"{route}/enter", entry).json()["status"] == "entered"
+    assert his.get(f"{API}{route}/audit").json()["items"][0]["reason"] == "Gladly"
     assert send(his, f"{route}/start").status_code == 403
     assert send(hers, route, {"best_of": 3}, "patch").json()["stages"][0]["best_of"] == 3
     assert (

@@ -137,11 +137,14 @@ def _name_the_bot(contents: dict[str, bytes], bot: Bot) -> None:
     contents[path] = (text if replaced else f"{line}\n{text}").encode()
 
 
-def restore_draft(user: User, game: str, name: str, files: Mapping[str, str]) -> Draft:
+def restore_draft(
+    user: User, owner: Account, game: str, name: str, files: Mapping[str, str]
+) -> Draft:
     """Makes a draft of the files that a page still has, after their own draft was deleted."""
+    require_member(user, owner)
     _require_storable(files, {})
     return _create(
-        user, user.account, name=as_bot_name(name), game=offered_game(game).id, files=dict(files)
+        user, owner, name=as_bot_name(name), game=offered_game(game).id, files=dict(files)
     )
 
 

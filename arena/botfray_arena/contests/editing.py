@@ -127,7 +127,7 @@ def create_contest(user: User, values: Mapping[str, Any]) -> Contest:
             add_member(organisers, user)
             open_contest_ladder(contest)
     except IntegrityError:
-        why = f"The slug {request.slug} cannot be used. Choose another."
+        why = f"The slug {request.slug} is not available. Choose another."
         raise BotfrayError(why, key=("slug",)) from None
     return contest
 
@@ -241,7 +241,11 @@ def _require_possible_edit(contest: Contest, request: ContestRequest) -> None:
 
 
 def _has_begun(contest: Contest) -> bool:
-    return Bot.objects.filter(owner__contest=contest).exists() or contest.leagues.exists()
+    return _has_bots_or_matches(contest) or contest.leagues.exists()
+
+
+def _has_bots_or_matches(contest: Contest) -> bool:
+    return Bot.objects.filter(owner__contest=contest).exists() or contest.matches.exists()
 
 
 def _store(contest: Contest, request: ContestRequest, pack: Pack | None) -> Contest:
@@ -275,9 +279,9 @@ def delete_contest(user: User, contest: Contest) -> None:
     contest.require_organiser(user)
     for account in contest.accounts.order_by("pk"):
         account.lock()
-    if Bot.objects.filter(owner__contest=contest).exists() or contest.matches.exists():
+    if _has_bots_or_matches(contest):
         raise BotfrayError(
-            f"{contest} has bots or results, so it stays. Give it a deadline instead."
+            f"{contest} has bots or results, so it cannot be deleted. To end it, set its deadline."
         )
     contest.leagues.all().delete()
     contest.delete()

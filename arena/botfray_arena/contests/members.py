@@ -151,8 +151,8 @@ def tell_member(member: Member, text: str) -> None:
 
 def _tell_of_requests(contest: Contest) -> None:
     subject = f"requests to join {contest.pk}"
-    if waiting := contest.members.filter(status=Status.REQUESTED).count():
-        text = f"{contest}: requests to join that wait for an answer: {waiting}."
+    if contest.members.filter(status=Status.REQUESTED).exists():
+        text = f"{contest} has requests to join that wait for an answer."
         link = f"{contest.get_absolute_url()}members/"
         publish(Event.Kind.INVITATION, text, link, to=contest.organisers, subject=subject)
     else:

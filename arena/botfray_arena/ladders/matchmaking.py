@@ -25,6 +25,7 @@ from botfray_arena.ladders.standings import standings
 from botfray_arena.matches.queueing import ladder_spec, queue_rotation
 from botfray_arena.matches.waking import wake_after_commit
 from botfray_arena.models import Entry, Ladder, Match, Rating, Seat, Version
+from botfray_arena.models.accounts import HOUSE
 from botfray_arena.ratings.confidence import Progress, unsettled_versions
 from botfray_arena.ratings.pairing import Candidate, Pairer
 from botfray_arena.site_games import offered_games, offered_ids
@@ -87,7 +88,9 @@ class _Pool:
     def wants_matches(self) -> bool:
         entrants = any(not rating.version.bot.is_house for rating in self.ratings)
         contest = self.ladder.contest
-        if len(self.ratings) < 2 or not (entrants or settings.BOTFRAY_DEMO):
+        # An organiser's contest is no demonstration, and stays free to change until it has a bot.
+        is_demo = settings.BOTFRAY_DEMO and (contest is None or contest.creator.username == HOUSE)
+        if len(self.ratings) < 2 or not (entrants or is_demo):
             return False
         if contest and contest.is_closed:
             return self.urgency > 0
@@ -113,7 +116,8 @@ def queue_ladder_matches(rng: Random | None = None) -> None:
     room = wanted = settings.BOTFRAY_LADDER_BACKLOG * worker_slots() - queued.count()
     if room <= 0:
         return
-    ladders = Ladder.objects.filter(is_current=True, game__in=played).select_related("contest")
+    ladders = Ladder.objects.filter(is_current=True, game__in=played)
+    ladders = ladders.select_related("contest__creator")
     ladders = ladders.exclude(contest__closes_at__lt=timezone.now() - SETTLING_TIME)
     can_pair, waiting = pairing_filter(), versions_awaiting_index()
     if not settings.BOTFRAY_DEMO:

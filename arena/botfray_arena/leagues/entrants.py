@@ -58,19 +58,19 @@ def _tell_owner(entrant: Entrant, text: str) -> None:
 
 
 @transaction.atomic
-def enter_bot(user: User, league: League, name: str) -> Entrant:
+def enter_bot(user: User, league: League, name: str, reason: str = "") -> Entrant:
     """Enters the user's bot, or accepts its invitation.
 
     From the organiser, it invites another user's bot.
     """
     league.lock()
     require_not_cancelled(league)
-    entrant = add_entrant(user, league, find_bot(name, league.game, league.contest_id))
+    entrant = add_entrant(user, league, find_bot(name, league.game, league.contest_id), reason)
     require_field_within_limits(league)
     return entrant
 
 
-def add_entrant(user: User, league: League, bot: Bot) -> Entrant:
+def add_entrant(user: User, league: League, bot: Bot, reason: str = "") -> Entrant:
     """Enters a bot, or invites it if the user cannot speak for its owner.
 
     The caller holds the league's lock, and calls `require_field_within_limits` afterwards.
@@ -94,12 +94,12 @@ def add_entrant(user: User, league: League, bot: Bot) -> Entrant:
     entrant.save()
     late = ", after entry had closed" if is_late else ""
     if has_consent:
-        record(league, user, "enter", f"Entered {bot}{late}.")
+        record(league, user, "enter", f"Entered {bot}{late}.", reason)
         settle_notices(entrant_subject(entrant))
         if is_late and (season := _undrawn_season(league)):
             admit_late(season, entrant)
     else:
-        record(league, user, "invite", f"Invited {bot}{late}.")
+        record(league, user, "invite", f"Invited {bot}{late}.", reason)
         _tell_owner(entrant, f"{user} invites {bot} to the league {league}.")
     return entrant
 

@@ -67,7 +67,7 @@ class VersionChoice:
 def choose_version(bot: Bot, config: LeagueConfig, deadline: datetime) -> VersionChoice:
     """Picks the version that a bot plays with, from those uploaded by the deadline.
 
-    That is the one on the ladder, or else the last that was accepted.
+    That is the one on the ladder, or else the accepted one that its owner uploaded or chose last.
     """
     entries = bot.entries.filter(variant=config.variant).select_related("version")
     if not bot.is_house:
@@ -80,7 +80,11 @@ def choose_version(bot: Bot, config: LeagueConfig, deadline: datetime) -> Versio
     newest = max((entry.version.number for entry in accepted), default=0)
     best = max(
         accepted,
-        key=lambda entry: (entry.status == Entry.Status.ACTIVE, entry.version.number),
+        key=lambda entry: (
+            entry.status == Entry.Status.ACTIVE,
+            entry.activated_at or entry.version.created_at,
+            entry.pk,
+        ),
         default=None,
     )
     on_trial = any(e.status == Entry.Status.TRIAL and e.version.number > newest for e in entries)

@@ -16,7 +16,7 @@ from botfray.referee.match import MatchResult
 
 SUFFIX = ".logs.json"
 # Four seats at all of their limits need less than half of this.
-MAX_FILE_BYTES = 100_000_000
+MAX_LOGS_BYTES = 100_000_000
 
 
 class _Mark(BaseModel):
@@ -85,7 +85,7 @@ def saved_journals(path: Path) -> dict[int, Journal]:
         return {}
     try:
         with beside.open("rb") as file:
-            logs = _Logs.model_validate_json(file.read(MAX_FILE_BYTES))
+            logs = _Logs.model_validate_json(file.read(MAX_LOGS_BYTES))
         if logs.replay_sha256 == sha256(path.read_bytes()).hexdigest():
             return logs.journals()
         problem = "belongs to another replay"
@@ -97,11 +97,10 @@ def saved_journals(path: Path) -> dict[int, Journal]:
 
 def site_journals(url: str) -> dict[int, Journal]:
     """Returns the journals that the user may read of a match on their own site."""
-    from botfray.replays.limits import MAX_FILE_BYTES
     from botfray.site_api import download_logs
 
     try:
-        data = download_logs(url, MAX_FILE_BYTES)
+        data = download_logs(url, MAX_LOGS_BYTES)
         return _Logs.model_validate_json(data).journals() if data else {}
     except BotfrayError as error:
         print(f"No logs are shown. {error}", file=sys.stderr)

@@ -89,7 +89,7 @@ def test_an_edit_from_a_stale_form_is_refused_and_one_with_bots_keeps_its_game(t
     submit(*enrol(contest, red=["ann"]), contest)
     with pytest.raises(BotfrayError, match="keeps its game"):
         edit_contest(teacher, contest, {"game": "tactigonium"})
-    with pytest.raises(BotfrayError, match="so it stays"):
+    with pytest.raises(BotfrayError, match="cannot be deleted"):
         delete_contest(teacher, contest)
 
 
@@ -333,3 +333,14 @@ def test_the_demo_contest_is_made_once_and_takes_a_newcomer(alice, clock):
     sprint = contest.leagues.first()
     start_season(contest.creator, sprint)
     assert field(sprint)[0] == "demo.alice/mybot@1"
+
+
+def test_the_demo_plays_no_match_in_a_contest_that_has_no_bot(teacher, contest, settings):
+    settings.BOTFRAY_DEMO, settings.BOTFRAY_LADDER_BACKLOG = True, 200
+    create_demo_contest()
+    report_worker("worker", 1, "")
+    queue_ladder_matches(Random(1))
+    played_in = Match.objects.filter(kind="ladder").values_list("contest__slug", flat=True)
+    assert set(played_in) == {None, "demo"}
+    edit_contest(teacher, contest, {"game": "tech", "variant": "duel"})
+    assert contest.ladders.get().game == "tech"

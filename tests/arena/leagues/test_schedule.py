@@ -7,6 +7,7 @@ from django.db import OperationalError
 
 from botfray.errors import BotfrayError
 from botfray_arena import tick
+from botfray_arena.bots.entries import activate_entry, retire_entry
 from botfray_arena.leagues import play, scheduling
 from botfray_arena.leagues.actions import pause_league, resume_league, start_season
 from botfray_arena.leagues.editing import amend_league
@@ -117,6 +118,13 @@ def test_the_version_that_its_owner_went_back_to_plays(alice):
     Entry.objects.filter(bot__name="mine").update(status="retired")
     Entry.objects.filter(bot__name="mine", version__number=1).update(status="active")
     assert playing(make_league(alice, ["alice/mine", "house/greedy"]))[0] == "alice/mine@1"
+
+
+def test_a_version_that_its_owner_went_back_from_does_not_play_once_the_bot_is_retired(alice):
+    first, _ = enter(alice).entries.get(), enter(alice)
+    activate_entry(alice, first)
+    retire_entry(alice, first)
+    assert playing(make_league(alice, ["alice/mybot", "house/greedy"]))[0] == "alice/mybot@1"
 
 
 def test_a_season_with_too_few_entrants_is_cancelled_and_the_schedule_goes_on(alice, clock):

@@ -418,7 +418,9 @@ def audit_log(request: HttpRequest, league_id: int, paging: Query[Paging]) -> ob
 @router.post("leagues/{int:league_id}/enter", response=EntryOut, auth=TOKEN)
 def enter(request: HttpRequest, league_id: int, payload: BotAndReason) -> EntryOut:
     """Enters your bot, or accepts its invitation. From the organiser, invites another's bot."""
-    entrant = enter_bot(signed_in(request), _league(request, league_id), payload.bot)
+    entrant = enter_bot(
+        signed_in(request), _league(request, league_id), payload.bot, payload.reason
+    )
     return EntryOut(**dict(_entrant_out(entrant)), note=entry_note(entrant))
 
 

@@ -19,6 +19,7 @@ from botfray import registry
 from botfray.bundles.runtimes import runtimes
 from botfray.errors import BotfrayError
 from botfray.starters import LANGUAGES
+from botfray_arena.accounts.teams import acting_account
 from botfray_arena.bots import drafts
 from botfray_arena.bots.practice import start_practice
 from botfray_arena.errors import (
@@ -49,6 +50,8 @@ class Restore(BaseModel):
     game: str
     name: str
     files: dict[str, str]
+    team: str = ""
+    contest: str = ""
 
 
 class Practice(BaseModel):
@@ -128,6 +131,8 @@ def draft(request: HttpRequest, draft_id: int) -> HttpResponse:
             "id": shown.pk,
             "game": shown.game,
             "name": shown.name,
+            "team": shown.team.name if shown.team else "",
+            "contest": shown.contest.slug if shown.contest else "",
             "files": sorted((dict.fromkeys(shown.binary_files) | shown.files).items()),
             "entry": shown.entry,
             "revision": shown.revision,
@@ -179,7 +184,15 @@ def practise(user: User, draft_id: int, body: Practice) -> dict[str, Any]:
 
 @_takes_json(Restore)
 def restore(user: User, draft_id: int, body: Restore) -> dict[str, Any]:
-    return {"url": drafts.restore_draft(user, body.game, body.name, body.files).get_absolute_url()}
+    try:
+        owner = acting_account(user, team=body.team, contest=body.contest)
+    except (NotAllowedError, NotFoundError):
+        raise BotfrayError(
+            "You are no longer in the team or contest that this draft was for. Copy your code "
+            "from this page before you close it."
+        ) from None
+    made = drafts.restore_draft(user, owner, body.game, body.name, body.files)
+    return {"url": made.get_absolute_url()}
 
 
 @login_required

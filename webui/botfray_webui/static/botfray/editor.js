@@ -143,7 +143,8 @@ element("restore").addEventListener("click", async () => {
   const files = Object.fromEntries([...draft.files].filter(([, text]) => text !== null));
   element("restore").hidden = true;
   try {
-    const { url } = await send("restore", { game: state.game, name: state.name, files });
+    const { game, name, team, contest } = state;
+    const { url } = await send("restore", { game, name, team, contest, files });
     isLeaving = true;
     draft.forget();
     location.replace(url);
