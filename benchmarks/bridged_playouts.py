@@ -14,9 +14,10 @@ from statistics import median
 
 from benchmarks.speed.rows import HEADING, at_least, by_turns, ratio_row
 from botfray import compiled, games
-from botfray.builds.building import build, make_world_readable
+from botfray.builds.building import build
 from botfray.builds.program import Program
 from botfray.bundles.runtimes import runtimes
+from botfray.folders import make_world_readable
 from botfray.referee.limits import Limits
 from botfray.referee.match import play_match
 from botfray.referee.players import house_player

@@ -18,12 +18,11 @@ from itertools import combinations
 from random import Random
 from statistics import fmean, median, stdev
 
-from botfray.comparison.elo import Sides
+from botfray.comparison.elo import Sides, expected_score
 from botfray.comparison.estimates import Estimate, Origin, estimate_ratings
 from botfray.comparison.fit import fit_ratings
 from botfray_arena.ratings import pairing
 from botfray_arena.ratings.confidence import Progress, unsettled_versions
-from botfray_arena.ratings.live import expected_score
 from botfray_arena.ratings.pairing import Candidate, Pairer
 
 FIRST_SEAT_ELO = 20
@@ -69,7 +68,7 @@ class Ladder:
             table = pairer.pick([2])
             pairer.expect(table, matches=2)
             for first, second in (table, table[::-1]):
-                chance = expected_score(self.truth[first] + FIRST_SEAT_ELO, self.truth[second])
+                chance = expected_score(self.truth[first] + FIRST_SEAT_ELO - self.truth[second])
                 won = self.rng.random() < chance
                 self.results[(first, 2 - won), (second, 1 + won)] += 1
                 self.matches.update(table)

@@ -24,7 +24,7 @@ from botfray.comparison.pairs import NEW, OLD, lineups, outcome_of
 from botfray.comparison.sprt import OUTCOMES
 from botfray.referee.limits import Limits
 from botfray.referee.players import LocalPlayer, house_player
-from botfray.referee.series import Fixture, play_series
+from botfray.referee.series import PlannedMatch, play_series
 from botfray.rules.game import Game, Variant
 
 OPPONENTS = Path(__file__).with_name("opponents")
@@ -82,7 +82,7 @@ def row(name: str, against: str, clock: float | None, seeds: range, jobs: int) -
     seats = variant.seats_for(min(variant.side_counts))
     setup = game.setup(variant.id, seats=seats, options=variant.ladder_options)
     fixtures = [
-        Fixture(tuple(lineup[side] for side in setup.sides), seed)
+        PlannedMatch(tuple(lineup[side] for side in setup.sides), seed)
         for seed in seeds
         for lineup in lineups(variant)
     ]

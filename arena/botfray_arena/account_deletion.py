@@ -43,13 +43,13 @@ from botfray_arena.models import (
     Entrant,
     Entry,
     Event,
-    Invitation,
     League,
     Match,
     Member,
     Notice,
     Participant,
     Season,
+    SignupInvitation,
     Tie,
     User,
     Version,
@@ -82,7 +82,7 @@ def delete_account(user: User) -> None:
     )
     for rows in (user.tokens, user.notices, user.drafts, user.team_invitations):
         rows.all().delete()
-    Invitation.objects.filter(made_by=user).delete()
+    SignupInvitation.objects.filter(made_by=user).delete()
     delete_webhooks(Webhook.objects.filter(Q(creator=user) | Q(account__in=user.accounts.all())))
     Delivery.objects.filter(user=user).delete()
     Event.objects.filter(team__members=user).delete()
@@ -96,8 +96,8 @@ def delete_account(user: User) -> None:
 def _leave_teams(user: User) -> None:
     """Takes the user out of every contest and team.
 
-    They then rejoin each team that is empty and holds only their uploads, so that all that follows
-    treats it as their own.
+    The user is then put back into each empty team that holds only their uploads, so that the rest
+    of the deletion erases it too.
     """
     for contest in (
         Contest.objects.filter(Q(members__user=user) | Q(accounts__members=user))
@@ -117,15 +117,17 @@ def _leave_teams(user: User) -> None:
     # A trial's result locks its match and then its team.
     trials = _matches(user).filter(kind=Match.Kind.TRIAL, status=Match.Status.RUNNING)
     list(Match.objects.filter(pk__in=trials.values("pk")).select_for_update(no_key=True))
-    for member in user.places.all():
+    for member in user.contest_members.all():
         take_out(member, Member.Status.LEFT)
         Delivery.objects.filter(event__contest=member.contest, email=member.email or None).delete()
         # The id is the organisers' own record, by which their grades keep a row for each student.
-        user.places.filter(pk=member.pk).update(name="", email="")
-    user.places.filter(is_on_roster=False).delete()
+        user.contest_members.filter(pk=member.pk).update(name="", email="")
+    user.contest_members.filter(is_on_roster=False).delete()
     for team in user.accounts.filter(user=None).order_by("pk"):
         drop_member(team, user)
-    abandoned = Account.objects.filter(members=None, places=None, bots__versions__uploader=user)
+    abandoned = Account.objects.filter(
+        members=None, contest_members=None, bots__versions__uploader=user
+    )
     for team in abandoned.distinct():
         others = Version.objects.filter(bot__owner=team, uploader__deleted_at=None)
         if others.exclude(uploader=user).exists():

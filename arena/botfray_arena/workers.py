@@ -8,6 +8,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import Sum
 from django.utils import timezone
 
+from botfray import games
 from botfray.bundles.runtimes import runtimes
 from botfray_arena.models import User, Worker
 
@@ -20,9 +21,12 @@ class OnlineWorker:
 
 
 def report_worker(name: str, slots: int, upload_problem: str, **installed: object) -> None:
-    """Records a worker's heartbeat, with its `games`, `runtimes` and `missing_runtimes`."""
+    """Records a worker's heartbeat, with its `games`, `runtimes` and `missing_runtimes`.
+
+    By default it has the games that this process has.
+    """
     facts = {"slots": slots, "upload_problem": upload_problem, "seen_at": timezone.now()}
-    Worker.objects.update_or_create(name=name, defaults=facts | installed)
+    Worker.objects.update_or_create(name=name, defaults={"games": games.IDS} | facts | installed)
 
 
 def forget_worker(name: str) -> None:
@@ -62,10 +66,10 @@ def upload_problem() -> str:
     return problems[0] if problems and all(problems) else ""
 
 
-def playable(games: Iterable[str]) -> list[str]:
-    """Returns those of the games that an online worker has, or may have since it has not said."""
+def playable(ids: Iterable[str]) -> list[str]:
+    """Returns those of the games that an online worker has."""
     reports = list(Worker.objects.online().values_list("games", flat=True))
-    return [game for game in games if any(each is None or game in each for each in reports)]
+    return [game for game in ids if any(game in each for each in reports)]
 
 
 def missing_runtimes() -> dict[str, str]:

@@ -12,7 +12,7 @@ from botfray import games
 from botfray.referee.limits import Limits
 from botfray.referee.match import MatchResult
 from botfray.referee.players import Player
-from botfray.referee.series import Fixture, play_series
+from botfray.referee.series import PlannedMatch, play_series
 from botfray.rules.setup import Setup
 from tests.rigs.bots import RANDOM, bot_source, local_player
 
@@ -24,7 +24,7 @@ NO_MORE = at_most(1.1)
 
 def series(setup: Setup, player: Player, count: int) -> list[MatchResult]:
     """Over gRPC, since a replay also holds the time of each decision."""
-    fixtures = [Fixture((0,) * setup.seats, seed) for seed in range(count)]
+    fixtures = [PlannedMatch((0,) * setup.seats, seed) for seed in range(count)]
     with ExitStack() as cleanup:
         return list(play_series(setup, [player], fixtures, Limits(), 1, cleanup))
 

@@ -17,3 +17,10 @@ def move_into_place(folder: Path, target: Path) -> None:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.05)
+
+
+def make_world_readable(folder: Path) -> None:
+    """Lets every user read and execute all in `folder`, since a bot may run as another user."""
+    for path in (folder, *folder.rglob("*")):
+        if not path.is_symlink():
+            path.chmod(0o755)

@@ -154,7 +154,8 @@ def _scan() -> tuple[list[Game], list[str]]:
             if isinstance(game, str):
                 found.append(game)
             elif game is None or find(game_id) is not game:
-                found.append(_failure(point, game_id, BotfrayError("That id is not free for it.")))
+                why = "Another game has that id, or it does not start with the entry point's name."
+                found.append(_failure(point, game_id, BotfrayError(why)))
             else:
                 games[game_id] = game
     return sorted(games.values(), key=lambda game: (game.position, game.id)), found

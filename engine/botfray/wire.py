@@ -1,4 +1,4 @@
-"""Between the engine's values and the protobuf messages of proto/."""
+"""Converts between the engine's values and the protobuf messages of proto/."""
 
 from collections.abc import Mapping
 from importlib import import_module

@@ -186,7 +186,7 @@ def test_going_back_to_a_lucky_version_is_pooled_and_played_on(ladder, alice, gr
     refit(ladder)
     rating = lucky.ratings.get()
     assert rating.elo < rating.own_elo - 50
-    Ladder.objects.update(fed_at=timezone.now())
+    Ladder.objects.update(last_paired_at=timezone.now())
     report_worker("worker", 1, "")
     assert {match.seats.filter(version=lucky).count() for match in fed()} == {1}
 
@@ -235,7 +235,7 @@ def test_settled_ladder_rests_until_a_new_version_comes(ladder, alice, greedy, m
     assert len(fed()) == 2
     cancel_matches(Match.objects.all())
     assert fed() == []
-    Ladder.objects.update(fed_at=timezone.now() - timedelta(days=1))
+    Ladder.objects.update(last_paired_at=timezone.now() - timedelta(days=1))
     assert len(fed()) == 2
     cancel_matches(Match.objects.all())
     newcomer = enter(alice)

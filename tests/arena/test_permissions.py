@@ -4,10 +4,10 @@ import pytest
 
 from botfray_arena.accounts.invitations import list_invitations
 from botfray_arena.accounts.staff import staff_backlog, user_to_reset
-from botfray_arena.accounts.users import dismiss_notice
-from botfray_arena.bots.comparisons import possible_baselines
-from botfray_arena.bots.versions import open_source, version_details
+from botfray_arena.bots.comparisons import comparable_versions
+from botfray_arena.bots.versions import open_source_zip, version_details
 from botfray_arena.errors import NotAllowedError, NotFoundError
+from botfray_arena.events.notices import dismiss_notice
 from botfray_arena.matches.privacy import error_for, require_journals
 from botfray_arena.matches.queueing import cancel_ladder_matches
 from botfray_arena.models import Build, Match, Notice
@@ -33,9 +33,9 @@ def test_only_staff_may(action, alice, staff):
 @pytest.mark.parametrize(
     "read",
     [
-        lambda user, entry: open_source(user, entry.version).close(),
+        lambda user, entry: open_source_zip(user, entry.version).close(),
         lambda user, entry: require_journals(user, entry.trial),
-        possible_baselines,
+        comparable_versions,
     ],
 )
 def test_only_the_owner_and_staff_may(read, alice, bob, staff):

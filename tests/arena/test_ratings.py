@@ -7,11 +7,12 @@ from statistics import NormalDist, fmean
 import choix
 import pytest
 
+from botfray.comparison.elo import expected_score
 from botfray.comparison.estimates import PAIRING_ERROR_FACTOR, Estimate, Origin, estimate_ratings
 from botfray.comparison.fit import LOGIT_PER_ELO, fit_ratings
 from botfray_arena.ratings import pairing
 from botfray_arena.ratings.confidence import Progress, is_provisional, unsettled_versions
-from botfray_arena.ratings.live import Standing, elo_changes, expected_score, k_factor
+from botfray_arena.ratings.live import Standing, elo_changes, k_factor
 from botfray_arena.ratings.pairing import Candidate, Pairer
 
 NO_SEAT_TERM = {"seat_sd": 1e-3}
@@ -139,7 +140,7 @@ def test_intervals_cover_the_truth_19_times_in_20():
     for _ in range(60):
         truth, results = [-1500] + [rng.gauss(0, 100) for _ in range(10)], Counter()
         for first, second in combinations(range(11), 2):
-            chance = expected_score(truth[first], truth[second])
+            chance = expected_score(truth[first] - truth[second])
             wins = sum(rng.random() < chance for _ in range(20))
             results += series(first, second, wins, 20 - wins)
         found = estimated(results)
@@ -158,7 +159,7 @@ def last_of(performances, origin=lambda version: Origin(100, 100)):
     """Returns the last version's estimate. Each played 200 matches against a field at 1500."""
     results, versions = even_field(range(4), 2000), range(4, 4 + len(performances))
     for version, elo in zip(versions, performances, strict=True):
-        wins = 50 * expected_score(elo, 0)
+        wins = 50 * expected_score(elo)
         for rival in range(4):
             results += series(version, rival, wins, 50 - wins)
     return estimated(results, {version: origin(version) for version in versions})[versions[-1]]
@@ -220,7 +221,7 @@ def test_unplayed_version_stands_where_its_predecessor_does():
 
 def test_unbeaten_bot_has_a_finite_rating():
     fit = fit_ratings({0: None, 1: None}, results_of([[0, 5000], [0, 0]]), **NO_SEAT_TERM)
-    assert 0.999 < expected_score(fit.elo(0, anchor=1), 1500) < 1
+    assert 0.999 < expected_score(fit.elo(0, anchor=1) - 1500) < 1
 
 
 def test_version_is_ranked_by_a_narrow_interval_or_by_60_matches():

@@ -12,7 +12,7 @@ from botfray_arena.accounts.users import ensure_user
 from botfray_arena.bots.drafts import open_in_editor, submit_draft
 from botfray_arena.bots.entries import retire_entry
 from botfray_arena.bots.remote import register_remote, still_owned
-from botfray_arena.bots.versions import open_source
+from botfray_arena.bots.versions import open_source_zip
 from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_arena.ladders.matchmaking import queue_ladder_matches
 from botfray_arena.matches.privacy import journals_for
@@ -36,7 +36,7 @@ def test_every_member_uploads_and_reads_and_each_version_names_its_uploader(team
         ("night-owls/mybot@1", alice),
         ("night-owls/mybot@2", bob),
     ]
-    open_source(bob, first).close()
+    open_source_zip(bob, first).close()
     assert "private words" in journals_for(bob, first.entries.get().trial)[0].text
     with pytest.raises(NotAllowedError, match="not a member of night-owls"):
         submit(ensure_user("carol"), team="night-owls")
@@ -53,7 +53,7 @@ def test_somebody_who_goes_loses_every_access_at_once(how, team, alice, bob):
     teams.leave_team(bob, team) if how == "leaves" else teams.remove_member(alice, team, "bob")
     entry = version.entries.get()
     for act in (
-        lambda: open_source(bob, version),
+        lambda: open_source_zip(bob, version),
         lambda: open_in_editor(bob, version),
         lambda: retire_entry(bob, entry),
         lambda: submit(bob, team=team.name),
@@ -154,7 +154,7 @@ def test_deleting_an_account_erases_only_the_teams_that_nobody_else_is_in(team, 
     for version in (shared, alone):
         version.refresh_from_db()
     assert (str(shared), shared.entries.get().status) == ("night-owls/mybot@1", "active")
-    open_source(bob, shared).close()
+    open_source_zip(bob, shared).close()
     assert list(team.memberships.values_list("user", "is_captain")) == [(bob.pk, True)]
     assert (alone.is_erased, alone.bundle, "alice" in str(alone)) == (True, "", False)
 

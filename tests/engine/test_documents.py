@@ -13,7 +13,7 @@ import pytest
 
 from botfray import documents, games, registry, wire
 from botfray.bundles.bundle import open_bundle
-from botfray.cli.league import read_settings_file
+from botfray.cli.organising import read_settings_file
 from botfray.documents import parse_json, parse_toml
 from botfray.errors import BotfrayError, MatchAbortedError
 from botfray.referee.limits import Limits

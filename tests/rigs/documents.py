@@ -208,7 +208,7 @@ UPLOADS = {
     "accents in a path": (lambda: zip_of({ACCENTS * 16_000: b""}), "more than 1,000 characters"),
     "many folders": (
         lambda: zip_of(BOT | {f"{n}/{'a/' * 18}a": b"" for n in range(4_900)}),
-        "past 5,000 folders",
+        "past 25,000 folders",
     ),
     "deep junk": (
         lambda: zip_of(BOT | {f"{'ab/' * 320}.git/{n}": b"" for n in range(5_000)}),

@@ -8,7 +8,7 @@ from django.core.cache import cache
 from django.utils import timezone
 
 from botfray_arena.accounts.tokens import issue_token, user_of_token
-from botfray_arena.models import Invitation, Match, User
+from botfray_arena.models import Match, SignupInvitation, User
 from botfray_webui import settings as real_settings
 from botfray_webui.accounts.adapter import AccountAdapter
 from botfray_webui.accounts.passwords import PasswordHasher
@@ -29,7 +29,7 @@ def test_invitation_lets_in_as_many_as_it_was_made_for(visitor, settings, staff)
     assert not signs_up(visitor(), "uninvited")
     assert not signs_up(visitor(), "guesser", "/accounts/signup/?invitation=guess")
     assert [signs_up(visitor(), name, link) for name in ("a", "b", "c")] == [True, True, False]
-    Invitation.objects.update(uses_left=5, expires_at=timezone.now() - timedelta(seconds=1))
+    SignupInvitation.objects.update(uses_left=5, expires_at=timezone.now() - timedelta(seconds=1))
     assert not signs_up(visitor(), "late", link)
 
 

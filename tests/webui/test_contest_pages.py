@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from botfray_arena.accounts.users import ensure_user
-from botfray_arena.contests.editing import announce
+from botfray_arena.contests.announcements import announce
 from botfray_arena.contests.members import remove
 from botfray_arena.models import Contest, League, Version
 from tests.rigs.accounts import PASSWORD
@@ -87,7 +87,10 @@ def test_a_roster_is_shown_first_and_imported_only_as_it_was_shown(visitor, alic
     again = client.post(address, hidden_fields(page))
     assert ("changed after that preview" in again.text, contest.members.count()) == (True, 1)
     done = client.post(address, hidden_fields(again), follow=True)
-    assert ("The roster is imported" in done.text, contest.teams.get().places.count()) == (True, 2)
+    assert ("The roster is imported" in done.text, contest.teams.get().contest_members.count()) == (
+        True,
+        2,
+    )
 
 
 def test_a_student_signs_up_on_a_closed_site_by_their_link_and_lands_in_their_team(
@@ -127,7 +130,7 @@ def test_an_upload_never_misses_its_contest_unawares(visitor, alice, contest):
         "ann/mybot@1",
     ]
     # A page from before she was removed must not put her work on the open site.
-    remove(alice, contest, ann.places.get().pk)
+    remove(alice, contest, ann.contest_members.get().pk)
     late = client.post("/upload/", form | {"file": a_bot(), "owner": "contest:algo"})
     assert ("not a member of that" in late.text, Version.objects.filter(uploader=ann).count()) == (
         True,

@@ -264,5 +264,5 @@ def test_a_void_is_shown_first_and_is_not_made_if_it_would_now_undo_more(visitor
     page, seen = void(seen)
     assert ("Nothing was done" in page, f"#{final.pk} " in page, queued()) == (True, True, [])
     assert f"Match {opener.pk} is played again." in void(seen)[0]
-    assert "counts for nothing already" in void(seen)[0]
+    assert "voided or cancelled already" in void(seen)[0]
     assert len(queued()) == 1

@@ -45,7 +45,7 @@ def test_a_stream_ends_for_somebody_who_is_removed_while_they_watch(alice, bob, 
         )
         status, bodies = (await sent.get())["status"], [(await sent.get())["body"]]
         if status == 200:
-            await in_a_thread(lambda: members.remove(alice, contest, user.places.get().pk))
+            await in_a_thread(lambda: members.remove(alice, contest, user.contest_members.get().pk))
             await in_a_thread(lambda: publish_chunk(match, STEP))
             bodies.append((await sent.get())["body"])
         incoming.put_nowait({"type": "http.disconnect"})

@@ -33,7 +33,7 @@ def start(client, entry, **more):
 def run(match, steps=({"n": 0},)):
     claimed = claim_match("test", with_person=True)
     assert claimed == match
-    turns.publish(claimed, list(steps), [([], [], "")] * len(steps), TURN, 100)
+    turns.store_turn(claimed, list(steps), [([], [], "")] * len(steps), TURN, 100)
     return claimed
 
 
@@ -161,8 +161,8 @@ def test_a_page_gets_just_the_steps_that_it_lacks_and_no_turn_of_a_lost_attempt(
     again = claim_match("test", with_person=True)
     assert state(client, match)["turn"] is None
     with pytest.raises(Exception, match="called off"):
-        turns.publish(match, steps[2:], [([], [], "")], TURN, 1)
-    turns.publish(again, steps[2:], [([[0, 1]], [], "secret")], TURN, 1)
+        turns.store_turn(match, steps[2:], [([], [], "")], TURN, 1)
+    turns.store_turn(again, steps[2:], [([[0, 1]], [], "secret")], TURN, 1)
     for after in range(7):
         assert state(client, match, after=after)["steps"] == steps[after:]
     assert "secret" not in str(state(client, match, after="nonsense"))

@@ -29,7 +29,8 @@ from botfray_arena.bots.comparisons import cancel_comparison, start_comparison
 from botfray_arena.bots.drafts import start_draft
 from botfray_arena.bots.practice import start_practice
 from botfray_arena.bots.remote import open_gateway, register_remote
-from botfray_arena.contests.editing import announce, edit_contest
+from botfray_arena.contests.announcements import announce
+from botfray_arena.contests.editing import edit_contest
 from botfray_arena.contests.members import join
 from botfray_arena.contests.roster_files import RosterRow
 from botfray_arena.contests.rosters import plan_roster
@@ -151,7 +152,7 @@ def private(alice, greedy):
         "original": version.pk,
         "copy": copy.pk,
         "webhook": team.webhooks.create(creator=alice, url="https://hooks.test/b", secret="s").pk,
-        "member": mia.places.get().pk,
+        "member": mia.contest_members.get().pk,
         "code": contest.members.get(user=None).code,
         "rows": signing.dumps([astuple(row) for row in rows], salt=contest.slug),
         "plan": plan_roster(olga, contest, rows).digest,

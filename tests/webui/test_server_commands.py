@@ -44,7 +44,7 @@ def test_doctor_says_how_to_mend_each_missing_service(tmp_path):
         (["manage", "rebuild_ratings"], {}, 1, "Check DATABASE_URL and --data"),
         (["user", "a"], NO_DATABASE, 1, "Check DATABASE_URL and --data"),
         (["backup", "/tmp/unwritten"], NO_DATABASE, 1, "Check DATABASE_URL and --data"),
-        (["alive", "worker"], {}, 1, "The worker is silent."),
+        (["alive", "worker"], {}, 1, "The worker has been silent for two minutes."),
     ],
 )
 def test_bad_input_gets_one_line(arguments, environment, status, words, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from django.db import OperationalError
 
 from botfray_workers import background
-from botfray_workers.background import Crew, Job
+from botfray_workers.background import Job, JobThreads
 from tests.rigs.waiting import wait_for
 
 
@@ -19,7 +19,7 @@ def _brisk(monkeypatch):
 @contextmanager
 def running(work, most_threads=1):
     stopping = threading.Event()
-    crew = Crew(Job("work", work, most_threads), stopping)
+    crew = JobThreads(Job("work", work, most_threads), stopping)
     try:
         yield crew
     finally:
@@ -34,8 +34,8 @@ def threads():
 def test_helpers_come_up_to_the_limit_while_work_is_slow_and_then_go():
     release = threading.Event()
     with running(lambda: not release.wait(60), most_threads=3) as crew:
-        wait_for(lambda: crew.add_helper_if_busy() or threads() == 3, "the helpers")
-        crew.add_helper_if_busy()
+        wait_for(lambda: crew.add_thread_if_busy() or threads() == 3, "the helpers")
+        crew.add_thread_if_busy()
         assert threads() == 3
         release.set()
         wait_for(lambda: threads() == 1, "the helpers to go")

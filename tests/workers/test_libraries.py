@@ -9,8 +9,8 @@ import pytest
 
 from botfray.errors import BotfrayError
 from botfray_arena.account_deletion import delete_account, erase_deleted_accounts
+from botfray_arena.bots.availability import versions_awaiting_index
 from botfray_arena.bots.house import house_version
-from botfray_arena.bots.libraries import versions_awaiting_index
 from botfray_arena.bots.submission import submit_version
 from botfray_arena.bots.trials import waiting_for
 from botfray_arena.files import read_journals

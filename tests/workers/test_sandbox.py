@@ -20,8 +20,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from botfray.builds.building import make_world_readable
 from botfray.errors import MatchAbortedError
+from botfray.folders import make_world_readable
 from botfray.replays.reader import Replay
 from botfray.sandbox import probe, working_folder
 from botfray.sandbox.bubblewrap import LIBRARY_FOLDER, MAX_PROCESSES, SCRATCH_MB

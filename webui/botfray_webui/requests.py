@@ -1,16 +1,18 @@
 """What pages, the API and the admin all need from a request."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
-from django.http import HttpRequest
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
@@ -20,6 +22,10 @@ from botfray.errors import BotfrayError
 from botfray_arena.bots.submission import submit_version
 from botfray_arena.errors import NotAllowedError, NotFoundError
 from botfray_arena.models import Account, Match, User, Version
+from botfray_arena.paging import PAGE_SIZE, Page, page_of
+
+Row = TypeVar("Row", bound=Model)
+_MOST_DIGITS = 18
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -87,3 +93,17 @@ def submit_upload(
         game=game,
         sent_at=arrival_time(request),
     )
+
+
+def requested_page(request: HttpRequest, rows: QuerySet[Row], size: int = PAGE_SIZE) -> Page[Row]:
+    """Returns the page of the rows that `?cursor=` names, or raises Http404 if it is no cursor."""
+    try:
+        return page_of(rows, request.GET.get("cursor"), size)
+    except BotfrayError:
+        raise Http404 from None
+
+
+def number_in(values: Mapping[str, Any], key: str) -> int | None:
+    """Returns a whole number from a form or a query, or None if the database could hold no such."""
+    text = values.get(key, "")
+    return int(text) if text.isdecimal() and len(text) <= _MOST_DIGITS else None

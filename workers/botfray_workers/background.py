@@ -38,7 +38,7 @@ JOBS = [
 ]
 
 
-class Crew:
+class JobThreads:
     """The threads of one job. One stays and polls, and others help only while it is busy.
 
     So an idle job costs one connection to the database, and one query for each poll.
@@ -55,7 +55,7 @@ class Crew:
     def is_working(self) -> bool:
         return any(each.is_alive() for each in self._threads)
 
-    def add_helper_if_busy(self) -> None:
+    def add_thread_if_busy(self) -> None:
         self._threads = [each for each in self._threads if each.is_alive()]
         has_room = len(self._threads) < self._job.most_threads
         if self._is_busy and has_room and time.monotonic() >= self._next_help:

@@ -76,7 +76,7 @@ def _run_jobs(worker_pid: int) -> None:
     import django
 
     django.setup()
-    from botfray_workers.background import JOBS, Crew
+    from botfray_workers.background import JOBS, JobThreads
 
     set_worker_context(pickle.load(sys.stdin.buffer))
     gc.freeze()
@@ -84,12 +84,12 @@ def _run_jobs(worker_pid: int) -> None:
     stopping = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     jobs = [job for job in JOBS if job.most_threads] if os.getppid() == worker_pid else []
-    crews = [Crew(job, stopping) for job in jobs]
+    crews = [JobThreads(job, stopping) for job in jobs]
     # A pipe could not show that the worker has died, since its pool would inherit the other end.
     while os.getppid() == worker_pid and any(crew.is_working for crew in crews):
         time.sleep(_LOOK_SECONDS)
         for crew in crews:
-            crew.add_helper_if_busy()
+            crew.add_thread_if_busy()
     os._exit(0)
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from botfray.builds.building import make_world_readable
 from botfray.errors import MatchAbortedError
+from botfray.folders import make_world_readable
 from botfray.libraries.installing import Installer, lock_id
 from botfray_arena.files import open_stored_bundle
 from botfray_arena.models import Build, Version

@@ -57,10 +57,10 @@ class SitePerson(HumanPlayer):
         self._repeated -= len(old)
         self._seen(old)  # The page has these from an earlier attempt.
         turn, time_left = (prompt.as_json(), prompt.turn.time_left) if prompt else (None, None)
-        turns.publish(self._match, self._seen(new), [it.moves for it in new], turn, time_left)
+        turns.store_turn(self._match, self._seen(new), [it.moves for it in new], turn, time_left)
 
     def show_hint(self, prompt: Prompt, hint: Hint) -> None:
-        turns.publish_hint(self._match, asdict(hint))
+        turns.store_hint(self._match, asdict(hint))
 
     def poll(self) -> Reply | None:
         time.sleep(POLL_SECONDS)

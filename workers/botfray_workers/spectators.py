@@ -22,7 +22,10 @@ def _folder() -> Path:
 
 
 def note_watched_matches() -> bool:
-    """A background job. It returns False, so that it runs once for each poll."""
+    """Touches a file for each of this worker's watched matches, and deletes the stale ones.
+
+    Returns False, so that this background job runs once for each poll.
+    """
     _folder().mkdir(exist_ok=True)
     for match in watched_matches(worker_context().name):
         (_folder() / str(match)).touch()

@@ -8,29 +8,29 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from botfray_arena.accounts.staff import require_staff
-from botfray_arena.models import Invitation, Member, SiteSettings, User
+from botfray_arena.models import Member, SignupInvitation, SiteSettings, User
 
 MAX_USES = 10_000
 MAX_DAYS = 365
 
 
-def invite(user: User, *, uses: int, days: int) -> Invitation:
+def invite(user: User, *, uses: int, days: int) -> SignupInvitation:
     """Makes an invitation that lets `uses` people sign up within `days`. Only staff may."""
     require_staff(user, "invite people")
     expires_at = timezone.now() + timedelta(days)
-    return Invitation.objects.create(
+    return SignupInvitation.objects.create(
         code=secrets.token_urlsafe(16), made_by=user, uses_left=uses, expires_at=expires_at
     )
 
 
-def list_invitations(user: User) -> QuerySet[Invitation]:
+def list_invitations(user: User) -> QuerySet[SignupInvitation]:
     """Returns the invitations that can still be used. Only staff may see their codes."""
     require_staff(user, "see invitations")
     return open_invitations()
 
 
-def open_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(uses_left__gt=0, expires_at__gt=timezone.now())
+def open_invitations() -> QuerySet[SignupInvitation]:
+    return SignupInvitation.objects.filter(uses_left__gt=0, expires_at__gt=timezone.now())
 
 
 def signup_mode() -> str:
@@ -65,6 +65,6 @@ def _roster_places(code: str) -> QuerySet[Member]:
     )
 
 
-def withdraw_invitation(user: User, invitation_id: int) -> None:
+def revoke_invitation(user: User, invitation_id: int) -> None:
     require_staff(user, "withdraw an invitation")
-    Invitation.objects.filter(pk=invitation_id).update(uses_left=0)
+    SignupInvitation.objects.filter(pk=invitation_id).update(uses_left=0)

@@ -1,4 +1,4 @@
-"""What only staff may do or see, apart from the verbs of other subjects."""
+"""The check for staff, the counts on their page, and whose password they may reset."""
 
 from dataclasses import dataclass
 

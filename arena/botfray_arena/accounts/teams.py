@@ -16,7 +16,7 @@ from django.utils.text import slugify
 from botfray.errors import BotfrayError
 from botfray_arena.errors import NotAllowedError, NotFoundError, QuotaError
 from botfray_arena.events.notices import settle_notices
-from botfray_arena.events.outbox import invitations_left, publish, stop_telling
+from botfray_arena.events.outbox import cancel_notifications, invitations_left, publish
 from botfray_arena.models import (
     Account,
     Contest,
@@ -80,7 +80,7 @@ def _account_in(user: User, contest: Contest) -> Account:
     contest.lock()
     if account := contest.accounts.of(user).first():
         return account
-    return create_team(user, user.username, contest, is_any_name=True)
+    return create_team(user, user.username, contest, number_if_taken=True)
 
 
 def require_member(user: User, account: Account) -> None:
@@ -119,7 +119,7 @@ def title_key(title: str) -> str:
 
 @transaction.atomic
 def create_team(
-    user: User, title: str, contest: Contest | None = None, *, is_any_name: bool = False
+    user: User, title: str, contest: Contest | None = None, *, number_if_taken: bool = False
 ) -> Account:
     """Makes a team with the user as its captain. In a contest, they must have no team yet."""
     title = clean_title(title)
@@ -134,7 +134,7 @@ def create_team(
             raise BotfrayError(f"You are in the team {member.team.title} already. Leave it first.")
         if contest.is_closed:
             raise BotfrayError(f"The deadline of {contest} has passed, so it takes no new team.")
-        if (free := free_title(contest, title)) != title and not is_any_name:
+        if (free := free_title(contest, title)) != title and not number_if_taken:
             raise BotfrayError(f"{contest} has a team named {title} already. Choose another name.")
         team = new_contest_team(contest, free)
     add_member(team, user)
@@ -222,9 +222,9 @@ def _lock_for_change(team: Account) -> None:
 
 
 def _require_room(team: Account) -> None:
-    taken = team.places.count() if team.is_contestant else team.memberships.count()
+    taken = team.contest_members.count() if team.is_contestant else team.memberships.count()
     if taken >= most_members(team):
-        raise BotfrayError(f"{team.title} is full: a team has at most {most_members(team)}.")
+        raise BotfrayError(f"{team.title} is full: the most in a team is {most_members(team)}.")
 
 
 def _invitation_subject(team: Account, user: User) -> str:
@@ -297,7 +297,7 @@ def accept_invitation(user: User, team: Account) -> str:
 
 @transaction.atomic
 def withdraw_invitation(user: User, team: Account, name: str) -> str:
-    """Takes back an invitation, for a member, or declines it, for whoever was invited."""
+    """Deletes an invitation. A member may withdraw it, and whoever was invited may decline it."""
     if name.lower() != user.username.lower():
         require_member(user, team)
     for invitation in team.invitations.filter(user__username__iexact=name[:100]):
@@ -374,13 +374,16 @@ def add_member(team: Account, user: User) -> None:
 
 
 def drop_member(team: Account, user: User) -> None:
-    """Takes a user out without a check, with all that would still show them the team's work."""
+    """Removes a user from a team, with no check of permission.
+
+    It deletes their notices and webhooks for the team, and their drafts of teammates' code.
+    """
     team.lock()
     team.memberships.filter(user=user).delete()
-    team.places.filter(user=user).update(team=None)
-    stop_telling(user, team)
+    team.contest_members.filter(user=user).update(team=None)
+    cancel_notifications(user, team)
     if team.contest and team.kind == ORGANISERS:
-        stop_telling(user, team.contest)
+        cancel_notifications(user, team.contest)
     # A draft that was opened from a teammate's upload is a copy of their source.
     drafts = Draft.objects.filter(owner=user, version__bot__owner=team)
     drafts.exclude(version__uploader=user).delete()
@@ -393,7 +396,7 @@ def drop_member(team: Account, user: User) -> None:
 
 def disband_if_empty(team: Account) -> None:
     """Retires the bots of a team that nobody is left in. One that has no bot is deleted."""
-    if team.kind != Account.Kind.TEAM or team.members.exists() or team.places.exists():
+    if team.kind != Account.Kind.TEAM or team.members.exists() or team.contest_members.exists():
         return
     for invitation in team.invitations.all():
         _end_invitation(invitation)

@@ -1,11 +1,11 @@
-"""Makes the users who do not sign up, such as the house, locks users, and dismisses notices."""
+"""Makes the users who do not sign up, such as the house, and locks a user's row."""
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from botfray.errors import UsageError
-from botfray_arena.errors import NotAllowedError, NotFoundError
-from botfray_arena.models import Account, Notice, User
+from botfray_arena.errors import NotAllowedError
+from botfray_arena.models import Account, User
 from botfray_arena.models.accounts import HOUSE, NAME_VALIDATORS
 
 
@@ -38,12 +38,3 @@ def lock_undeleted(user: User) -> None:
     user.lock()
     if User.objects.filter(pk=user.pk).exclude(deleted_at=None).exists():
         raise NotAllowedError("Your account was deleted.")
-
-
-def dismiss_notice(user: User, notice_id: int) -> bool:
-    """Deletes one of the user's notices. Returns False if it was gone already."""
-    notice = Notice.objects.filter(pk=notice_id)
-    if notice.exclude(user=user).exists():
-        raise NotFoundError("You have no such notice.")
-    deleted, _ = notice.delete()
-    return deleted > 0

@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from botfray_arena.attempts.claims import hand_back, held
-from botfray_arena.bots.libraries import INDEX_IS_DOWN
+from botfray_arena.bots.availability import INDEX_IS_DOWN
 from botfray_arena.bots.trials import reject_entry
 from botfray_arena.matches.queueing import cancel_matches
 from botfray_arena.models import Build, Entry, Match, Version

@@ -30,7 +30,7 @@ SHARED_CLAIMS = 0.25
 logger = logging.getLogger(__name__)
 
 
-def _lease_end() -> datetime:
+def lease_end() -> datetime:
     return timezone.now() + timedelta(seconds=settings.BOTFRAY_LEASE_SECONDS)
 
 
@@ -71,7 +71,7 @@ def claim_match(
         if match is None:
             return None
         match.status, match.attempt, match.worker = Match.Status.RUNNING, match.attempt + 1, worker
-        match.started_at, match.lease_until = timezone.now(), _lease_end()
+        match.started_at, match.lease_until = timezone.now(), lease_end()
         match.save(update_fields=["status", "attempt", "worker", "started_at", "lease_until"])
         prefetch_related_objects([match], players_prefetch())
         _reseed_for_remote_bots(match)
@@ -95,7 +95,7 @@ def held(match: Match) -> QuerySet[Match]:
 
 def renew_lease(match: Match) -> bool:
     """Extends the lease. Returns False if this attempt no longer holds the match."""
-    return held(match).update(lease_until=_lease_end()) > 0
+    return held(match).update(lease_until=lease_end()) > 0
 
 
 def hand_back(match: Match, pause_seconds: float = 0) -> bool:

@@ -1,6 +1,7 @@
 """Says whether a version can play now, and which remote bots have been absent for too long.
 
-An upload needs a worker that has its runtime. A remote bot needs to be connected to a gateway.
+An upload needs a worker that has its runtime, and can install its libraries. A remote bot needs
+to be connected to a gateway.
 """
 
 from collections.abc import Callable, Collection
@@ -16,6 +17,11 @@ from botfray_arena.workers import missing_runtimes, upload_problem
 
 HEARTBEAT_SECONDS = 4
 HEARTBEAT_LIFETIME = timedelta(seconds=5 * HEARTBEAT_SECONDS)
+# The `error` of a match that waits for a worker to install a bot's libraries.
+INDEX_IS_DOWN = (
+    "The site's package index is out of reach, so libraries cannot be installed. That is no fault "
+    "of the bot. The site keeps trying, and plays the match when the index is back."
+)
 
 
 def online_gateway() -> Gateway | None:
@@ -140,3 +146,13 @@ def without_absent_bots(matches: MatchQuerySet) -> MatchQuerySet:
     ).exclude(version__in=free)
     awaited = absent.exclude(Exists(no_show_seats().filter(pk=OuterRef("pk"))))
     return matches.filter(Q(has_remote_bots=False) | ~Exists(awaited))
+
+
+def versions_awaiting_index() -> set[int]:
+    """Returns the ids of the versions that wait for the package index, which no ladder pairs."""
+    seats = Seat.objects.filter(
+        match__status__in=[Match.Status.QUEUED, Match.Status.RUNNING],
+        match__error=INDEX_IS_DOWN,
+        version__build__lock__gt="",
+    )
+    return set(seats.values_list("version", flat=True))

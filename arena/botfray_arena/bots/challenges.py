@@ -72,7 +72,7 @@ def challenge(user: User, own: Version, opponent: Version, variant: str = "") ->
 
 
 def challenges_with_matches(user: User | AnonymousUser) -> QuerySet[Challenge]:
-    """Returns those that the user sees, newest first, with what `challenge_result` reads."""
+    """Returns the challenges that the user may see, newest first, with their matches fetched."""
     matches = Prefetch("matches", Match.objects.with_players().order_by("pk"))
     challenges = Challenge.objects.visible_to(user).select_related(
         "challenger__bot__owner", "opponent__bot__owner"

@@ -27,7 +27,7 @@ _SPARE_PAIRS = 2
 _DEAD = (Match.Status.FAILED, Match.Status.CANCELLED)
 
 
-def possible_baselines(user: User, entry: Entry) -> QuerySet[Version]:
+def comparable_versions(user: User, entry: Entry) -> QuerySet[Version]:
     """Returns the versions to offer for a comparison with this entry: its owner's and the house's.
 
     Raises NotAllowedError if the user may not compare the entry.
@@ -86,7 +86,7 @@ def start_comparison(
 def cancel_comparison(user: User, comparison_id: int) -> None:
     comparison = Comparison.objects.select_for_update().get(pk=comparison_id)
     if not comparison.may_be_stopped_by(user):
-        raise NotAllowedError("That is not your comparison.")
+        raise NotAllowedError("Only whoever started it, or the new version's owner, can stop it.")
     if comparison.is_running:
         _end(comparison, Comparison.Status.CANCELLED)
 

@@ -24,7 +24,7 @@ from botfray.errors import BotfrayError
 from botfray.starters import starter_files
 from botfray_arena.accounts.teams import acting_account, require_member
 from botfray_arena.accounts.users import lock_undeleted
-from botfray_arena.bots.submission import open_for, submit_version
+from botfray_arena.bots.submission import open_upload, submit_version
 from botfray_arena.errors import NotAllowedError, NotFoundError, QuotaError, StaleEditError
 from botfray_arena.files import open_stored_bundle, zip_bytes
 from botfray_arena.models import Account, Bot, Draft, User, Version
@@ -221,7 +221,7 @@ def submit_draft(user: User, draft_id: int, revision: str, confirmed: str = "") 
     draft = own_draft(user, draft_id)
     owner = account_of(draft)
     with as_upload(draft, revision) as upload:
-        bundle = open_for(owner, upload, upload.with_name("files"), game=draft.game)
+        bundle = open_upload(owner, upload, upload.with_name("files"), game=draft.game)
         named = {"bot__name": bundle.manifest.name, "bot__game": draft.game}
         latest = Version.objects.filter(bot__owner=owner, **named).order_by("number").last()
         if latest and str(latest.pk) != confirmed:

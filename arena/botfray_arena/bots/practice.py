@@ -16,7 +16,7 @@ from botfray_arena import files
 from botfray_arena.accounts.users import lock_undeleted
 from botfray_arena.bots.drafts import account_of, as_upload, own_draft
 from botfray_arena.bots.house import house_version
-from botfray_arena.bots.submission import add_version, open_for, version_fields
+from botfray_arena.bots.submission import add_version, open_upload, version_fields
 from botfray_arena.errors import NotAllowedError, QuotaError
 from botfray_arena.matches.queueing import cancel_matches, ladder_spec, queue_match
 from botfray_arena.matches.waking import wake_after_commit
@@ -39,7 +39,7 @@ def start_practice(user: User, draft_id: int, revision: str, opponent: str) -> M
     if opponent not in (names := [each.name for each in game.house_bots]):
         raise unknown("house bot", opponent[:80], names)
     with as_upload(draft, revision) as upload:
-        bundle = open_for(owner, upload, upload.with_name("files"), game=game.id)
+        bundle = open_upload(owner, upload, upload.with_name("files"), game=game.id)
         fields = version_fields(bundle)
         bundle.write_zip(upload)
         digest, size = files.store_unshared_bundle(upload), upload.stat().st_size
@@ -53,7 +53,7 @@ def start_practice(user: User, draft_id: int, revision: str, opponent: str) -> M
         with transaction.atomic():
             lock_undeleted(user)
             _require_quota(user)
-            bot, _ = Bot.with_drafts.get_or_create(owner=user.account, name=Bot.DRAFT, game=game.id)
+            bot, _ = Bot.all_objects.get_or_create(owner=user.account, name=Bot.DRAFT, game=game.id)
             version = add_version(bot, manifest, bundle=digest, size=size, **fields)
             sides.insert(random.randrange(len(sides) + 1), version)
             match = queue_match(spec, sides)

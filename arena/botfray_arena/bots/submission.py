@@ -51,7 +51,9 @@ def submit_version(
     require_member(user, owner)
     _require_may_upload(user, owner, sent_at)
     with tempfile.TemporaryDirectory(prefix="botfray-") as scratch:
-        bundle = open_for(owner, upload, Path(scratch, "files"), label=label, name=name, game=game)
+        bundle = open_upload(
+            owner, upload, Path(scratch, "files"), label=label, name=name, game=game
+        )
         manifest = bundle.manifest
         # This is checked now, so that a refused upload is not stored, and again under the lock.
         _require_name_and_room(owner, manifest)
@@ -66,7 +68,7 @@ def submit_version(
     return version
 
 
-def open_for(
+def open_upload(
     owner: Account, upload: Path, scratch: Path, *, label: str = "", name: str = "", game: str = ""
 ) -> Bundle:
     """Opens an upload. In a contest it plays the contest's variant, whatever bot.toml lists."""
@@ -127,7 +129,11 @@ def _require_may_upload(user: User, owner: Account, sent_at: datetime) -> None:
     grace = timedelta(seconds=settings.BOTFRAY_DEADLINE_GRACE_SECONDS)
     require_not_frozen(owner, max(sent_at, timezone.now() - grace))
     contest = owner.contest
-    if contest and contest.rules and owner.places.filter(user=user, accepted_at=None).exists():
+    if (
+        contest
+        and contest.rules
+        and owner.contest_members.filter(user=user, accepted_at=None).exists()
+    ):
         raise NotAllowedError(
             f"Accept the rules of {contest} first, on its page: {contest.get_absolute_url()}"
         )

@@ -7,10 +7,9 @@ from django.utils import timezone
 
 from botfray import games
 from botfray.rules.game import RANDOM_BOT
-from botfray_arena.bots.availability import why_unavailable
+from botfray_arena.bots.availability import INDEX_IS_DOWN, why_unavailable
 from botfray_arena.bots.entries import alternatives, promote, take_off_ladder, tell_owner
 from botfray_arena.bots.house import house_version
-from botfray_arena.bots.libraries import INDEX_IS_DOWN
 from botfray_arena.events.notices import ladder_subject, settle_notices, trial_subject
 from botfray_arena.matches.queueing import ladder_spec, queue_match
 from botfray_arena.models import Account, Entry, Event, Match, Version

@@ -103,7 +103,7 @@ def version_details(
     )
 
 
-def open_source(user: User | AnonymousUser, version: Version) -> IO[bytes]:
+def open_source_zip(user: User | AnonymousUser, version: Version) -> IO[bytes]:
     """Opens the zip of an uploaded version's files, for whoever its bot is open to."""
     if not version.bot.is_open_to(user):
         raise NotAllowedError("A bot's source is private to its owner.")

@@ -62,7 +62,7 @@ def follow_new_deadline(contest: Contest) -> list[str]:
         contest,
         f"The deadline of {contest} is now {when}." if when else f"{contest} has no deadline now.",
     )
-    # That was reminder enough, if the new deadline is near.
+    # That message stands in for the reminder, if the new deadline is under a day away.
     is_near = contest.closes_at and contest.closes_at - timezone.now() < REMINDER_LEAD
     contest.reminded_of = contest.closes_at if is_near else None
     contest.save(update_fields=["reminded_of"])
@@ -105,9 +105,12 @@ def extend_deadline(user: User, contest: Contest, name: str, until: datetime | N
     team = team_named(contest, name)
     team.lock()
     if until is not None:
-        until = until.replace(tzinfo=until.tzinfo or ZoneInfo(contest.time_zone))
+        until = until.replace(tzinfo=until.tzinfo or ZoneInfo(contest.timezone))
         if until.year >= 2200 or until <= max(contest.closes_at, timezone.now()):
-            raise BotfrayError("An extension must end after the deadline, in the time to come.")
+            raise BotfrayError(
+                "An extension must end in the future, before the year 2200, and after the "
+                f"deadline, which is {contest.local_time(contest.closes_at)}."
+            )
     elif team.extension_until and _has_used_extension(team, contest.closes_at):
         # The team has still to be graded, so its extension ends now.
         until = min(team.extension_until, timezone.now())

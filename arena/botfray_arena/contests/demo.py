@@ -6,7 +6,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from botfray_arena.accounts.users import house_user
-from botfray_arena.contests.editing import announce, create_contest
+from botfray_arena.contests.announcements import announce
+from botfray_arena.contests.editing import create_contest
 from botfray_arena.leagues.actions import start_season
 from botfray_arena.leagues.editing import create_league
 from botfray_arena.models import Contest

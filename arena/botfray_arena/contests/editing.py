@@ -1,4 +1,4 @@
-"""Creates a contest, changes its settings and posts its announcements.
+"""Creates a contest, changes its settings, and deletes it.
 
 The form, the API and contest files all send the same keys, which `ContestConfig` defines.
 """
@@ -13,7 +13,6 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Count, Max, Q
 from django.utils import timezone
-from django.utils.text import Truncator
 from pydantic import Field, field_validator, model_validator
 
 from botfray.documents import MAX_DOCUMENT_BYTES, validate
@@ -23,7 +22,6 @@ from botfray_arena.accounts.teams import ORGANISERS, add_member
 from botfray_arena.accounts.users import lock_undeleted
 from botfray_arena.contests.deadlines import Deadline, follow_new_deadline
 from botfray_arena.errors import QuotaError, StaleEditError
-from botfray_arena.events.outbox import publish
 from botfray_arena.formats.config import MAX_NAME_LENGTH, MatchRules, known_zone, plain_text
 from botfray_arena.ladders.epochs import open_contest_ladder
 from botfray_arena.leagues.editing import contest_rules
@@ -34,20 +32,14 @@ from botfray_arena.leagues.permissions import (
 )
 from botfray_arena.models import (
     Account,
-    Announcement,
     Bot,
     Contest,
     DataPack,
-    Delivery,
-    Event,
-    Notice,
     User,
 )
 from botfray_arena.site_games import offered_game
 
 MAX_TEXT_LENGTH = 20_000
-MAX_ANNOUNCEMENT_LENGTH = 4_000
-ANNOUNCEMENTS_A_DAY = 20
 
 
 class ContestConfig(MatchRules):
@@ -106,8 +98,7 @@ class ContestRequest(ContestConfig):
 
 def current_settings(contest: Contest) -> dict[str, Any]:
     """Returns a contest's settings in the shape of a request, without its data pack."""
-    keys = ContestConfig.model_fields.keys() - {"timezone"}
-    return {key: getattr(contest, key) for key in keys} | {"timezone": contest.time_zone}
+    return {key: getattr(contest, key) for key in ContestConfig.model_fields}
 
 
 def create_contest(user: User, values: Mapping[str, Any]) -> Contest:
@@ -234,7 +225,7 @@ def _require_possible_edit(contest: Contest, request: ContestRequest) -> None:
             why = f"{contest} has bots or leagues, so it keeps its game and variant."
             raise BotfrayError(why, key=("variant",))
         contest.ladders.all().delete()
-    sizes = contest.teams.annotate(size=Count("places"))
+    sizes = contest.teams.annotate(size=Count("contest_members"))
     if (largest := sizes.aggregate(most=Max("size"))["most"] or 0) > request.team_size:
         why = f"A team has {largest} members already. Move some of them first."
         raise BotfrayError(why, key=("team_size",))
@@ -249,9 +240,9 @@ def _has_bots_or_matches(contest: Contest) -> bool:
 
 
 def _store(contest: Contest, request: ContestRequest, pack: Pack | None) -> Contest:
-    for key, value in request.model_dump(exclude={"timezone", "pack"}).items():
+    for key, value in request.model_dump(exclude={"pack"}).items():
         setattr(contest, key, value)
-    contest.time_zone, contest.pack, contest.ladder_hidden_from = request.timezone, None, None
+    contest.pack, contest.ladder_hidden_from = None, None
     if pack:
         contest.pack, _ = DataPack.objects.get_or_create(digest=pack.digest, json=pack.json)
     if request.closes_at and request.hide_ladder_hours:
@@ -263,7 +254,7 @@ def _store(contest: Contest, request: ContestRequest, pack: Pack | None) -> Cont
 
 def _follow_new_rules(contest: Contest) -> list[str]:
     """Gives the ladder and the leagues' coming seasons the contest's new rules."""
-    was_played = contest.ladders.filter(is_current=True, fed_at__isnull=False).exists()
+    was_played = contest.ladders.filter(is_current=True, last_paired_at__isnull=False).exists()
     open_contest_ladder(contest, afresh=was_played)
     for league in contest.leagues.order_by("pk"):
         league.lock()
@@ -285,48 +276,3 @@ def delete_contest(user: User, contest: Contest) -> None:
         )
     contest.leagues.all().delete()
     contest.delete()
-
-
-@transaction.atomic
-def announce(user: User, contest: Contest, text: str) -> Announcement:
-    """Posts an announcement on the contest's page, and tells every member."""
-    contest.lock()
-    contest.require_organiser(user)
-    try:
-        text = plain_text(text).strip()
-    except ValueError as error:
-        raise BotfrayError(f"The announcement cannot be posted: {error}.") from None
-    if not 0 < len(text) <= MAX_ANNOUNCEMENT_LENGTH:
-        raise BotfrayError(f"An announcement has 1 to {MAX_ANNOUNCEMENT_LENGTH:,} characters.")
-    # Events are counted, since an announcement can be deleted and its mail cannot.
-    today = Event.objects.filter(
-        contest=contest,
-        kind=Event.Kind.ANNOUNCEMENT,
-        sender__isnull=False,
-        created_at__gt=timezone.now() - timedelta(days=1),
-    )
-    if not user.is_staff and today.count() >= ANNOUNCEMENTS_A_DAY:
-        raise QuotaError(f"A contest may make {ANNOUNCEMENTS_A_DAY} announcements in 24 hours.")
-    posted = contest.announcements.create(author=user, text=text)
-    opening = Truncator(text.partition("\n")[0].lstrip("# ")).chars(140)
-    event = publish(
-        Event.Kind.ANNOUNCEMENT,
-        f"{contest}: {opening}",
-        f"{contest.get_absolute_url()}#announcement-{posted.pk}",
-        to=contest,
-        subject=f"announcements of contest {contest.pk}",
-        details="" if text == opening else text,
-        data={"announcement": posted.pk},
-        sender=user,
-    )
-    event.notices.filter(user=user).delete()
-    return posted
-
-
-@transaction.atomic
-def delete_announcement(user: User, contest: Contest, announcement_id: int) -> None:
-    contest.require_organiser(user)
-    if contest.announcements.filter(pk=announcement_id).delete()[0]:
-        events = Event.objects.filter(contest=contest, data__announcement=announcement_id)
-        Notice.objects.filter(event__in=events).delete()
-        Delivery.objects.filter(event__in=events, status=Delivery.Status.PENDING).delete()

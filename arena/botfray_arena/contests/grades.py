@@ -1,18 +1,14 @@
-"""Grades a contest: a row for each student, and the source of each team's frozen version."""
+"""Grades a contest: each team's marks in a gauntlet, and a row for each student."""
 
-import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import AnonymousUser
 
-from botfray.bundles.recipe import RECIPE
 from botfray.errors import BotfrayError
 from botfray_arena.bots.entries import chosen_entries
-from botfray_arena.contests.spreadsheets import Cell, as_csv
-from botfray_arena.files import open_stored_bundle
+from botfray_arena.contests.spreadsheets import Cell
 from botfray_arena.formats.gauntlet import Score, score_of
 from botfray_arena.leagues.gauntlets import grading_season, teams_to_grade
 from botfray_arena.leagues.play import match_points
@@ -31,11 +27,9 @@ from botfray_arena.models import (
     Version,
 )
 
-_BLOCK_BYTES = 2**18
-
 
 @dataclass(frozen=True)
-class Mark:
+class BaselineResult:
     """A team's result against one baseline."""
 
     score: Score
@@ -48,11 +42,11 @@ class Mark:
 class TeamGrade:
     version: Version | None = None
     status: str = "no submission"
-    marks: dict[str, Mark] = field(default_factory=dict)  # by the baseline's name
+    marks: dict[str, BaselineResult] = field(default_factory=dict)  # by the baseline's name
 
     @property
     def is_settled(self) -> bool:
-        """Whether a baseline that has no mark counts as failed, and not as still to come."""
+        """Whether grading is over for this team, so that a baseline with no result is failed."""
         return self.status not in ("not graded", "being graded", "extension")
 
 
@@ -95,7 +89,7 @@ class Gradebook:
         """Returns a version's name, when it was uploaded and by whom."""
         if version is None:
             return [None] * 3
-        local = version.created_at.astimezone(ZoneInfo(self.contest.time_zone))
+        local = version.created_at.astimezone(ZoneInfo(self.contest.timezone))
         return [str(version), local.isoformat(timespec="seconds"), str(version.uploader or "")]
 
 
@@ -186,7 +180,9 @@ def _mark_season(
             grade.status = "graded" if len(over) == len(stage.baselines) else "being graded"
 
 
-def _mark(entrant: Participant, fixtures: list[Fixture], length: int, pass_mark: float) -> Mark:
+def _mark(
+    entrant: Participant, fixtures: list[Fixture], length: int, pass_mark: float
+) -> BaselineResult:
     points = [match_points(each)[entrant.pk] for each in fixtures]
     # Withdrawing after a lucky start gains nothing: what was not played is lost.
     points += [0.0] * (length - len(points) if entrant.is_gone else 0)
@@ -195,57 +191,4 @@ def _mark(entrant: Participant, fixtures: list[Fixture], length: int, pass_mark:
         for each in fixtures
     )
     score = score_of(points, len(fixtures[0].seating))
-    return Mark(score, len(fixtures), faults, score.percent >= pass_mark)
-
-
-class _Pipe:
-    """A file that zipfile writes to, and from which what was written is then taken."""
-
-    def __init__(self) -> None:
-        self._parts: list[bytes] = []
-
-    def write(self, data: bytes) -> int:
-        self._parts.append(data)
-        return len(data)
-
-    def flush(self) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
-
-    def take(self) -> bytes:
-        data, self._parts = b"".join(self._parts), []
-        return data
-
-
-def sources_zip(book: Gradebook) -> Iterator[bytes]:
-    """Yields a zip, a block at a time, with an index and a folder for each team's version."""
-    folders = {
-        team.name.partition(".")[2]: (team, grade.version)
-        for team, grade in book.teams.items()
-        if grade.version and grade.version.is_upload
-    }
-    index: list[list[Cell]] = [["folder", "team", "version", "uploaded_at", "uploaded_by"]]
-    index += [
-        [name, team.title, *book.upload(version)] for name, (team, version) in folders.items()
-    ]
-    pipe = _Pipe()
-    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("index.csv", as_csv(index))
-        for folder, (_, version) in folders.items():
-            with open_stored_bundle(version.bundle) as stored, zipfile.ZipFile(stored) as bundle:
-                for member in bundle.infolist():
-                    if member.filename == RECIPE:
-                        continue
-                    uploaded = version.created_at.timetuple()[:6]
-                    copy = zipfile.ZipInfo(f"{folder}/{member.filename}", uploaded)
-                    copy.external_attr, copy.compress_type = (
-                        member.external_attr,
-                        zipfile.ZIP_DEFLATED,
-                    )
-                    with bundle.open(member) as source, archive.open(copy, "w") as target:
-                        while block := source.read(_BLOCK_BYTES):
-                            target.write(block)
-                            yield pipe.take()
-    yield pipe.take()
+    return BaselineResult(score, len(fixtures), faults, score.percent >= pass_mark)

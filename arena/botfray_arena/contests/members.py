@@ -14,11 +14,16 @@ from botfray.errors import BotfrayError
 from botfray_arena.accounts import teams
 from botfray_arena.errors import NotAllowedError, NotFoundError, QuotaError
 from botfray_arena.events.notices import settle_notices
-from botfray_arena.events.outbox import invitations_left, mail_invitation, publish, stop_telling
+from botfray_arena.events.outbox import (
+    cancel_notifications,
+    invitations_left,
+    mail_invitation,
+    publish,
+)
 from botfray_arena.models import Account, Contest, Event, Member, User
 from botfray_arena.models.contests import new_code
 
-# Staff are bound only by this.
+# The most members of a contest that staff made. Any other has BOTFRAY_CONTEST_MEMBERS.
 MOST_MEMBERS = 5_000
 DISCLOSURE = "Its organisers can read the source and the logs of the bots that you enter there."
 
@@ -33,7 +38,7 @@ class Link:
     member: Member | None
 
 
-def open_link(user: User | AnonymousUser, code: str) -> Link:
+def resolve_link(user: User | AnonymousUser, code: str) -> Link:
     """Returns what a code invites to, or raises NotFoundError if this user cannot use it."""
     member = Member.objects.filter(code=code).select_related("contest", "team").first()
     if member and member.status != Status.REMOVED:
@@ -57,7 +62,7 @@ def invitations_of(user: User | AnonymousUser) -> QuerySet[Member]:
     return Member.objects.filter(theirs, status=Status.INVITED).select_related("contest")
 
 
-def place_of(user: User | AnonymousUser, contest: Contest) -> Member | None:
+def member_of(user: User | AnonymousUser, contest: Contest) -> Member | None:
     return contest.members.filter(user=user.pk or 0).select_related("team").first()
 
 
@@ -80,10 +85,10 @@ def join(user: User, contest: Contest, code: str = "") -> Member:
     contest.lock()
     if contest.organisers.has_member(user):
         raise BotfrayError(f"You organise {contest}, so you cannot compete in it.")
-    link = open_link(user, code) if code else None
+    link = resolve_link(user, code) if code else None
     if link and link.contest != contest:
         raise NotFoundError("That link is for another contest.")
-    member = place_of(user, contest)
+    member = member_of(user, contest)
     if member and member.status == Status.REMOVED:
         raise NotAllowedError(f"You were removed from {contest}. Ask its organisers to invite you.")
     invited = (link and link.member) or invitations_of(user).filter(contest=contest).first()
@@ -99,7 +104,7 @@ def join(user: User, contest: Contest, code: str = "") -> Member:
     member.status, member.accepted_at = status, member.accepted_at or timezone.now()
     member.save()
     if status == Status.JOINED:
-        seat(member)
+        join_planned_team(member)
     elif was != Status.REQUESTED:
         _tell_of_requests(contest)
     return member
@@ -135,7 +140,7 @@ def _subject(member: Member) -> str:
     return f"member {member.pk}"
 
 
-def seat(member: Member) -> None:
+def join_planned_team(member: Member) -> None:
     """Gives a member who has just joined their membership of the team that was planned for them."""
     settle_notices(_subject(member))
     if member.team and member.user:
@@ -163,7 +168,7 @@ def _tell_of_requests(contest: Contest) -> None:
 def leave(user: User, contest: Contest) -> None:
     """Leaves a contest and its team, or takes back a request. The team keeps its bots."""
     contest.lock()
-    member = place_of(user, contest)
+    member = member_of(user, contest)
     if member is None or member.status in (Status.LEFT, Status.REMOVED):
         return
     if member.status == Status.JOINED and member.team and (why := teams.why_locked(member.team)):
@@ -172,13 +177,13 @@ def leave(user: User, contest: Contest) -> None:
 
 
 def take_out(member: Member, status: Member.Status) -> None:
-    """Ends a member's place, and all that would still show them the contest."""
+    """Takes a member out of the contest and their team, with their notices and invitations."""
     had_asked = member.status == Status.REQUESTED
     move(member, None)
     member.status = status
     member.save(update_fields=["status"])
     if member.user:
-        stop_telling(member.user, member.contest)
+        cancel_notifications(member.user, member.contest)
         member.user.team_invitations.filter(team__contest=member.contest).delete()
     if had_asked and not member.contest.members.filter(status=Status.REQUESTED).exists():
         _tell_of_requests(member.contest)
@@ -208,7 +213,7 @@ def _locked_member(user: User, contest: Contest, member_id: int) -> Member:
 
 @transaction.atomic
 def approve(user: User, contest: Contest, member_id: int) -> str:
-    """Lets in somebody who has asked. Returns what it did, in words, as the verbs below do."""
+    """Approves a request to join, and returns a sentence that says what was done."""
     member = _locked_member(user, contest, member_id)
     if member.status != Status.REQUESTED:
         return f"{member} is not waiting for approval, and is {member.status}."
@@ -258,8 +263,8 @@ def set_team(user: User, contest: Contest, member_id: int, title: str) -> str:
         return f"{member} is in no team."
     title = teams.clean_title(title)
     team = _team_titled(contest, title) or teams.new_contest_team(contest, title, is_fixed=True)
-    if team != member.team and team.places.count() >= contest.team_size:
-        raise BotfrayError(f"{team.title} is full: a team has at most {contest.team_size}.")
+    if team != member.team and team.contest_members.count() >= contest.team_size:
+        raise BotfrayError(f"{team.title} is full: the most in a team is {contest.team_size}.")
     move(member, team)
     return f"{member} is in {team.title}."
 

@@ -25,8 +25,8 @@ ENROL, INVITE, UPDATE, KEEP, SKIP = "enrol", "invite", "update", "keep", "skip"
 
 
 @dataclass
-class Step:
-    """What an import does with one row. `action` is one of the five words above."""
+class RowPlan:
+    """What an import does with one row. `action` is enrol, invite, update, keep or skip."""
 
     row: RosterRow
     member: Member | None
@@ -41,7 +41,7 @@ class Step:
 
 @dataclass
 class RosterPlan:
-    steps: list[Step]
+    steps: list[RowPlan]
     notes: list[str]
     renamed: dict[Account, str]
 
@@ -59,7 +59,7 @@ class RosterPlan:
 def plan_roster(user: User, contest: Contest, rows: Sequence[RosterRow]) -> RosterPlan:
     """Returns what importing these rows would do, or raises an error that names the bad ones."""
     present = list(members.list_members(user, contest))
-    steps = _match(user, contest, rows, present)
+    steps = _match(user, rows, present)
     organisers = set(contest.organisers.members.all())
     for step in steps:
         _decide(step, may_enrol=user.is_staff, is_organiser=step.user in organisers)
@@ -81,9 +81,7 @@ def plan_roster(user: User, contest: Contest, rows: Sequence[RosterRow]) -> Rost
     )
 
 
-def _match(
-    user: User, contest: Contest, rows: Sequence[RosterRow], present: list[Member]
-) -> list[Step]:
+def _match(user: User, rows: Sequence[RosterRow], present: list[Member]) -> list[RowPlan]:
     """Finds the member and the user that each row means."""
     active = User.objects.filter(is_active=True).annotate(lower=Lower("username"))
     named = active.filter(lower__in=[row.username.lower() for row in rows if row.username])
@@ -123,7 +121,7 @@ def _match(
             )
         for key in keys:
             first_lines.setdefault(key, row.line)
-        steps.append(Step(row, member, (member and member.user) or person))
+        steps.append(RowPlan(row, member, (member and member.user) or person))
     if problems:
         raise RosterError(problems)
     return steps
@@ -135,7 +133,7 @@ def _keys(user: User | None, email: str, student_id: str) -> list[tuple[str, obj
     ]
 
 
-def _decide(step: Step, *, may_enrol: bool, is_organiser: bool) -> None:
+def _decide(step: RowPlan, *, may_enrol: bool, is_organiser: bool) -> None:
     row, member = step.row, step.member
     if is_organiser:
         step.action, step.changes = SKIP, ["organises the contest"]
@@ -166,13 +164,13 @@ def _decide(step: Step, *, may_enrol: bool, is_organiser: bool) -> None:
         step.action = UPDATE
 
 
-def _changes_team(step: Step) -> bool:
+def _changes_team(step: RowPlan) -> bool:
     old = step.member.team.title if step.member and step.member.team else ""
     return bool(step.row.team) and title_key(step.row.team) != title_key(old)
 
 
 def _renamed_teams(
-    contest: Contest, steps: list[Step], present: list[Member]
+    contest: Contest, steps: list[RowPlan], present: list[Member]
 ) -> dict[Account, str]:
     """Returns the teams whose members all go to one new name. Each is just renamed."""
     targets = {s.member: s.row.team for s in steps if s.is_placed and _changes_team(s)}
@@ -189,7 +187,7 @@ def _renamed_teams(
     return renamed
 
 
-def _require_teams_to_fit(contest: Contest, steps: list[Step], present: list[Member]) -> None:
+def _require_teams_to_fit(contest: Contest, steps: list[RowPlan], present: list[Member]) -> None:
     moving = [step for step in steps if step.is_placed and _changes_team(step)]
     movers = {step.member for step in moving}
     sizes = Counter(title_key(m.team.title) for m in present if m.team and m not in movers)
@@ -238,7 +236,7 @@ def import_roster(
     return plan
 
 
-def _apply(user: User, contest: Contest, step: Step) -> Member:
+def _apply(user: User, contest: Contest, step: RowPlan) -> Member:
     row = step.row
     member = step.member or Member(contest=contest, status=Status.INVITED)
     if member.status == Status.INVITED and member.email and row.email not in ("", member.email):
@@ -254,7 +252,7 @@ def _apply(user: User, contest: Contest, step: Step) -> Member:
     if step.action == ENROL:
         member.status = Status.JOINED
         member.save(update_fields=["status"])
-        members.seat(member)
+        members.join_planned_team(member)
         members.tell_member(member, f"You are now a member of {contest}. {members.DISCLOSURE}")
     return member
 

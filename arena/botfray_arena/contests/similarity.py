@@ -12,10 +12,8 @@ import zipfile
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -23,6 +21,7 @@ from django.utils import timezone
 
 from botfray.documents import decode_text
 from botfray.errors import BotfrayError
+from botfray_arena.attempts.claims import lease_end
 from botfray_arena.contests.grades import gradebook
 from botfray_arena.errors import MissingFileError, NotFoundError
 from botfray_arena.files import open_stored_bundle
@@ -61,7 +60,7 @@ _NOTES = {
 
 
 @dataclass(frozen=True)
-class Side:
+class ComparedVersion:
     version: Version
     share: float  # of its own code that matches, from 0 to 1
     lines: int
@@ -78,7 +77,7 @@ class Side:
 @dataclass(frozen=True)
 class Pair:
     rank: int
-    sides: tuple[Side, Side]
+    sides: tuple[ComparedVersion, ComparedVersion]
     passage_count: int
 
 
@@ -157,14 +156,14 @@ def claim_report() -> SimilarityReport | None:
             _finish(unchanged, Status.FAILED, [], [{"kind": "interrupted"}])
             continue
         report.status, report.attempt = Status.RUNNING, report.attempt + 1
-        if unchanged.update(status=report.status, attempt=report.attempt, lease_until=_lease_end()):
+        if unchanged.update(status=report.status, attempt=report.attempt, lease_until=lease_end()):
             return report
     return None
 
 
 def renew_lease(report: SimilarityReport) -> bool:
-    """Extends the lease. Like the next two, it returns False if this attempt has lost it."""
-    return _held(report).update(lease_until=_lease_end()) > 0
+    """Extends the lease. Returns False if this attempt has lost it."""
+    return _held(report).update(lease_until=lease_end()) > 0
 
 
 def record_report(report: SimilarityReport, pairs: list[Stored], notes: list[Stored]) -> bool:
@@ -174,10 +173,6 @@ def record_report(report: SimilarityReport, pairs: list[Stored], notes: list[Sto
 def fail_report(report: SimilarityReport, why: str) -> bool:
     """Gives up until an organiser asks again. `why` is "time", "memory" or "error"."""
     return _finish(_held(report), Status.FAILED, [], [{"kind": why}])
-
-
-def _lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.BOTFRAY_LEASE_SECONDS)
 
 
 def _held(report: SimilarityReport) -> QuerySet[SimilarityReport]:
@@ -232,7 +227,7 @@ def _versions(ids: list[int]) -> dict[int, Version]:
 
 def _pair(rank: int, stored: Stored, versions: dict[int, Version]) -> Pair:
     figures = zip(stored["versions"], stored["shares"], stored["lines"], strict=True)
-    left, right = (Side(versions[key], share, lines) for key, share, lines in figures)
+    left, right = (ComparedVersion(versions[key], share, lines) for key, share, lines in figures)
     return Pair(rank, (left, right), stored["passage_count"])
 
 

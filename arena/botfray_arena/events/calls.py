@@ -19,33 +19,37 @@ from botfray_arena.events.addresses import (
     parse_target,
     require_allowed,
 )
-from botfray_arena.events.deliveries import Outcome
-from botfray_arena.events.time_limit import Watch, within
+from botfray_arena.events.deliveries import DeliveryResult
+from botfray_arena.events.time_limit import Watch, run_with_deadline
 
 CALL_SECONDS = 15.0
 # This leaves time for a host's other addresses when one does not answer.
 _CONNECT_SECONDS = 4
 
 
-def post(url: str, body: str, headers: Mapping[str, str]) -> Outcome:
+def post(url: str, body: str, headers: Mapping[str, str]) -> DeliveryResult:
     """Posts JSON, and says how that went in words that repeat nothing of the answer."""
     try:
         target = parse_target(url)
-        return within(CALL_SECONDS, lambda watch: _exchange(target, body, headers, watch))
+        return run_with_deadline(
+            CALL_SECONDS, lambda watch: _exchange(target, body, headers, watch)
+        )
     except RefusedAddressError as error:
-        return Outcome(str(error), is_final=True)
+        return DeliveryResult(str(error), is_final=True)
     except TimeoutError:
-        return Outcome("It did not answer in time.")
+        return DeliveryResult("It did not answer in time.")
     except socket.gaierror:
-        return Outcome("Its name could not be looked up.")
+        return DeliveryResult("Its name could not be looked up.")
     except ssl.SSLCertVerificationError:
-        return Outcome("Its certificate is not trusted, is out of date, or is for another name.")
+        return DeliveryResult(
+            "Its certificate is not trusted, is out of date, or is for another name."
+        )
     except ssl.SSLError:
-        return Outcome("No TLS connection could be made.")
+        return DeliveryResult("No TLS connection could be made.")
     except OSError:
-        return Outcome("The connection was refused or lost.")
+        return DeliveryResult("The connection was refused or lost.")
     except (HTTPException, ValueError):
-        return Outcome("Its answer was not HTTP.")
+        return DeliveryResult("Its answer was not HTTP.")
 
 
 def look_up(host: str) -> list[str]:
@@ -58,7 +62,9 @@ def _tls() -> ssl.SSLContext:
     return ssl.create_default_context()
 
 
-def _exchange(target: Target, body: str, headers: Mapping[str, str], watch: Watch) -> Outcome:
+def _exchange(
+    target: Target, body: str, headers: Mapping[str, str], watch: Watch
+) -> DeliveryResult:
     addresses = look_up(target.host)
     require_allowed(addresses)
     ours = {
@@ -88,12 +94,14 @@ def _connect(addresses: list[str], port: int) -> socket.socket:
     raise failure
 
 
-def _judge(status: int, retry_after: str) -> Outcome:
+def _judge(status: int, retry_after: str) -> DeliveryResult:
     words = f"It answered {status} {responses.get(status, '')}".rstrip() + "."
     if 200 <= status < 300:
-        return Outcome(words, is_sent=True)
+        return DeliveryResult(words, is_sent=True)
     if 300 <= status < 400:
-        return Outcome(f"{words} Redirects are not followed: give the new address.", is_final=True)
+        return DeliveryResult(
+            f"{words} Redirects are not followed: give the new address.", is_final=True
+        )
     seconds = int(retry_after) if retry_after.isdecimal() and len(retry_after) < 9 else 0
     is_gone = status == HTTPStatus.GONE
-    return Outcome(words, is_final=is_gone, asked_pause=timedelta(seconds=seconds))
+    return DeliveryResult(words, is_final=is_gone, asked_pause=timedelta(seconds=seconds))

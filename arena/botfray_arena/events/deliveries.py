@@ -27,7 +27,7 @@ _CANDIDATES = 10
 
 
 @dataclass(frozen=True)
-class Outcome:
+class DeliveryResult:
     """How an attempt went. `words` are ours, and never the receiver's."""
 
     words: str
@@ -92,7 +92,7 @@ def _take(pk: int) -> Delivery | None:
 
 
 @transaction.atomic
-def record_outcome(claimed: Delivery, outcome: Outcome) -> bool:
+def record_outcome(claimed: Delivery, outcome: DeliveryResult) -> bool:
     """Ends an attempt, and plans any next one. Returns False if the attempt had lost its lease."""
     now = timezone.now()
     asked = min(outcome.asked_pause, _LONGEST_ASKED_PAUSE)

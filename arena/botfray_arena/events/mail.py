@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 from django.core.mail import EmailMessage, get_connection
 from django.utils.text import Truncator
 
-from botfray_arena.events.deliveries import Outcome
+from botfray_arena.events.deliveries import DeliveryResult
 from botfray_arena.events.mail_kinds import unsubscribe_key
 from botfray_arena.events.payloads import message_id
 from botfray_arena.events.site import absolute_url, site_name
-from botfray_arena.events.time_limit import Watch, within
+from botfray_arena.events.time_limit import Watch, run_with_deadline
 from botfray_arena.models import Delivery
 
 MAIL_SECONDS = 40.0
@@ -52,22 +52,22 @@ def _subject(text: str) -> str:
     return Truncator(" ".join(printable.split()).replace("=?", "= ?")).chars(_SUBJECT_LENGTH)
 
 
-def hand_over(message: EmailMessage) -> Outcome:
+def send(message: EmailMessage) -> DeliveryResult:
     """Sends a mail, and says how that went."""
     try:
-        within(MAIL_SECONDS, lambda watch: _talk(message, watch))
+        run_with_deadline(MAIL_SECONDS, lambda watch: _talk(message, watch))
     except smtplib.SMTPRecipientsRefused as error:
         return _refusal(min(code for code, _ in error.recipients.values()), "the address")
     except smtplib.SMTPDataError as error:
         return _refusal(error.smtp_code, "the mail")
     except TimeoutError:
-        return Outcome("The mail server did not answer in time.")
+        return DeliveryResult("The mail server did not answer in time.")
     except OSError as error:
         # This includes a wrong password, which the operator may yet correct.
-        return Outcome(f"The mail server could not be used: {error!r}"[:200])
+        return DeliveryResult(f"The mail server could not be used: {error!r}"[:200])
     except ValueError:
-        return Outcome("The sender's or the receiver's address is malformed.", is_final=True)
-    return Outcome("The mail server took it.", is_sent=True)
+        return DeliveryResult("The sender's or the receiver's address is malformed.", is_final=True)
+    return DeliveryResult("The mail server took it.", is_sent=True)
 
 
 def _talk(message: EmailMessage, watch: Watch) -> None:
@@ -78,5 +78,5 @@ def _talk(message: EmailMessage, watch: Watch) -> None:
         backend.send_messages([message])
 
 
-def _refusal(code: int, what: str) -> Outcome:
-    return Outcome(f"The mail server refused {what}, with {code}.", is_final=code >= 500)
+def _refusal(code: int, what: str) -> DeliveryResult:
+    return DeliveryResult(f"The mail server refused {what}, with {code}.", is_final=code >= 500)

@@ -47,4 +47,7 @@ def read_unsubscribe_key(key: str) -> tuple[User, Event.Kind]:
         pk, _, kind = signing.Signer(salt=_SALT, sep="~").unsign(key).partition("-")
         return User.objects.get(pk=pk, deleted_at=None), Event.Kind(kind)
     except (signing.BadSignature, User.DoesNotExist):
-        raise NotFoundError("That link is not whole, or its account was deleted.") from None
+        raise NotFoundError(
+            "That link is incomplete, or its account was deleted. Copy all of it from the mail, "
+            "or log in and open Notifications."
+        ) from None

@@ -4,7 +4,8 @@ Each notice has a subject, which names the matter that it is about. A later noti
 replaces it, and whatever settles the matter deletes it.
 """
 
-from botfray_arena.models import Entrant, Entry, League, Notice
+from botfray_arena.errors import NotFoundError
+from botfray_arena.models import Entrant, Entry, League, Notice, User
 
 
 def ladder_subject(entry: Entry) -> str:
@@ -35,3 +36,12 @@ def settle_notices(*subjects: str) -> None:
 def settle_invitations(league: League) -> None:
     """Deletes the notices of a league's open invitations, once there is no season to accept for."""
     settle_notices(*map(entrant_subject, league.entrants.filter(status=Entrant.Status.INVITED)))
+
+
+def dismiss_notice(user: User, notice_id: int) -> bool:
+    """Deletes one of the user's notices. Returns False if it was gone already."""
+    notice = Notice.objects.filter(pk=notice_id)
+    if notice.exclude(user=user).exists():
+        raise NotFoundError("You have no such notice.")
+    deleted, _ = notice.delete()
+    return deleted > 0

@@ -73,7 +73,9 @@ def publish(
             Notice(user_id=user, event=event, subject=subject, text=text, link=link)
             for user in wishes
         )
-    hooks = _held(Webhook.objects.filter(account__in=Account.objects.filter(accounts)))
+    hooks = _lock_against_deletion(
+        Webhook.objects.filter(account__in=Account.objects.filter(accounts))
+    )
     deliveries = [Delivery(event=event, webhook=h) for h in hooks if kind in (h.kinds or [kind])]
     if settings.BOTFRAY_EMAIL_URL:
         # An address that is not confirmed may be a stranger's.
@@ -84,7 +86,7 @@ def publish(
     return event
 
 
-def _held(webhooks: QuerySet[Webhook]) -> list[Webhook]:
+def _lock_against_deletion(webhooks: QuerySet[Webhook]) -> list[Webhook]:
     """Returns the webhooks, and keeps them from being deleted until the transaction ends.
 
     One that went meanwhile would fail the commit, and with it a match's result. Django has no name
@@ -126,13 +128,13 @@ def invitations_left(user: User) -> int | None:
     return max(0, int(settings.BOTFRAY_INVITATIONS_A_DAY) - sent.count())
 
 
-def stop_telling(user: User, about: Account | Contest) -> None:
+def cancel_notifications(user: User, about: Account | Contest) -> None:
     """Takes back what a user who has left a team or a contest has not yet seen or been sent."""
     theirs = Q(event__team=about) if isinstance(about, Account) else Q(event__contest=about)
     Notice.objects.filter(theirs, user=user).delete()
     Delivery.objects.filter(theirs, user=user, status=Delivery.Status.PENDING).delete()
     if isinstance(about, Account):
-        # It may lead to a channel that they can still read.
+        # Their webhook would go on posting the team's events to a channel that they read.
         delete_webhooks(about.webhooks.filter(creator=user))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.conf import settings
 
 from botfray_arena.events import calls, mail
-from botfray_arena.events.deliveries import Outcome, claim_call, claim_mail, record_outcome
+from botfray_arena.events.deliveries import DeliveryResult, claim_call, claim_mail, record_outcome
 from botfray_arena.events.mail_kinds import confirmed_address
 from botfray_arena.events.payloads import body_of, signed_headers
 from botfray_arena.events.webhooks import TEST_KIND
@@ -22,8 +22,10 @@ def send_next_mail() -> bool:
     if delivery is None:
         return False
     if not _is_still_wanted(delivery):
-        outcome = Outcome("Its user no longer wants it, or not at that address.", is_final=True)
-    elif not (outcome := mail.hand_over(mail.compose(delivery))).is_sent:
+        outcome = DeliveryResult(
+            "Its user no longer wants it, or not at that address.", is_final=True
+        )
+    elif not (outcome := mail.send(mail.compose(delivery))).is_sent:
         logger.warning("Mail %s, attempt %s: %s", delivery.pk, delivery.attempt, outcome.words)
     record_outcome(delivery, outcome)
     return True
@@ -46,7 +48,7 @@ def call_next_webhook() -> bool:
         body = body_of(webhook, delivery.event)
         outcome = calls.post(webhook.url, body, signed_headers(webhook, delivery, body))
     else:
-        outcome = Outcome("The user who added this webhook is suspended.", is_final=True)
+        outcome = DeliveryResult("The user who added this webhook is suspended.", is_final=True)
     if delivery.event.kind == TEST_KIND:
         outcome = replace(outcome, is_final=True)  # Whoever sent it is waiting for a verdict.
     record_outcome(delivery, outcome)

@@ -1,4 +1,4 @@
-"""Puts one limit on the whole of a talk with another server.
+"""Puts one limit on the whole of an exchange with another server.
 
 A socket's own time-out starts again with each byte, and does not cover the lookup of a name.
 """
@@ -14,11 +14,11 @@ Result = TypeVar("Result")
 Watch = Callable[[socket.socket], None]
 
 
-def within(seconds: float, talk: Callable[[Watch], Result]) -> Result:
-    """Returns what `talk` returns, or raises TimeoutError once the time is up.
+def run_with_deadline(seconds: float, exchange: Callable[[Watch], Result]) -> Result:
+    """Returns what `exchange` returns, or raises TimeoutError once the time is up.
 
-    `talk` runs on a thread of its own, so it must not use the database. It passes each socket to
-    the function that it is given, which cuts it off at the limit and so ends the thread.
+    `exchange` runs on a thread of its own, so it must not use the database. It passes each socket
+    to the function that it is given, which cuts it off at the limit and so ends the thread.
     """
     result: Future[Result] = Future()
     lock, is_over = threading.Lock(), False
@@ -28,16 +28,16 @@ def within(seconds: float, talk: Callable[[Watch], Result]) -> Result:
         with lock:
             if is_over:
                 raise TimeoutError
-            # A copy stays valid when TLS takes the socket over, or the talk closes it.
+            # A copy stays valid when TLS takes the socket over, or the exchange closes it.
             watched.append(socket.fromfd(connection.fileno(), connection.family, connection.type))
 
     def run() -> None:
         try:
-            result.set_result(talk(watch))
+            result.set_result(exchange(watch))
         except Exception as error:
             result.set_exception(error)
 
-    threading.Thread(target=run, name="talk", daemon=True).start()
+    threading.Thread(target=run, name="exchange", daemon=True).start()
     try:
         return result.result(seconds)
     finally:

@@ -97,13 +97,13 @@ def start_match(person: Person, entry: Entry, seat: int | None = None) -> Match:
 
 def _stand_in(game: str) -> Version:
     """Returns the version that stands in a person's seat. It names nobody."""
-    bot, _ = Bot.with_drafts.get_or_create(
+    bot, _ = Bot.all_objects.get_or_create(
         owner=house_user().account, name=Bot.HUMAN, game=game, is_house=True
     )
     return Version.objects.get_or_create(bot=bot, number=1, runtime=Version.HUMAN_RUNTIME)[0]
 
 
-def boards() -> int:
+def human_match_capacity() -> int:
     """Returns how many people the online workers can seat at once."""
     return max(1, Worker.objects.online().count()) * int(settings.BOTFRAY_HUMAN_MATCHES)
 
@@ -121,7 +121,7 @@ def _require_room(user: User | None, earlier: QuerySet[Match]) -> None:
     elif today >= settings.BOTFRAY_VISITOR_MATCHES_A_DAY:
         raise QuotaError("Visitors have played all of today's matches. Log in to play.")
     # Anybody can make new visitors, so they never get more than half of the boards.
-    elif unfinished.exclude(pk__in=earlier).count() >= max(1, boards() // 2):
+    elif unfinished.exclude(pk__in=earlier).count() >= max(1, human_match_capacity() // 2):
         raise QuotaError("All the visitors' boards are in use. Log in, or try again in a while.")
 
 

@@ -11,14 +11,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from botfray.errors import BotfrayError, MatchAbortedError
-from botfray.human.ending import ending_json
-from botfray.human.screen import Reply
+from botfray.human.screen import Reply, ending_json
 from botfray.referee.faults import Fault, FaultKind
 from botfray.replays.step import Moves
 from botfray.rules.outcome import Outcome
 from botfray_arena.attempts.claims import held
 from botfray_arena.errors import NotFoundError
-from botfray_arena.human.starting import Person, boards, resign
+from botfray_arena.human.starting import Person, human_match_capacity, resign
 from botfray_arena.models import HumanChunk, HumanSeat, Match, Worker
 
 _SEEN_EVERY = timedelta(seconds=10)
@@ -78,7 +77,9 @@ def _why_waiting(seat: HumanSeat) -> str:
     if not Worker.objects.online().exists():
         return "No worker is online. The match goes on as soon as one is."
     others = Match.objects.filter(kind=Match.Kind.HUMAN).unfinished().exclude(pk=seat.pk)
-    ahead = others.exclude(status=Match.Status.QUEUED, pk__gt=seat.pk).count() - boards()
+    ahead = (
+        others.exclude(status=Match.Status.QUEUED, pk__gt=seat.pk).count() - human_match_capacity()
+    )
     if ahead >= 0:
         return f"Every board is in use. You are number {ahead + 1} in the queue."
     return "Starting…" if seat.match.attempt == 0 else "The match was interrupted, and will go on."
@@ -108,7 +109,7 @@ def earlier_moves(match: Match) -> list[Moves]:
     return [Moves(*step) for moves in chunks.values_list("moves", flat=True) for step in moves]
 
 
-def publish(
+def store_turn(
     match: Match,
     steps: list[dict[str, Any]],
     moves: Sequence[Moves],
@@ -127,7 +128,7 @@ def publish(
         _seat(match).update(attempt=match.attempt, turn=turn, hint=None, **clock)
 
 
-def publish_hint(match: Match, hint: dict[str, Any]) -> None:
+def store_hint(match: Match, hint: dict[str, Any]) -> None:
     _seat(match).filter(attempt=match.attempt).update(hint=hint)
 
 

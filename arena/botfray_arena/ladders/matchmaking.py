@@ -14,9 +14,14 @@ from django.utils import timezone
 
 from botfray import games
 from botfray_arena.accounts.teams import members_by_account
-from botfray_arena.bots.availability import pairing_filter, takes_a_pairing, without_absent_bots
+from botfray_arena.bots.availability import (
+    INDEX_IS_DOWN,
+    pairing_filter,
+    takes_a_pairing,
+    versions_awaiting_index,
+    without_absent_bots,
+)
 from botfray_arena.bots.house import house_version
-from botfray_arena.bots.libraries import INDEX_IS_DOWN, versions_awaiting_index
 from botfray_arena.bots.remote import lock_presences
 from botfray_arena.errors import logging_failure
 from botfray_arena.ladders.fitting import recent_fit
@@ -71,7 +76,7 @@ class _Pool:
                 for r in self.ratings
             }
         )
-        owners = {r.version_id: r.version.bot.entrant_id for r in self.ratings}
+        owners = {r.version_id: r.version.bot.rated_owner_id for r in self.ratings}
         members = members_by_account(owners.values())
         return [
             Candidate(version, owner, version not in unsettled, members[owner])
@@ -95,8 +100,10 @@ class _Pool:
         if contest and contest.is_closed:
             return self.urgency > 0
         pause = timedelta(seconds=settings.BOTFRAY_SETTLED_PAUSE_SECONDS)
-        fed_at = self.ladder.fed_at
-        return self.urgency > 0 or fed_at is None or timezone.now() - fed_at >= pause
+        last_paired_at = self.ladder.last_paired_at
+        return (
+            self.urgency > 0 or last_paired_at is None or timezone.now() - last_paired_at >= pause
+        )
 
 
 def queue_ladder_matches(rng: Random | None = None) -> None:
@@ -130,7 +137,7 @@ def queue_ladder_matches(rng: Random | None = None) -> None:
             Exists(own)
         )
     read, pools = [], []
-    for ladder in ladders.order_by(F("fed_at").asc(nulls_first=True), "pk"):
+    for ladder in ladders.order_by(F("last_paired_at").asc(nulls_first=True), "pk"):
         with logging_failure(f"read the ladder {ladder}"):
             ratings = [row.rating for row in standings(ladder) if can_pair(row.rating.version)]
             ratings = [rating for rating in ratings if rating.version_id not in waiting]
@@ -235,8 +242,10 @@ def _queue_table(ladder: Ladder, table: list[Version]) -> int:
         if not all(takes_a_pairing(version) for version in remote):
             return 0
         # Conditional, so that two ticks at once do not both queue a pairing.
-        unchanged = Ladder.objects.filter(pk=ladder.pk, is_current=True, fed_at=ladder.fed_at)
-        if not table or not unchanged.update(fed_at=now):
+        unchanged = Ladder.objects.filter(
+            pk=ladder.pk, is_current=True, last_paired_at=ladder.last_paired_at
+        )
+        if not table or not unchanged.update(last_paired_at=now):
             return 0
-        ladder.fed_at = now
+        ladder.last_paired_at = now
         return len(queue_rotation(spec, table))

@@ -30,9 +30,9 @@ def passed_house_bots(ladder: Ladder, origins: Mapping[int, Origin], fit: Fit) -
 
 
 def open_challengers(ratings: Sequence[Rating], house: Rating, fit: Fit) -> Mapping[int, float]:
-    """Returns those whose next house bot this is, and of whom more matches could still tell.
+    """Returns the versions that have this house bot to pass next, and need more matches for that.
 
-    They are the ids of versions, each with how unsure its lead is.
+    Each version's id comes with the standard error of its lead.
     """
     name = house.version.bot.name
     waiting = [r for r in ratings if r.next_house_bot == name and r.version_id in fit.index]

@@ -7,10 +7,10 @@ from statistics import fmean
 
 from django.db.models import Q, QuerySet
 
+from botfray.comparison.elo import expected_score
 from botfray.rules.game import Game
 from botfray_arena.ladders.epochs import current_ladder
 from botfray_arena.models import Entry, Ladder, Rating
-from botfray_arena.ratings.live import expected_score
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def overall_standings(games: Sequence[Game]) -> list[OverallRow]:
         for rating in field:
             others = [other.elo for other in field if other is not rating]
             if others and not rating.is_provisional:
-                score = 100 * fmean(expected_score(rating.elo, other) for other in others)
+                score = 100 * fmean(expected_score(rating.elo - other) for other in others)
                 scores = table[rating.version.bot.owner.name]
                 scores[column] = max(scores[column], score)
     rows = [OverallRow(owner, scores) for owner, scores in table.items()]

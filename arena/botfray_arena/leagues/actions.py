@@ -172,9 +172,8 @@ def withdraw_entrant(user: User, league: League, name: str, reason: str = "") ->
     if entrant.bot.owner.is_contestant and season is None:
         raise BotfrayError(f"{league} enters every team, so one can only leave a season under way.")
     if season and season.is_grading:
-        require_organiser(
-            user, league
-        )  # One teammate's click must not cost the others their grade.
+        # One teammate's click must not cost the others their grade.
+        require_organiser(user, league)
     # One that left between seasons is still in the last, which a correction may open again.
     plays = season and season.participants.filter(
         bot=entrant.bot, status=Participant.Status.PLAYING

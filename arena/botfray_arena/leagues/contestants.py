@@ -1,4 +1,4 @@
-"""Enters a contest's teams in its leagues. Each plays with its chosen bot, and does nothing."""
+"""Enters a contest's teams in its leagues automatically, each with its chosen bot."""
 
 from dataclasses import dataclass
 from datetime import datetime

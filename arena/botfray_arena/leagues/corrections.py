@@ -49,7 +49,7 @@ def void_match(user: User, league: League, match_id: int, reason: str = "") -> C
         raise BotfrayError(f"Match {match_id} is not a match of {league}.")
     season, tie = fixture.season, fixture.tie
     if tie is None or not fixture.counts:
-        raise BotfrayError(f"Match {match_id} counts for nothing already.")
+        raise BotfrayError(f"Match {match_id} has been voided or cancelled already.")
     if why := why_not_replayable(season):
         raise BotfrayError(why)
     require_room_for_replay(user, season)

@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from botfray_arena.errors import logging_failure
-from botfray_arena.leagues.seasons import open_season_alone
+from botfray_arena.leagues.seasons import open_extension_season
 from botfray_arena.models import Account, League, Match, Season
 
 # The tick looks at an older extension only while a gauntlet withholds its seeds for it.
@@ -50,15 +50,17 @@ def grade_extensions() -> None:
         is_cancelled=False,
     ).exclude(seasons__status__in=Season.LIVE)
     for league in free.select_related("contest"):
-        model = grading_season(league)
-        due = teams_to_grade(model).filter(extension_until__lte=ended) if model else None
+        main_season = grading_season(league)
+        due = (
+            teams_to_grade(main_season).filter(extension_until__lte=ended) if main_season else None
+        )
         if due is None or not due.exists():
             continue
         with logging_failure(f"grade an extension in league {league.pk}"), transaction.atomic():
             league.lock()
-            team, model = due.order_by("extension_until").first(), grading_season(league)
-            if team and team.extension_until and model and not league.live_season():
-                open_season_alone(model, team, team.extension_until)
+            team, main_season = due.order_by("extension_until").first(), grading_season(league)
+            if team and team.extension_until and main_season and not league.live_season():
+                open_extension_season(main_season, team, team.extension_until)
 
 
 def release_gauntlets() -> None:
@@ -78,5 +80,9 @@ def _is_still_needed(season: Season) -> bool:
     league = season.league
     if league.seasons.filter(seed=season.seed, status__in=Season.LIVE).exists():
         return True
-    model = grading_season(league) if league.contest_id and not league.is_cancelled else None
-    return model is not None and model.seed == season.seed and teams_to_grade(model).exists()
+    main_season = grading_season(league) if league.contest_id and not league.is_cancelled else None
+    return (
+        main_season is not None
+        and main_season.seed == season.seed
+        and teams_to_grade(main_season).exists()
+    )

@@ -419,7 +419,7 @@ def _is_rated(config: LeagueConfig, sides: Sequence[Version]) -> bool:
         return False
     variant = games.get(config.game).variant(config.variant)
     holders = {version if version.bot.is_house else version.bot.owner_id for version in sides}
-    members = members_by_account(version.bot.entrant_id for version in sides).values()
+    members = members_by_account(version.bot.rated_owner_id for version in sides).values()
     return (
         len(holders) == len(sides)
         and not any(one & other for one, other in combinations(members, 2))

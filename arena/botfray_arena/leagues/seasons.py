@@ -174,23 +174,23 @@ def _add_baselines(season: Season) -> list[Bot]:
     return found
 
 
-def open_season_alone(model: Season, team: Account, deadline: datetime) -> Season:
-    """Opens a season that grades one team under the rules, and against the baselines, of `model`.
+def open_extension_season(main_season: Season, team: Account, deadline: datetime) -> Season:
+    """Opens a season that grades one team with the rules and baselines of `main_season`.
 
     It has the same seeds too, unless those have been shown since.
     """
-    league = model.league
+    league = main_season.league
     season = league.seasons.create(
         number=(league.seasons.aggregate(last=Max("number"))["last"] or 0) + 1,
-        rules=model.rules,
-        pack=model.pack,
+        rules=main_season.rules,
+        pack=main_season.pack,
         closed_at=deadline,
         starts_at=timezone.now(),
-        seed=model.seed if model.withholds_seeds else str(fresh_seed()),
+        seed=main_season.seed if main_season.withholds_seeds else str(fresh_seed()),
         team=team,
         is_grading=True,
     )
-    for each in model.participants.filter(is_baseline=True):
+    for each in main_season.participants.filter(is_baseline=True):
         season.participants.create(bot=each.bot, version=each.version, seed=0, is_baseline=True)
     enter_teams(league, deadline)
     for entrant in league.entrants.filter(bot__owner=team, status=Entrant.Status.ENTERED):
@@ -267,7 +267,7 @@ def draw_season(season: Season) -> None:
         contest=league.contest_id, extension_until__gt=season.closed_at
     )
     if season.is_grading and not (playing or season.team_id) and extended.exists():
-        # It is still the model for the seasons of those teams.
+        # It finishes, since teams with extensions are graded with its rules and seeds.
         season.withholds_seeds = True
         end_season(season, Season.Status.FINISHED, "Only teams with extensions are left to grade.")
         return

@@ -12,7 +12,7 @@ from django.db.models import F
 
 from botfray.referee.faults import Fault
 from botfray_arena.accounts.tokens import user_of_token
-from botfray_arena.models import Match, Measurement, Metric, Tally
+from botfray_arena.models import HistogramBucket, Match, Measurement, Metric
 
 BUCKET_SECONDS = (0.5, 1.0, 2.0, 5.0, 15.0, 60.0, 300.0, 1800.0, 7200.0)
 # JSON, and so a backup, has no infinity.
@@ -60,8 +60,10 @@ def add_up_measurements() -> None:
             transaction.set_rollback(True)
             return
         for (metric, label, up_to), spans in sorted(buckets.items()):
-            tally, _ = Tally.objects.get_or_create(metric=metric, label=label, up_to=up_to)
-            Tally.objects.filter(pk=tally.pk).update(
+            bucket, _ = HistogramBucket.objects.get_or_create(
+                metric=metric, label=label, up_to=up_to
+            )
+            HistogramBucket.objects.filter(pk=bucket.pk).update(
                 count=F("count") + len(spans), seconds=F("seconds") + sum(spans)
             )
 

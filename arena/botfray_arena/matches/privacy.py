@@ -21,7 +21,7 @@ def journals_for(user: User | AnonymousUser, match: Match) -> dict[int, Journal]
 
 
 def require_journals(user: User | AnonymousUser, match: Match) -> dict[int, Journal]:
-    """Returns what `journals_for` does, and raises NotAllowedError if that is nothing."""
+    """Returns the journals that the user may read, by seat, or raises NotAllowedError."""
     if journals := journals_for(user, match):
         return journals
     raise NotAllowedError("Logs are private, and no bot of yours played this match.")

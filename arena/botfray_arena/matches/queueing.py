@@ -135,7 +135,10 @@ def cancel_matches(matches: QuerySet[Match]) -> int:
 
 
 def cancel_ladder_matches(user: User, matches: QuerySet[Match]) -> int:
-    """Cancels the ladder matches among these, for staff. Somebody waits for each other kind."""
+    """Cancels the ladder matches among these, for staff, and returns how many.
+
+    Matches of other kinds stay, since somebody waits for their results.
+    """
     require_staff(user, "cancel a ladder match")
     return cancel_matches(matches.filter(kind=Match.Kind.LADDER))
 

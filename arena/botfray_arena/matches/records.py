@@ -13,7 +13,7 @@ from botfray_arena.models import Bot, Match, Seat, User
 from botfray_arena.models.matches import is_visible_match
 
 RECORD_MATCHES = 500
-# A trial is no contest, practice is private, and one comparison would push out all else.
+# Trials and practice are not competitive, and one comparison would fill the whole record.
 RECORD_KINDS = (Match.Kind.LADDER, Match.Kind.LEAGUE, Match.Kind.CHALLENGE)
 # How a bot's best rank compares with that of its rivals.
 OUTCOMES = {"win": LessThan, "draw": Exact, "loss": GreaterThan}

@@ -134,10 +134,10 @@ class MatchSearch:
         matches = Match.objects.with_players().filter(pk__in=found[:size]).order_by("-pk")
         return Page(list(matches), str(found[size - 1]) if len(found) > size else None)
 
-    def newer_cursor(self, cursor: str, size: int = PAGE_SIZE) -> str | None:
+    def newer_cursor(self, cursor: str) -> str | None:
         """Returns the cursor of the page before this one, or None if that is the first page."""
-        found = self._ids(self._id, size + 1, **{f"{self._id}__gte": cursor_position(cursor)})
-        return str(found[size]) if len(found) > size else None
+        found = self._ids(self._id, PAGE_SIZE + 1, **{f"{self._id}__gte": cursor_position(cursor)})
+        return str(found[PAGE_SIZE]) if len(found) > PAGE_SIZE else None
 
     def total(self) -> int:
         """Returns how many there are, but stops at one more than `MOST_COUNTED`."""

@@ -3,8 +3,8 @@
 from botfray_arena.models.accounts import (
     Account,
     ApiToken,
-    Invitation,
     Membership,
+    SignupInvitation,
     SiteSettings,
     TeamInvitation,
     User,
@@ -14,21 +14,13 @@ from botfray_arena.models.comparisons import Comparison, ComparisonPair
 from botfray_arena.models.contests import Announcement, Contest, Member, SimilarityReport
 from botfray_arena.models.drafts import Draft
 from botfray_arena.models.events import Delivery, Event, Notice, Webhook
+from botfray_arena.models.human import HumanChunk, HumanSeat
 from botfray_arena.models.ladders import Ladder, LedgerEntry, Rating
 from botfray_arena.models.leagues import AuditEntry, Entrant, League
-from botfray_arena.models.matches import (
-    Challenge,
-    DataPack,
-    HumanChunk,
-    HumanSeat,
-    LiveChunk,
-    Match,
-    Seat,
-    Worker,
-)
-from botfray_arena.models.metrics import Measurement, Metric, Tally
-from botfray_arena.models.remote import Gateway, Presence
+from botfray_arena.models.matches import Challenge, DataPack, LiveChunk, Match, Seat
+from botfray_arena.models.metrics import HistogramBucket, Measurement, Metric
 from botfray_arena.models.seasons import Fixture, Group, Participant, Season, Tie
+from botfray_arena.models.workers import Gateway, Presence, Worker
 
 __all__ = [
     "Account",
@@ -50,9 +42,9 @@ __all__ = [
     "Fixture",
     "Gateway",
     "Group",
+    "HistogramBucket",
     "HumanChunk",
     "HumanSeat",
-    "Invitation",
     "Ladder",
     "League",
     "LedgerEntry",
@@ -68,9 +60,9 @@ __all__ = [
     "Rating",
     "Season",
     "Seat",
+    "SignupInvitation",
     "SimilarityReport",
     "SiteSettings",
-    "Tally",
     "TeamInvitation",
     "Tie",
     "User",

@@ -208,7 +208,6 @@ class Membership(models.Model):
     account = models.ForeignKey(Account, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     is_captain = models.BooleanField(default=False, help_text="May remove other members.")
-    joined_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["pk"]
@@ -235,7 +234,7 @@ class TeamInvitation(models.Model):
         return f"{self.user} to {self.team}"
 
 
-class Invitation(models.Model):
+class SignupInvitation(models.Model):
     """A code that lets a number of people sign up, where sign-up is by invitation."""
 
     code = models.CharField(max_length=40, unique=True)

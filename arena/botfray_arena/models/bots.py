@@ -43,7 +43,7 @@ class Bot(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = SubmittedBots()
-    with_drafts = models.Manager["Bot"]()
+    all_objects = models.Manager["Bot"]()
 
     class Meta:
         constraints = [
@@ -69,7 +69,7 @@ class Bot(models.Model):
         return self.is_house and self.name == _HUMAN
 
     @property
-    def entrant_id(self) -> int | None:
+    def rated_owner_id(self) -> int | None:
         """Returns its owner's id, or None for the house, whose bots are rated as if unrelated."""
         return None if self.is_house else self.owner_id
 

@@ -3,7 +3,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from botfray.comparison.elo import Estimate, estimate
+from botfray.comparison.elo import EloDifference, estimate
 from botfray.comparison.sprt import OUTCOMES, Sprt, Verdict
 from botfray_arena.models.accounts import User
 from botfray_arena.models.bots import Version
@@ -62,7 +62,7 @@ class Comparison(models.Model):
         return Sprt(self.elo0, self.elo1, self.max_pairs)
 
     @property
-    def estimate(self) -> Estimate:
+    def estimate(self) -> EloDifference:
         return estimate(self.counts)
 
     @property

@@ -58,7 +58,7 @@ class Contest(models.Model):
     description = models.TextField(blank=True, help_text="In Markdown.")
     rules = models.TextField(blank=True, help_text="In Markdown. Members accept them.")
     creator = models.ForeignKey(
-        User, models.PROTECT, related_name="+", help_text="Whose caps bind it."
+        User, models.PROTECT, related_name="+", help_text="This user's caps apply to the contest."
     )
 
     # What is played.
@@ -72,12 +72,14 @@ class Contest(models.Model):
     # Who takes part.
     visibility = models.CharField(max_length=10, choices=Visibility)
     joining = models.CharField(max_length=10, choices=Joining)
-    code = models.CharField(max_length=40, unique=True, default=new_code, help_text="Of its link.")
+    code = models.CharField(
+        max_length=40, unique=True, default=new_code, help_text="The secret in the shared link."
+    )
     team_size = models.PositiveSmallIntegerField(default=1)
 
     # When.
     closes_at = models.DateTimeField(null=True, blank=True, help_text="Versions freeze then.")
-    time_zone = models.CharField(max_length=100, default="UTC")
+    timezone = models.CharField(max_length=100, default="UTC")
     ladder_hidden_from = models.DateTimeField(null=True, blank=True)
     reminded_of = models.DateTimeField(
         null=True, blank=True, help_text="The deadline of which members were last reminded."
@@ -136,7 +138,7 @@ class Contest(models.Model):
 
     def local_time(self, moment: datetime) -> str:
         """Returns a moment in words, in the contest's time zone."""
-        return f"{moment.astimezone(ZoneInfo(self.time_zone)):%a %-d %b %Y, %H:%M %Z}"
+        return f"{moment.astimezone(ZoneInfo(self.timezone)):%a %-d %b %Y, %H:%M %Z}"
 
     def lock(self) -> None:
         """Locks the row until the transaction ends, and reads it again.
@@ -159,14 +161,16 @@ class Member(models.Model):
     PLACED = (Status.INVITED, Status.JOINED)
 
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="members")
-    user = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="places")
+    user = models.ForeignKey(
+        User, models.CASCADE, null=True, blank=True, related_name="contest_members"
+    )
     status = models.CharField(max_length=10, choices=Status)
     team = models.ForeignKey(
         Account,
         models.SET_NULL,
         null=True,
         blank=True,
-        related_name="places",
+        related_name="contest_members",
         help_text="Once they have joined, they also have a membership of it.",
     )
 
@@ -177,13 +181,15 @@ class Member(models.Model):
     student_id = models.CharField(max_length=100, blank=True)
 
     code = models.CharField(
-        max_length=40, unique=True, default=new_code, help_text="Of their link."
+        max_length=40, unique=True, default=new_code, help_text="The secret in this person's link."
     )
     admits_sign_up = models.BooleanField(
         default=False, help_text="Staff invited them, so their link works with sign-up closed."
     )
     is_mailed = models.BooleanField(default=False)
-    accepted_at = models.DateTimeField(null=True, blank=True, help_text="The contest's rules.")
+    accepted_at = models.DateTimeField(
+        null=True, blank=True, help_text="When they accepted the rules."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -1,6 +1,3 @@
-from datetime import timedelta
-
-from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
@@ -152,7 +149,7 @@ class Match(models.Model):
     # Its place in the queue.
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     requester = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
-    priority = models.PositiveSmallIntegerField(default=0, help_text="Its kind's, from 0.")
+    priority = models.PositiveSmallIntegerField(default=0, help_text="Lower goes first.")
     place = models.BigIntegerField(default=0)
     has_uploads = models.BooleanField(default=False)
     has_remote_bots = models.BooleanField(default=False)
@@ -309,51 +306,6 @@ class Seat(models.Model):
         return f"Seat {self.number}"
 
 
-class HumanSeat(models.Model):
-    """Where a person sits. The site and the worker pass turns and replies through this row."""
-
-    match = models.OneToOneField(Match, models.CASCADE, primary_key=True, related_name="human_seat")
-    number = models.PositiveSmallIntegerField()
-    user = models.ForeignKey(
-        User, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
-    )
-    visitor = models.CharField(
-        max_length=32, blank=True, db_index=True, help_text="From the session, if not logged in."
-    )
-    created_at = models.DateTimeField(default=timezone.now)
-    seen_at = models.DateTimeField(default=timezone.now, help_text="While it waits to start.")
-
-    # The worker writes these.
-    attempt = models.PositiveIntegerField(default=0, help_text="The one that wrote the turn.")
-    turn = models.JSONField(null=True, blank=True)
-    hint = models.JSONField(null=True, blank=True)
-    time_left = models.FloatField(default=0, help_text="Seconds, when the turn began.")
-    asked_at = models.DateTimeField(default=timezone.now)
-
-    # The site writes these.
-    reply = models.JSONField(null=True, blank=True)
-    answered = models.CharField(max_length=32, blank=True, help_text="The last turn's id.")
-    has_resigned = models.BooleanField(default=False)
-
-    class Meta:
-        indexes = [models.Index(fields=["user", "created_at"], name="seats_of_a_person")]
-
-    def __str__(self) -> str:
-        return f"The person in match {self.match_id}"
-
-
-class HumanChunk(models.Model):
-    """Some steps of a person's match. Deleted soon after it is over."""
-
-    seat = models.ForeignKey(HumanSeat, models.CASCADE, related_name="chunks")
-    steps = models.JSONField(help_text="As the person sees them.")
-    end = models.PositiveIntegerField(help_text="How many they have seen, with these.")
-    moves = models.JSONField(help_text="Of every seat, and so secret. A new attempt repeats them.")
-
-    def __str__(self) -> str:
-        return f"Chunk {self.pk} of a person's match"
-
-
 class LiveChunk(models.Model):
     """A few seconds of a running match, as spectators may see it. Deleted once it is over."""
 
@@ -363,26 +315,3 @@ class LiveChunk(models.Model):
 
     def __str__(self) -> str:
         return f"Live chunk {self.pk}"
-
-
-class WorkerQuerySet(models.QuerySet["Worker"]):
-    def online(self) -> "WorkerQuerySet":
-        lease = timedelta(seconds=settings.BOTFRAY_LEASE_SECONDS)
-        return self.filter(seen_at__gte=timezone.now() - lease)
-
-
-class Worker(models.Model):
-    """What a Celery worker reported in its last heartbeat."""
-
-    name = models.CharField(max_length=200, unique=True)
-    slots = models.PositiveIntegerField()
-    upload_problem = models.TextField(blank=True, help_text="Why it cannot run uploaded bots.")
-    runtimes = models.JSONField(default=dict, help_text="The version of each that it has.")
-    missing_runtimes = models.JSONField(default=dict, help_text="Why it lacks each of the others.")
-    games = models.JSONField(null=True, help_text="The ids of the games that it has installed.")
-    seen_at = models.DateTimeField()
-
-    objects = WorkerQuerySet.as_manager()
-
-    def __str__(self) -> str:
-        return self.name

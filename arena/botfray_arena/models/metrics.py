@@ -19,7 +19,7 @@ class Measurement(models.Model):
         return f"{self.metric} {self.label}"
 
 
-class Tally(models.Model):
+class HistogramBucket(models.Model):
     """The running total of one histogram bucket, into which the tick adds the measurements."""
 
     metric = models.CharField(max_length=20, choices=Metric)

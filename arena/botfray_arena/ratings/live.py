@@ -4,17 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import permutations
 
-from botfray.comparison.elo import Sides
+from botfray.comparison.elo import Sides, expected_score
 
 
 @dataclass(frozen=True)
 class Standing:
     elo: float
     matches: int
-
-
-def expected_score(elo: float, opponent: float) -> float:
-    return float(1 / (1 + 10 ** ((opponent - elo) / 400)))
 
 
 def k_factor(matches: int) -> float:
@@ -36,7 +32,7 @@ def elo_changes(sides: Sides, standings: Mapping[int, Standing]) -> dict[int, fl
         if version != opponent:
             own = standings[version]
             surprise = pair_score(rank, other_rank) - expected_score(
-                own.elo, standings[opponent].elo
+                own.elo - standings[opponent].elo
             )
             changes[version] += k_factor(own.matches) * surprise / (len(sides) - 1)
     return changes

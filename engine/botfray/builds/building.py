@@ -16,6 +16,7 @@ from botfray.builds.program import Program
 from botfray.bundles import limits
 from botfray.bundles.unpacking import unpack
 from botfray.errors import BotfrayError, MatchAbortedError
+from botfray.folders import make_world_readable
 from botfray.referee.process import BotProcess
 from botfray.referee.system import inherited_number, path_for_tools
 
@@ -71,12 +72,6 @@ def build(
     return BuildResult(heading + process.journal.close().text, problem)
 
 
-def make_world_readable(folder: Path) -> None:
-    """Lets every user read and execute all in `folder`, since a bot may run as another user."""
-    for path in (folder, *folder.rglob("*")):
-        path.chmod(0o755)
-
-
 def _supervise(process: BotProcess, product: Path, called_off: Callable[[], bool]) -> str:
     """Waits for a build to end or pass a limit. Returns the problem, or "" if it succeeded."""
     deadline = time.monotonic() + BUILD_CPU_SECONDS * _WALL_FACTOR
@@ -92,7 +87,8 @@ def _supervise(process: BotProcess, product: Path, called_off: Callable[[], bool
         if process.holds_more_than(BUILD_MEMORY_MB * limits.MEGABYTE):
             return f"The build used more than {BUILD_MEMORY_MB} MB of memory."
         if product.stat().st_size > limits.MAX_PACKED_BYTES:
-            return "The build made too large a product."
+            most = limits.MAX_PACKED_BYTES // limits.MEGABYTE
+            return f"The build's output is past the limit of {most} MB."
     process.raise_if_platform_fault()
     return "The build failed." if status else ""
 

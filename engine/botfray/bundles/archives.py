@@ -54,7 +54,7 @@ def list_members(
     """Returns the files in `source`, whose kind is told from its content and not its extension.
 
     `label` is the name that the user knows the file by. The members can be opened until `cleanup`
-    closes. `ignored` is as for `folder_members`.
+    closes. For a folder, the paths that .gitignore leaves out are added to `ignored`.
     """
     if source.is_dir():
         found = folder_members(source, ignored)

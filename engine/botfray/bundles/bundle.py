@@ -11,7 +11,7 @@ from pathlib import Path
 
 from botfray.bundles.ignoring import CHECKSUMS
 from botfray.bundles.layouts.cpp import HEADERS
-from botfray.bundles.layouts.project import some
+from botfray.bundles.layouts.project import first_few
 from botfray.bundles.manifest import Manifest, needed_output, read_manifest
 from botfray.bundles.runtimes import Runtime, runtimes
 from botfray.bundles.unpacking import name_of_download, unpack_project
@@ -126,4 +126,4 @@ def _mend_files(folder: Path, runtime: Runtime, mended: list[str]) -> None:
             path.write_bytes(text.encode())
             rewritten.append(name)
     if rewritten:
-        mended.append(f"Saved {some(rewritten)} as plain UTF-8 with Unix line endings.")
+        mended.append(f"Saved {first_few(rewritten)} as plain UTF-8 with Unix line endings.")

@@ -106,7 +106,8 @@ def read_manifest(
     """Returns the manifest of the bot in `folder`, and adds a sentence to `mended` for each guess.
 
     `name` overrides the name in the file. `game` is used if the file names none, and must not
-    contradict it. `table` replaces this machine's runtimes. `is_unpacked` is as for `Project`.
+    contradict it. `table` replaces this machine's runtimes. With `is_unpacked`, the folder is an
+    unpacked upload, and none of its files is ignored.
     """
     table = table or runtimes()
     subfolder = ""

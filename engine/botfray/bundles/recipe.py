@@ -24,7 +24,7 @@ class Launch(BaseModel):
 
 
 class Recipe(BaseModel):
-    """Its paths are relative to the bot's folder. A plain layout has the defaults."""
+    """How one bot is built and started. Its paths are relative to the bot's folder."""
 
     model_config = ConfigDict(frozen=True)
 

@@ -24,7 +24,7 @@ HOUSE, REMOTE = "house", "remote"
 _OTHER_NAMES = {"c++": "cpp", "python3": "python", "golang": "go"} | dict.fromkeys(
     ("js", "javascript", "nodejs", "node.js"), "node"
 )
-# Operators had runtimes of their own by these names before Botfray did. Such a table stands alone.
+# An operator's table with one of these names and a `title` replaces ours, and does not extend it.
 _REPLACEABLE = ("rust", "go", "jar")
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from botfray.bundles import limits
 from botfray.bundles.archives import Member, list_members
 from botfray.bundles.ignoring import junk_part
-from botfray.bundles.layouts.project import some
+from botfray.bundles.layouts.project import first_few
 from botfray.bundles.leftovers import Leftover, Leftovers, Parts
 from botfray.bundles.recipe import RECIPE
 from botfray.bundles.runtimes import Runtime
@@ -66,7 +66,7 @@ def unpack_project(
     table: Mapping[str, Runtime],
     needed_output: Callable[[list[Parts]], Collection[Parts]],
 ) -> Unpacked:
-    """Does as `unpack` for an upload, which may be wrapped and hold what its tools left behind.
+    """Writes an upload's files, without wrapping folders or archives, junk or build output.
 
     `needed_output` picks from the files that build tools made. It is called once the others are
     written. What it does not pick counts against no limit on unpacked files.
@@ -116,7 +116,7 @@ def unpack_project(
     if left_out:
         mended.append(f"Left out {', '.join(sorted(left_out)[:12])}.")
     if ignored:
-        mended.append(f"Left out what .gitignore names: {some(ignored)}.")
+        mended.append(f"Left out what .gitignore names: {first_few(ignored)}.")
     return Unpacked(wrapper, mended)
 
 
@@ -128,10 +128,10 @@ def _remarks_on_others(taken: Parts, paths: Iterable[Parts]) -> list[str]:
         for parts in paths
     } - {taken}
     names = ["/".join(parts) for parts in sorted(others)]
-    remarks = [f"Left out what is outside {'/'.join(taken)}: {some(names)}."] if names else []
+    remarks = [f"Left out what is outside {'/'.join(taken)}: {first_few(names)}."] if names else []
     if lists := [name for name in names if _REQUIREMENTS.search(name)]:
         remarks.append(
-            f"Did not read {some(lists)}. If the bot needs those libraries, move the list "
+            f"Did not read {first_few(lists)}. If the bot needs those libraries, move the list "
             f"into {'/'.join(taken)}."
         )
     return remarks
@@ -199,7 +199,8 @@ def _without_junk(
         if parts[:-1] not in folders:
             folders.update(parts[:depth] for depth in range(len(parts)))
         if len(folders) > limits.MAX_LISTED_FOLDERS:
-            raise _refusal(member, f"takes the upload past {limits.MAX_FOLDERS:,} folders")
+            most = f"{limits.MAX_LISTED_FOLDERS:,} folders, counting those of build tools"
+            raise _refusal(member, f"takes the upload past {most}")
     if not files:
         raise BotfrayError(f"{label} holds no files.")
     return files

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from botfray.cli.login import Address
+from botfray.cli.options import Address
 from botfray.errors import BotfrayError
 
 if TYPE_CHECKING:
@@ -29,9 +29,10 @@ def check(
     from dataclasses import replace
 
     from botfray import games
-    from botfray.builds.building import build, make_world_readable
+    from botfray.builds.building import build
     from botfray.builds.program import Program
     from botfray.bundles.bundle import open_bundle
+    from botfray.folders import make_world_readable
     from botfray.libraries.requirements import read_requirements, takes_libraries
     from botfray.referee.limits import Limits
 

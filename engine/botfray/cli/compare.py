@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from botfray.cli.play import (
+from botfray.cli.options import (
     BOT_HELP,
+    AsJson,
     Bank,
     Fresh,
     Increment,
@@ -18,7 +19,6 @@ from botfray.cli.play import (
     Resume,
     Startup,
 )
-from botfray.cli.start import AsJson
 from botfray.comparison.sprt import Sprt
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from botfray.cli.login import Address, Token
+from botfray.cli.options import Address, Token
 from botfray.errors import BotfrayError, UsageError
 
 if TYPE_CHECKING:

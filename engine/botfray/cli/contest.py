@@ -9,10 +9,9 @@ from urllib.parse import quote
 
 import typer
 
-from botfray.cli.league import print_table, read_settings_file
-from botfray.cli.login import Address, Token
-from botfray.cli.running import make_app
-from botfray.cli.start import AsJson
+from botfray.cli.app import make_app
+from botfray.cli.options import Address, AsJson, Token
+from botfray.cli.organising import find_site, print_table, read_settings_file
 from botfray.errors import BotfrayError
 
 if TYPE_CHECKING:
@@ -27,12 +26,6 @@ League = Annotated[int | None, typer.Option(help="The id of a gauntlet, if there
 
 def contest_route(slug: str) -> str:
     return f"contests/{quote(slug, safe='')}"
-
-
-def _site(server: str | None, token: str | None) -> "Server":
-    from botfray.site_api import Server
-
-    return Server.find(server, token)
 
 
 def _report(contest: Mapping[str, Any], as_json: bool) -> None:
@@ -51,7 +44,7 @@ def create(
 ) -> None:
     """Make a contest from a file."""
     body = json.dumps(read_settings_file(file))
-    _report(_site(server, token).call("POST", "contests", content=body), as_json)
+    _report(find_site(server, token).call("POST", "contests", content=body), as_json)
 
 
 @app.command()
@@ -60,7 +53,7 @@ def update(
 ) -> None:
     """Change the settings that a file gives. The others stay."""
     values = read_settings_file(file, keeps_pack=True)
-    site = _site(server, token)
+    site = find_site(server, token)
     _report(site.call("PATCH", contest_route(slug), content=json.dumps(values)), as_json)
 
 
@@ -77,7 +70,7 @@ def roster(
     """Import a roster. Importing again changes only what differs."""
     from botfray.documents import read_document
 
-    answer = _site(server, token).call(
+    answer = find_site(server, token).call(
         "POST",
         f"{contest_route(slug)}/roster",
         params={"dry_run": dry_run, "send": not no_mail},
@@ -125,7 +118,7 @@ def links(
     slug: Slug, output: TableFile = None, server: Address = None, token: Token = None
 ) -> None:
     """Get the link of everyone who has yet to accept."""
-    _table(_site(server, token), f"{contest_route(slug)}/invitations", output)
+    _table(find_site(server, token), f"{contest_route(slug)}/invitations", output)
 
 
 @app.command()
@@ -137,7 +130,7 @@ def grades(
     token: Token = None,
 ) -> None:
     """Get a row for each student, with their team's version and marks."""
-    _table(_site(server, token), f"{contest_route(slug)}/grades", output, league)
+    _table(find_site(server, token), f"{contest_route(slug)}/grades", output, league)
 
 
 @app.command()
@@ -152,7 +145,7 @@ def sources(
 ) -> None:
     """Download every team's frozen version, as one zip."""
     route, which = f"{contest_route(slug)}/sources.zip", {"league": league} if league else {}
-    data = _site(server, token).fetch("GET", route, params=which).content
+    data = find_site(server, token).fetch("GET", route, params=which).content
     _save(output or Path(f"{slug}-sources.zip"), data)
 
 
@@ -166,7 +159,7 @@ def extend(
 ) -> None:
     """Give one team a later deadline. It is then graded alone."""
     body = {"team": team, "until": until}
-    answer = _site(server, token).call("POST", f"{contest_route(slug)}/extensions", json=body)
+    answer = find_site(server, token).call("POST", f"{contest_route(slug)}/extensions", json=body)
     print(f"The deadline of {answer['title']} is {answer['deadline']}.")
 
 
@@ -178,5 +171,7 @@ def announce(
     token: Token = None,
 ) -> None:
     """Post an announcement, and tell every member."""
-    _site(server, token).call("POST", f"{contest_route(slug)}/announcements", json={"text": text})
+    find_site(server, token).call(
+        "POST", f"{contest_route(slug)}/announcements", json={"text": text}
+    )
     print("It is posted.")

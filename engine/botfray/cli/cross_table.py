@@ -20,7 +20,10 @@ class Row(NamedTuple):
 
 
 class CrossTable:
-    """Bots are known by their index in `labels`. `faults` goes by the same, and may still grow."""
+    """Collects a tournament's results, and prints its ratings and its cross table.
+
+    A bot is its index in `labels` and in `faults`, which may still grow.
+    """
 
     def __init__(
         self, setup: Setup, labels: Sequence[str], seed: int, faults: Mapping[int, int]

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from botfray.cli.running import quoted
+from botfray.cli.app import quoted
 
 
 def new_game(

@@ -9,12 +9,11 @@ from contextlib import ExitStack, suppress
 from threading import Event
 
 from botfray import registry
-from botfray.cli.journals import by_seat
 from botfray.cli.players import find_players
+from botfray.cli.saved_matches import by_seat
 from botfray.errors import UsageError
 from botfray.human.browser import LocalPage, serving
-from botfray.human.ending import ending_json
-from botfray.human.screen import Screen
+from botfray.human.screen import Screen, ending_json
 from botfray.human.seat import HUMAN, HumanPlayer
 from botfray.human.terminal import Terminal
 from botfray.referee.limits import Limits

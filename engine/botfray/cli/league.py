@@ -1,7 +1,6 @@
 """`botfray league`: creates and runs leagues on a site, and prints what the site says of them."""
 
 import json
-import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
@@ -10,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from botfray.cli.login import Address, Token
-from botfray.cli.running import make_app
-from botfray.cli.start import AsJson
+from botfray.cli.app import make_app
+from botfray.cli.options import Address, AsJson, Token
+from botfray.cli.organising import find_site, print_table, read_settings_file
 from botfray.errors import BotfrayError
 
 if TYPE_CHECKING:
@@ -29,13 +28,6 @@ Season = Annotated[int | None, typer.Option(help="By default the latest.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Check it, and show its next starts.")]
 Preview = Annotated[bool, typer.Option("--dry-run", help="Only show what it would undo.")]
 Wait = Annotated[bool, typer.Option("--wait", help="Wait for the season to end.")]
-
-
-def _site(server: str | None, token: str | None, *, reading: bool = False) -> "Server":
-    """Connects to the site. Reading needs a login only for what is private."""
-    from botfray.site_api import Server
-
-    return (Server.for_reading if reading else Server.find)(server, token)
 
 
 def _send(site: "Server", file: Path, league: int | None, dry_run: bool) -> dict[str, Any]:
@@ -76,7 +68,7 @@ def create(
     token: Token = None,
 ) -> None:
     """Make a league from a file. With no schedule it starts at once."""
-    site = _site(server, token)
+    site = find_site(server, token)
     _report(site, _send(site, file, None, dry_run), as_json, wait and not dry_run)
 
 
@@ -90,7 +82,7 @@ def update(
     token: Token = None,
 ) -> None:
     """Make a league agree with a file, for the seasons to come."""
-    site = _site(server, token)
+    site = find_site(server, token)
     _report(site, _send(site, file, league, dry_run), as_json)
 
 
@@ -105,7 +97,7 @@ def list_leagues(
 ) -> None:
     """List the leagues, newest first."""
 
-    site = _site(server, token, reading=True)
+    site = find_site(server, token, reading=True)
     leagues = site.all_pages("leagues", game=game, organiser=organiser, contest=contest)
     print(json.dumps(leagues)) if as_json else _print_leagues(leagues)
 
@@ -119,7 +111,7 @@ def show(
     token: Token = None,
 ) -> None:
     """Show a league's status, entrants and next starts."""
-    site = _site(server, token, reading=True)
+    site = find_site(server, token, reading=True)
     _report(site, site.call("GET", f"leagues/{league}"), as_json, wait)
 
 
@@ -135,7 +127,7 @@ def standings(
 ) -> None:
     """Print a season's table."""
 
-    site, route = _site(server, token, reading=True), f"leagues/{league}/standings"
+    site, route = find_site(server, token, reading=True), f"leagues/{league}/standings"
     which = {key: value for key, value in (("season", season), ("stage", stage)) if value}
     if as_csv:
         print(site.fetch("GET", f"{route}.csv", params=which).text, end="")
@@ -147,7 +139,7 @@ def standings(
 @app.command()
 def calendar(league: League, server: Address = None, token: Token = None) -> None:
     """Print the schedule as iCalendar."""
-    site = _site(server, token, reading=True)
+    site = find_site(server, token, reading=True)
     print(site.fetch("GET", f"leagues/{league}/schedule.ics").text, end="")
 
 
@@ -157,14 +149,16 @@ def log(
 ) -> None:
     """Print the audit log."""
 
-    entries = _site(server, token, reading=True).all_pages(f"leagues/{league}/audit")[::-1]
+    entries = find_site(server, token, reading=True).all_pages(f"leagues/{league}/audit")[::-1]
     print(json.dumps(entries)) if as_json else _print_log(entries)
 
 
 @app.command()
 def enter(league: League, bot: Bot, server: Address = None, token: Token = None) -> None:
     """Enter your bot, or accept its invitation. As the organiser, invite another's."""
-    print(_site(server, token).call("POST", f"leagues/{league}/enter", json={"bot": bot})["note"])
+    print(
+        find_site(server, token).call("POST", f"leagues/{league}/enter", json={"bot": bot})["note"]
+    )
 
 
 def _correct(site: "Server", route: str, body: dict[str, Any], dry_run: bool) -> None:
@@ -187,7 +181,7 @@ def void(
 ) -> None:
     """Take a match's result back, and play it again."""
     body = {"match": match, "reason": reason}
-    _correct(_site(server, token), f"leagues/{league}/void", body, dry_run)
+    _correct(find_site(server, token), f"leagues/{league}/void", body, dry_run)
 
 
 @app.command()
@@ -201,7 +195,7 @@ def reinstate(
 ) -> None:
     """Undo a disqualification."""
     body = {"bot": bot, "reason": reason}
-    _correct(_site(server, token), f"leagues/{league}/reinstate", body, dry_run)
+    _correct(find_site(server, token), f"leagues/{league}/reinstate", body, dry_run)
 
 
 @app.command()
@@ -215,7 +209,7 @@ def reveal(
 ) -> None:
     """Show a round that was played in secret."""
     body = {"round": number, "stage": stage, "reason": reason}
-    _site(server, token).call("POST", f"leagues/{league}/reveal", json=body)
+    find_site(server, token).call("POST", f"leagues/{league}/reveal", json=body)
     print(f"Round {number} is revealed.")
 
 
@@ -226,7 +220,7 @@ def _entrant_command(action: str) -> Callable[..., None]:
         league: League, bot: Bot, reason: Reason = "", server: Address = None, token: Token = None
     ) -> None:
         body = {"bot": bot, "reason": reason}
-        answer = _site(server, token).call("POST", f"leagues/{league}/{action}", json=body)
+        answer = find_site(server, token).call("POST", f"leagues/{league}/{action}", json=body)
         print(*answer["notes"], sep="\n")
 
     return command
@@ -238,7 +232,7 @@ def _league_command(action: str) -> Callable[..., None]:
     def command(
         league: League, reason: Reason = "", server: Address = None, token: Token = None
     ) -> None:
-        site = _site(server, token)
+        site = find_site(server, token)
         after = site.call("POST", f"leagues/{league}/{action}", json={"reason": reason})
         season = f", season {after['season']['number']}," if action == "cancel-season" else ""
         print(f"{after['name']}{season} is {after['status']}.")
@@ -259,41 +253,6 @@ for _action, _help in (
     ("cancel", "Cancel the league for good."),
 ):
     app.command(_action, help=_help)(_league_command(_action))
-
-
-def read_settings_file(path: Path, *, keeps_pack: bool = False) -> dict[str, Any]:
-    """Reads a league's or a contest's file, which has the API's keys in TOML, into a body.
-
-    `pack` names a file beside it, whose text is sent. Without that key the site drops any
-    pack that it has, unless `keeps_pack`. The site checks the rest.
-    """
-    from botfray import games
-    from botfray.documents import decode_text, parse_toml, read_document
-
-    values = parse_toml(read_document(path), str(path))
-    pack = values.get("pack", "") if keeps_pack else values.setdefault("pack", "")
-    if not isinstance(pack, str) or not pack.isprintable():
-        raise BotfrayError(f"{path}: pack: this must be the name of a file.")
-    if pack:
-        # Path.expanduser raises at a ~name that is no user's.
-        source = path.parent / os.path.expanduser(pack.replace("\\", "/"))  # noqa: PTH111
-        data = read_document(source)
-        # The pack is checked here too, so that an error names its file.
-        if "game" in values:
-            games.get(str(values["game"])).parse_pack(data, str(source))
-        values["pack"] = decode_text(data)
-    try:
-        # TOML's dates and times become text.
-        return dict(json.loads(json.dumps(values, default=str, allow_nan=False)))
-    except ValueError:
-        raise BotfrayError(f"{path}: a number cannot be inf or nan.") from None
-
-
-def print_table(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    cells = [list(heads), *(["" if cell is None else str(cell) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for line in cells:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
 def _local(moment: str, zone: str) -> str:

@@ -1,17 +1,11 @@
-"""`botfray login`, and the options by which every command names a site and a token."""
+"""`botfray login`: checks an API token, and remembers it."""
 
 import sys
-from typing import Annotated
 
 import typer
 
+from botfray.cli.options import Address, Token
 from botfray.errors import BotfrayError
-
-Address = Annotated[
-    str | None,
-    typer.Option("--server", envvar="BOTFRAY_SERVER", metavar="URL", help="The site's address."),
-]
-Token = Annotated[str | None, typer.Option(envvar="BOTFRAY_TOKEN", help="Your API token.")]
 
 
 def login(server: Address = None, token: Token = None) -> None:

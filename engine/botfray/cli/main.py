@@ -20,7 +20,7 @@ from botfray.cli import (
     trace,
     tune,
 )
-from botfray.cli.running import make_app, run_app
+from botfray.cli.app import make_app, run_app
 
 app = make_app("Write bots for tabletop games, play them locally, and enter them on a server.")
 app.command("games")(start.list_games)

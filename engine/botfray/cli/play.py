@@ -1,4 +1,4 @@
-"""`botfray play`, and the options that it shares with the other commands that play matches."""
+"""`botfray play`: plays matches on this machine."""
 
 import sys
 from contextlib import ExitStack
@@ -7,34 +7,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from botfray.cli.start import AsJson
+from botfray.cli.options import (
+    BOT_HELP,
+    AsJson,
+    Bank,
+    Fresh,
+    Increment,
+    Memory,
+    Options,
+    PackFile,
+    Startup,
+    options_from,
+)
 from botfray.errors import BotfrayError, UsageError
 
 if TYPE_CHECKING:
     from botfray.referee.match import MatchResult
-
-Options = Annotated[
-    list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set an option of the variant.")
-]
-PackFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Use this data pack.")]
-Bank = Annotated[float | None, typer.Option(help="Seconds to begin with.")]
-Increment = Annotated[float | None, typer.Option(help="Seconds added each turn.")]
-Startup = Annotated[float | None, typer.Option(help="Seconds to connect.")]
-Memory = Annotated[int | None, typer.Option(metavar="MB", help="Memory for each bot.")]
-Fresh = Annotated[
-    bool, typer.Option("--fresh", help="Start the bots anew for each match, as a server does.")
-]
-Jobs = Annotated[
-    int | None, typer.Option(min=1, help="Matches at a time. By default, one for each core.")
-]
-Resume = Annotated[bool, typer.Option("--resume", help="Go on from where this command stopped.")]
-NamedGame = Annotated[
-    str | None, typer.Option(metavar="GAME[:VARIANT]", help="By default, as bot.toml says.")
-]
-BOT_HELP = (
-    "A house bot's name, a file, a folder, a zip or owner/name@3, "
-    "perhaps with parameters: mybot?depth=3."
-)
 
 
 def play(
@@ -66,8 +54,8 @@ def play(
     """Play bots against each other or you, on this machine, with the server's own referee."""
     from botfray import games
     from botfray.cli import report
-    from botfray.cli.journals import save_match
     from botfray.cli.players import find_players, seats_for
+    from botfray.cli.saved_matches import save_match
     from botfray.referee.limits import Limits
     from botfray.referee.series import plan_series, play_series
     from botfray.rules.chance import seed_or_fresh
@@ -109,7 +97,7 @@ def play(
     with ExitStack() as cleanup:
         players = find_players(bots, rules, cleanup)
         fixtures = plan_series(setup, len(players), matches, seed)
-        tally = report.Tally(setup, [player.name for player in players])
+        tally = report.SeriesScore(setup, [player.name for player in players])
         results = play_series(setup, players, fixtures, limits, jobs, cleanup, fresh=fresh)
         for number, (fixture, result) in enumerate(zip(fixtures, results, strict=True), start=1):
             names = [players[index].name for index in fixture.seating]
@@ -131,20 +119,8 @@ def play(
 
 
 def _watch(result: "MatchResult") -> None:
-    from botfray.cli.journals import by_seat
-    from botfray.cli.viewer import show_match
+    from botfray.cli.saved_matches import by_seat, show_match
     from botfray.replays.reader import Replay
 
     page = show_match(Replay(result.replay), by_seat(result.journals))
     print(f"Watch it at {page.as_uri()}", file=sys.stderr)
-
-
-def options_from(texts: list[str] | None) -> dict[str, str]:
-    return dict(_name_and_value(text) for text in texts or [])
-
-
-def _name_and_value(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise UsageError(f"Write an option as NAME=VALUE, not as {text!r}.")
-    return name, value

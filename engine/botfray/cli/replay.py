@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from botfray import replays
-from botfray.cli.running import make_app
+from botfray.cli.app import make_app
 
 app = make_app("Check, watch and rerun replays.")
 
@@ -47,8 +47,7 @@ def view(
     ] = False,
 ) -> None:
     """Watch a replay in the browser, as one HTML file that needs no server."""
-    from botfray.cli.journals import saved_journals, site_journals
-    from botfray.cli.viewer import show_match
+    from botfray.cli.saved_matches import saved_journals, show_match, site_journals
 
     replay, journals = replays.read(source), {}
     if not no_logs:

@@ -81,7 +81,7 @@ def _marks_line(step: int, marks: Sequence[Mark]) -> str:
     return f"[marks at step {step}] {'; '.join(words)}\n"
 
 
-class Tally:
+class SeriesScore:
     """Counts each player's results in a series, and prints them as a table at its end."""
 
     def __init__(self, setup: Setup, names: Sequence[str]) -> None:

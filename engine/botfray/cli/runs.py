@@ -11,14 +11,14 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from botfray import games, wire
-from botfray.cli.play import options_from
+from botfray.cli.options import options_from
 from botfray.cli.players import NamedBot, find_bots
 from botfray.cli.result_log import Played, ResultLog, StoppedRun, stopped_runs
 from botfray.comparison.pairs import lineups
 from botfray.errors import BotfrayError
 from botfray.referee.limits import Limits
 from botfray.referee.match import MatchResult
-from botfray.referee.series import Fixture, Series, start_series
+from botfray.referee.series import PlannedMatch, SeriesRunner, start_series
 from botfray.rules.chance import SEED_LIMIT, seed_or_fresh
 from botfray.rules.setup import Setup
 
@@ -79,7 +79,7 @@ class Run:
             stopped.forget()
         players = [bot.player for bot in (*self.bots, filler)]
         jobs = config.jobs or _cores()
-        self._series: Series = start_series(
+        self._series: SeriesRunner = start_series(
             config.setup, players, config.limits, jobs, cleanup, fresh=config.fresh
         )
         columns = (
@@ -94,16 +94,16 @@ class Run:
 
     def pair(
         self, first: int, second: int, number: int, params: Mapping[int, wire.Params] | None = None
-    ) -> list[Fixture]:
+    ) -> list[PlannedMatch]:
         """Returns two matches between two of the bots, on this run's seed of that `number`."""
         setup, holders = self._config.setup, (first, second, len(self.bots))
         seed = (self.seed + number) % SEED_LIMIT
         return [
-            Fixture(tuple(holders[lineup[side]] for side in setup.sides), seed, params or {})
+            PlannedMatch(tuple(holders[lineup[side]] for side in setup.sides), seed, params or {})
             for lineup in lineups(self._game.variant(setup.variant))
         ]
 
-    def play(self, fixtures: Sequence[Fixture]) -> Iterator[list[int]]:
+    def play(self, fixtures: Sequence[PlannedMatch]) -> Iterator[list[int]]:
         """Yields each match's ranks in the planned order, as the first to end are not typical."""
         logged = min(len(self._logged), len(fixtures))
         for fixture in fixtures[:logged]:
@@ -165,7 +165,7 @@ class Run:
             self._console.out("To go on, run the same command with --resume.")
         self._log.close(keep=keep)
 
-    def _note_faults(self, fixture: Fixture, result: MatchResult) -> None:
+    def _note_faults(self, fixture: PlannedMatch, result: MatchResult) -> None:
         """Counts faults and prints each bot's first, since beating a broken bot proves nothing."""
         for fault in result.faults:
             bot = fixture.seating[fault.seat]

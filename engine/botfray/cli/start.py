@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from botfray.cli.running import quoted
+from botfray.cli.app import quoted
+from botfray.cli.options import AsJson
 from botfray.errors import BotfrayError
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 # The build's requirements in pyproject.toml, which an installation does not record.
 COMPILING_TOOLS = ("setuptools>=77", "mypy~=2.5.0")
 

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from botfray.cli.contest import contest_route
-from botfray.cli.login import Address, Token
-from botfray.cli.start import AsJson
+from botfray.cli.options import Address, AsJson, Token
 from botfray.errors import BotfrayError
 
 if TYPE_CHECKING:

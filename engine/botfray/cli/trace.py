@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from botfray import compiled
-from botfray.cli.play import Options, PackFile, options_from
+from botfray.cli.options import Options, PackFile, options_from
 
 
 def trace(

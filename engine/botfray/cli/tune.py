@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from botfray.cli.play import (
+from botfray.cli.options import (
+    AsJson,
     Bank,
     Fresh,
     Increment,
@@ -18,7 +19,6 @@ from botfray.cli.play import (
     Resume,
     Startup,
 )
-from botfray.cli.start import AsJson
 from botfray.comparison.elo import estimate
 from botfray.comparison.sprt import MOST_PAIRS, OUTCOMES
 from botfray.errors import BotfrayError

@@ -12,6 +12,7 @@ _TAIL = 0.025  # on each side of the 95% interval
 
 
 def expected_score(elo: float) -> float:
+    """Returns the mean score, from 0 to 1, of a player who is this many Elo ahead."""
     return 1 / (1 + math.pow(10, -elo / 400))
 
 
@@ -31,7 +32,7 @@ def scores_of(counts: Sequence[float]) -> list[float]:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class EloDifference:
     score: float
     elo: float
     low: float
@@ -46,11 +47,11 @@ class Estimate:
         return {name: each if math.isfinite(each) else None for name, each in vars(self).items()}
 
 
-def estimate(counts: Sequence[int]) -> Estimate:
+def estimate(counts: Sequence[int]) -> EloDifference:
     """Returns the estimate from `counts`, which has how often each outcome came up, worst first."""
     total = sum(counts)
     if total == 0:
-        return Estimate(0.5, 0.0, -math.inf, math.inf, 0.5)
+        return EloDifference(0.5, 0.0, -math.inf, math.inf, 0.5)
     from statistics import NormalDist  # here, since `botfray --help` imports this module
 
     outcomes = list(zip(counts, scores_of(counts), strict=True))
@@ -62,7 +63,7 @@ def estimate(counts: Sequence[int]) -> Estimate:
     unseen = 1 - _TAIL ** (1 / total)
     low, high = mean - max(margin, unseen * mean), mean + max(margin, unseen * (1 - mean))
     superiority = NormalDist().cdf((mean - 0.5) / (error or unseen / 4))
-    return Estimate(mean, elo_of(mean), elo_of(low), elo_of(high), superiority)
+    return EloDifference(mean, elo_of(mean), elo_of(low), elo_of(high), superiority)
 
 
 def _signed(elo: float) -> str:

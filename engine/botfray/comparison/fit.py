@@ -163,7 +163,7 @@ def fit_ratings(
     values = np.zeros(size)
     values[: len(index)] = [LOGIT_PER_ELO * (guesses or {}).get(each, 0) for each in index]
     for _ in range(100):
-        hessian = None  # The last one is as large as the next.
+        hessian = None  # The old one is freed first, so that two are never in memory.
         gradient, information = derivatives(values)
         hessian = hessian_of(unknowns, information, values)
         step = hessian.solve(gradient)

@@ -48,7 +48,7 @@ class Sprt:
         if not (0 < self.alpha < 0.5 and 0 < self.beta < 0.5):
             raise UsageError("alpha and beta must be above 0 and below 0.5.")
         if not 1 <= self.max_pairs <= MOST_PAIRS:
-            raise UsageError(f"The cap must be from 1 to {MOST_PAIRS:,} pairs.")
+            raise UsageError(f"The most pairs to play must be from 1 to {MOST_PAIRS:,}.")
 
     @property
     def bounds(self) -> tuple[float, float]:

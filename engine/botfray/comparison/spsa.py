@@ -33,7 +33,7 @@ class Range:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Perturbation:
     """Two sets of values to play against each other."""
 
     plus: dict[str, float]
@@ -49,11 +49,11 @@ class Spsa:
         start = {name: (it.start - it.low) / (it.high - it.low) for name, it in ranges.items()}
         self._path = [start]
 
-    def ask(self) -> Trial:
+    def ask(self) -> Perturbation:
         signs = {name: self._rng.choice((-1, 1)) for name in self._ranges}
-        return Trial(self._nudged(signs, 1), self._nudged(signs, -1), signs)
+        return Perturbation(self._nudged(signs, 1), self._nudged(signs, -1), signs)
 
-    def tell(self, trial: Trial, score: float) -> None:
+    def tell(self, trial: Perturbation, score: float) -> None:
         """Takes the score of the trial's `plus` values, from 0 to 1."""
         delay = self._pairs / 10
         decay = ((delay + self._pairs / 2) / (delay + len(self._path))) ** _STEP_DECAY

@@ -7,13 +7,18 @@ from typing import Any, Literal, Protocol
 from botfray.documents import parse_json
 from botfray.errors import BotfrayError
 from botfray.human.advice import Hint
+from botfray.referee.faults import Fault
 from botfray.replays.step import Step
+from botfray.rules.outcome import RESIGNATION, Outcome
 from botfray.sdk.choices import Choice
 from botfray.sdk.turn import Turn
 
 MAX_REPLY_BYTES = 2_000
 # How long `Screen.poll` should wait for a reply, unless nothing else can happen meanwhile.
 POLL_SECONDS = 0.1
+# What a fault's text calls a person. On their own screen it becomes "You".
+THE_PLAYER = "The player"
+_PLACES = {2: "second", 3: "third", 4: "fourth"}
 
 
 @dataclass(frozen=True)
@@ -82,3 +87,19 @@ class Screen(Protocol):
 
     def poll(self) -> Reply | None:
         """Returns the person's latest reply. It may return the same one again."""
+
+
+def ending_json(
+    sides: Sequence[int], seat: int, outcome: Outcome, faults: Sequence[Fault]
+) -> dict[str, Any]:
+    """Returns the ending as static/play.js takes it. The game's board adds the deciding figures."""
+    rank = outcome.ranks[seat]
+    level = {side for side, other in zip(sides, outcome.ranks, strict=True) if other == rank}
+    if rank == 1:
+        text = "You win!" if len(level) == 1 else "It is a draw."
+    elif len(set(sides)) > 2:
+        text = f"You come {_PLACES[rank]}."
+    else:
+        text = "You resigned." if outcome.reason == RESIGNATION else "You lose."
+    causes = [fault.detail.replace(THE_PLAYER, "You") for fault in faults]
+    return {"text": " ".join([text, *causes]), "outcome": asdict(outcome)}

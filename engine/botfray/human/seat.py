@@ -13,7 +13,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 
 from botfray.human.advice import Adviser
-from botfray.human.screen import Prompt, Reply, Screen
+from botfray.human.screen import THE_PLAYER, Prompt, Reply, Screen
 from botfray.referee.clock import WallClock
 from botfray.referee.faults import Fault, FaultKind
 from botfray.referee.journal import JournalRecorder
@@ -195,9 +195,9 @@ class _HumanSeat(Seat):
         if self.awaited.done():
             return
         if self.clock.overrun():
-            detail = "The player ran out of time."
+            detail = f"{THE_PLAYER} ran out of time."
         elif time.monotonic() - self._asked_at > self._patience:
-            detail = f"The player made no move for {self._patience:g} s."
+            detail = f"{THE_PLAYER} made no move for {self._patience:g} s."
         else:
             return
         self.fault = Fault(self.number, FaultKind.TIMEOUT, detail)

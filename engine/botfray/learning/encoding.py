@@ -1,4 +1,4 @@
-"""Between a match and the arrays of a model. It needs only numpy, so a hosted bot can use it."""
+"""Converts between a match and a model's arrays, with numpy alone, so a hosted bot can too."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pkgutil import resolve_name

@@ -39,7 +39,7 @@ class Example:
 def examples_in(source: Replay | str | PathLike[str]) -> Iterator[Example]:
     replay = source if isinstance(source, Replay) else replays.read(source)
     recorded, ranks, players = replay.header.setup, replay.ending.outcome.ranks, replay.players
-    setup, encoding = _todays(recorded.SerializeToString())
+    setup, encoding = _installed_setup(recorded.SerializeToString())
     decisions = _played_again if recorded.rules_version == setup.rules_version else _from_frames
     for step, seat, observation, legal_actions, action in decisions(replay, setup):
         yield Example(
@@ -54,7 +54,7 @@ def examples_in(source: Replay | str | PathLike[str]) -> Iterator[Example]:
 
 
 @lru_cache(maxsize=8)
-def _todays(serialised: bytes) -> tuple[Setup, Encoding]:
+def _installed_setup(serialised: bytes) -> tuple[Setup, Encoding]:
     """Returns the installed rules' setup that is nearest to a recorded one, with its encoding."""
     recorded = match_pb2.Setup.FromString(serialised)
     game = registry.get(recorded.game)

@@ -24,7 +24,7 @@ from uv import find_uv_bin
 
 from botfray.bundles.limits import MEGABYTE
 from botfray.errors import BotfrayError, MatchAbortedError
-from botfray.folders import move_into_place
+from botfray.folders import make_world_readable, move_into_place
 from botfray.libraries import MAX_LIBRARIES_MB
 from botfray.libraries.provided import SiteLibraries, game_packages, is_fixed, provided_libraries
 from botfray.libraries.requirements import LIBRARIES_ARE_OFF, applicable, needs_installing
@@ -162,10 +162,7 @@ class Installer:
                 *("--target", "files", "--compile-bytecode"),
             ]
             self._run(arguments, scratch, "The bot's libraries cannot be installed.")
-            # A bot may run as another user.
-            for path in (files, *files.rglob("*")):
-                if not path.is_symlink():
-                    path.chmod(0o755)
+            make_world_readable(files)
             move_into_place(files, target)
 
     @contextmanager

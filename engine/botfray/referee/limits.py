@@ -31,7 +31,9 @@ class Limits:
         for field in fields(self):
             value = getattr(self, field.name)
             if not 0 <= value <= _MOST or (value == 0 and field.name != "increment"):
-                raise UsageError(f"The {field.name} limit must be above 0 and at most {_MOST:,}.")
+                name, unit = ("memory", "MB") if field.name == "memory_mb" else (field.name, "s")
+                least = "0 or more" if name == "increment" else "above 0"
+                raise UsageError(f"The {name} limit must be {least} and at most {_MOST:,} {unit}.")
 
     @staticmethod
     def default_for(game: Game) -> "Limits":

@@ -34,7 +34,7 @@ _PLAYERS_KEPT = 4
 
 
 @dataclass(frozen=True)
-class Fixture:
+class PlannedMatch:
     """One planned match of a series."""
 
     seating: tuple[int, ...]  # for each seat, the index of its player
@@ -44,10 +44,10 @@ class Fixture:
 
 
 # Plays fixtures, and yields their results in the same order.
-Series = Callable[[Sequence[Fixture]], Iterator[MatchResult]]
+SeriesRunner = Callable[[Sequence[PlannedMatch]], Iterator[MatchResult]]
 
 
-def plan_series(setup: Setup, players: int, matches: int, seed: int | None) -> list[Fixture]:
+def plan_series(setup: Setup, players: int, matches: int, seed: int | None) -> list[PlannedMatch]:
     """Returns fixtures in which the players rotate through the seats on each seed.
 
     `players` is the number of seats, or the number of sides.
@@ -55,7 +55,7 @@ def plan_series(setup: Setup, players: int, matches: int, seed: int | None) -> l
     first_seed = seed_or_fresh(seed)
     places = range(setup.seats) if players == setup.seats else setup.sides
     return [
-        Fixture(
+        PlannedMatch(
             tuple((place + number) % players for place in places),
             (first_seed + number // players) % SEED_LIMIT,
         )
@@ -66,7 +66,7 @@ def plan_series(setup: Setup, players: int, matches: int, seed: int | None) -> l
 def play_series(
     setup: Setup,
     players: Sequence[Player],
-    fixtures: Sequence[Fixture],
+    fixtures: Sequence[PlannedMatch],
     limits: Limits,
     jobs: int,
     cleanup: ExitStack,
@@ -87,7 +87,7 @@ def start_series(
     cleanup: ExitStack,
     *,
     fresh: bool = False,
-) -> Series:
+) -> SeriesRunner:
     """Returns a function that plays fixtures, `jobs` at a time. It can be called again and again.
 
     A bot's process plays one match after another, unless they must all be `fresh`. Closing
@@ -119,7 +119,7 @@ def _results(futures: deque[Future[MatchResult]]) -> Iterator[MatchResult]:
             yield futures.popleft().result()
 
 
-_Job = Callable[[Fixture], MatchResult]
+_Job = Callable[[PlannedMatch], MatchResult]
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ class _SeriesSpec:
         if not self.fresh:
             runner = _ReusingRunner(setup, len(self.players), limits, called_off, cleanup)
 
-        def play(fixture: Fixture) -> MatchResult:
+        def play(fixture: PlannedMatch) -> MatchResult:
             seated = [self.players[index] for index in fixture.seating]
             params = [fixture.params.get(index, {}) for index in fixture.seating]
             seed = fixture.seed
@@ -172,7 +172,7 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _play_in_job(spec: bytes, fixture: Fixture) -> MatchResult:
+def _play_in_job(spec: bytes, fixture: PlannedMatch) -> MatchResult:
     return _job(spec)(fixture)
 
 

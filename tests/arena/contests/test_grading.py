@@ -11,7 +11,8 @@ import pytest
 
 from botfray.errors import BotfrayError
 from botfray_arena.contests.deadlines import extend_deadline
-from botfray_arena.contests.grades import gradebook, sources_zip
+from botfray_arena.contests.grades import gradebook
+from botfray_arena.contests.sources import sources_zip
 from botfray_arena.contests.spreadsheets import as_csv, as_xlsx
 from botfray_arena.errors import NotAllowedError
 from botfray_arena.formats.gauntlet import score_of

@@ -10,7 +10,8 @@ from botfray_arena.accounts.invitations import admit, may_sign_up
 from botfray_arena.accounts.users import ensure_user
 from botfray_arena.bots.drafts import open_in_editor, submit_draft
 from botfray_arena.contests import members
-from botfray_arena.contests.editing import announce, edit_contest
+from botfray_arena.contests.announcements import announce
+from botfray_arena.contests.editing import edit_contest
 from botfray_arena.contests.roster_files import read_roster
 from botfray_arena.contests.rosters import plan_roster
 from botfray_arena.errors import NotAllowedError, NotFoundError, QuotaError, StaleEditError
@@ -56,7 +57,7 @@ def test_importing_again_changes_only_what_differs(teacher, contest, has_mail):
     assert [team for _, _, team in listed(contest)] == ["Red", "blue", "blue"]
     # The link that went to the wrong address is dead.
     with pytest.raises(NotFoundError):
-        members.open_link(teacher, before[1]["code"])
+        members.resolve_link(teacher, before[1]["code"])
 
 
 @pytest.mark.parametrize(
@@ -236,9 +237,9 @@ def test_members_form_teams_within_the_size_and_until_the_deadline(teacher, cloc
 def test_somebody_who_changes_team_keeps_their_own_drafts_for_the_contest(teacher, contest):
     ann, _ = enrol(contest, red=["ann"], blue=["ben"])
     draft, _ = open_in_editor(ann, submit(ann, contest))
-    members.set_team(teacher, contest, ann.places.get().pk, "blue")
+    members.set_team(teacher, contest, ann.contest_members.get().pk, "blue")
     assert str(submit_draft(ann, draft.pk, draft.revision)) == "algo.blue/mybot@1"
-    members.remove(teacher, contest, ann.places.get().pk)
+    members.remove(teacher, contest, ann.contest_members.get().pk)
     with pytest.raises(NotFoundError, match="no contest"):
         submit_draft(ann, draft.pk, draft.revision)
 
@@ -247,7 +248,7 @@ def test_a_team_from_the_roster_is_changed_only_by_organisers(teacher, contest):
     ann, _ = enrol(contest, red=["ann", "ben"])
     with pytest.raises(BotfrayError, match="only they can change it"):
         teams.leave_team(ann, contest.teams.get())
-    members.set_team(teacher, contest, ann.places.get().pk, "Green")
+    members.set_team(teacher, contest, ann.contest_members.get().pk, "Green")
     assert contest.teams.of(ann).get().name == "algo.green"
 
 

@@ -39,7 +39,7 @@ def test_a_voided_match_is_played_again_in_the_same_seats_and_leaves_the_ratings
         "running",
     )
     assert set(Rating.objects.values_list("matches", flat=True)) == {1}
-    with pytest.raises(BotfrayError, match="counts for nothing already"):
+    with pytest.raises(BotfrayError, match="voided or cancelled already"):
         corrections.void_match(staff, league, first.pk)
     play_out(upset)
     assert points(league) == {"greedy": 0.5, "random": 0.5}

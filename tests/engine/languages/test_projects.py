@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from botfray import games
-from botfray.builds.building import build, make_world_readable
+from botfray.builds.building import build
 from botfray.builds.hosts import UnsandboxedHost
 from botfray.builds.program import Program
 from botfray.bundles.bundle import open_bundle
@@ -20,6 +20,7 @@ from botfray.bundles.manifest import read_manifest
 from botfray.bundles.runtimes import runtimes
 from botfray.cli.players import find_players
 from botfray.errors import BotfrayError
+from botfray.folders import make_world_readable
 from botfray.referee.limits import Limits
 from botfray.sandbox.host import SandboxHost, installed_version
 from botfray.starters import write_starter

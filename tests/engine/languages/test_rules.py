@@ -6,13 +6,14 @@ from dataclasses import replace
 import pytest
 
 from botfray import games
-from botfray.builds.building import build, make_world_readable
+from botfray.builds.building import build
 from botfray.builds.hosts import UnsandboxedHost
 from botfray.builds.program import Program
 from botfray.bundles.bundle import open_bundle
 from botfray.bundles.runtimes import runtimes
+from botfray.folders import make_world_readable
 from botfray.referee.limits import Limits
-from botfray.referee.series import Fixture, play_series
+from botfray.referee.series import PlannedMatch, play_series
 from botfray.sandbox.host import SandboxHost
 from botfray.starters import LANGUAGES, write_starter
 from tests.engine.languages.rules_bots import SOURCES
@@ -55,7 +56,7 @@ def player_of(language, source, host, scratch):
 
 def lines_printed(player):
     """Plays two matches in one process, in other seats and with other parameters."""
-    fixtures = [Fixture((0, 1), 1), Fixture((1, 0), 2, {0: {"depth": 8, "bold": True}})]
+    fixtures = [PlannedMatch((0, 1), 1), PlannedMatch((1, 0), 2, {0: {"depth": 8, "bold": True}})]
     with ExitStack() as cleanup:
         series = play_series(GAME.setup("duel"), [player, RANDOM], fixtures, PATIENT, 1, cleanup)
         results = list(series)

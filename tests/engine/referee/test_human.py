@@ -9,8 +9,7 @@ import pytest
 from botfray import games
 from botfray.errors import BotfrayError
 from botfray.human.advice import Adviser
-from botfray.human.ending import ending_json
-from botfray.human.screen import Reply
+from botfray.human.screen import Reply, ending_json
 from botfray.human.seat import HumanPlayer
 from botfray.referee.driver import MatchDriver
 from botfray.referee.limits import Limits

@@ -18,7 +18,7 @@ from django.urls import reverse
 
 from botfray.errors import BotfrayError
 from botfray_arena.accounts.invitations import admit, may_sign_up
-from botfray_arena.models import Account, Invitation, User
+from botfray_arena.models import Account, SignupInvitation, User
 from botfray_webui.accounts.branding import site_of
 from botfray_webui.accounts.recent_logins import is_login_recent, note_login
 from botfray_webui.accounts.sso.providers import connected_providers
@@ -171,5 +171,5 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
                 messages.info(request, f"We have sent a link to {email}. Open it to confirm it.")
 
 
-def invitation_link(request: HttpRequest, invitation: Invitation) -> str:
+def invitation_link(request: HttpRequest, invitation: SignupInvitation) -> str:
     return f"{site_address(request)}{reverse('account_signup')}?{INVITATION}={invitation.code}"

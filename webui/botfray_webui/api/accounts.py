@@ -1,16 +1,18 @@
 from datetime import datetime
+from functools import partial
 
 from django.http import Http404, HttpRequest
 from ninja import Field, Query, Router, Schema, Status
 
-from botfray_arena.accounts import invitations, users
+from botfray_arena.accounts import invitations
 from botfray_arena.accounts.tokens import issue_token, revoke_token
-from botfray_arena.models import Invitation
+from botfray_arena.events import notices
+from botfray_arena.models import SignupInvitation
 from botfray_arena.paging import page_of
 from botfray_webui.accounts.adapter import invitation_link
 from botfray_webui.accounts.passwords import password_reset_link
 from botfray_webui.api.callers import TOKEN
-from botfray_webui.api.lists import Listing, Paging
+from botfray_webui.api.lists import Listing, Paging, listing
 from botfray_webui.requests import signed_in
 
 router = Router(tags=["accounts"], auth=TOKEN)
@@ -90,12 +92,12 @@ def list_notices(request: HttpRequest, paging: Query[Paging]) -> object:
 
 @router.delete("notices/{int:notice_id}", response={204: None})
 def dismiss_notice(request: HttpRequest, notice_id: int) -> object:
-    if not users.dismiss_notice(signed_in(request), notice_id):
+    if not notices.dismiss_notice(signed_in(request), notice_id):
         raise Http404("You have no such notice.")
     return Status(204, None)
 
 
-def _invitation(request: HttpRequest, made: Invitation) -> InvitationOut:
+def _invitation(request: HttpRequest, made: SignupInvitation) -> InvitationOut:
     url = invitation_link(request, made)
     return InvitationOut(id=made.pk, url=url, uses_left=made.uses_left, expires_at=made.expires_at)
 
@@ -103,8 +105,9 @@ def _invitation(request: HttpRequest, made: Invitation) -> InvitationOut:
 @router.get("invitations", response=Listing[InvitationOut])
 def list_invitations(request: HttpRequest, paging: Query[Paging]) -> object:
     """Lists the invitations that can still be used. For staff only."""
-    page = page_of(invitations.list_invitations(signed_in(request)), paging.cursor, paging.limit)
-    return {"items": [_invitation(request, each) for each in page.items], "next": page.next}
+    return listing(
+        invitations.list_invitations(signed_in(request)), paging, partial(_invitation, request)
+    )
 
 
 @router.post("invitations", response={201: InvitationOut})
@@ -117,7 +120,7 @@ def make_invitation(request: HttpRequest, payload: InvitationIn) -> object:
 @router.delete("invitations/{int:invitation_id}", response={204: None})
 def withdraw_invitation(request: HttpRequest, invitation_id: int) -> object:
     """Ends an invitation, so that nobody else can use it. For staff only."""
-    invitations.withdraw_invitation(signed_in(request), invitation_id)
+    invitations.revoke_invitation(signed_in(request), invitation_id)
     return Status(204, None)
 
 

@@ -1,18 +1,21 @@
 from datetime import datetime
+from functools import partial
 
+from django.conf import settings
 from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
+from botfray.libraries.provided import SiteLibraries
 from botfray_arena.accounts.teams import acting_account
 from botfray_arena.bots.entries import activate_entry, retire_entry
 from botfray_arena.bots.statistics import recent_statistics
-from botfray_arena.bots.versions import open_source, version_details, versions_of
+from botfray_arena.bots.versions import open_source_zip, version_details, versions_of
 from botfray_arena.models import Bot, Build, Contest, Entry, Version
 from botfray_arena.paging import page_of
 from botfray_arena.workers import describe_runtimes
 from botfray_webui.api.callers import ANYONE, TOKEN
-from botfray_webui.api.lists import Listing, Paging
+from botfray_webui.api.lists import Listing, Paging, listing
 from botfray_webui.api.openapi import Inline, sends_file
 from botfray_webui.requests import signed_in, site_address, submit_upload
 
@@ -156,8 +159,7 @@ def list_bots(
     bots = Bot.objects.visible_to(request.user).filter(
         **{key: value for key, value in wanted.items() if value}
     )
-    page = page_of(bots.select_related("owner__contest"), paging.cursor, paging.limit)
-    return {"items": [_bot(request, bot) for bot in page.items], "next": page.next}
+    return listing(bots.select_related("owner__contest"), paging, partial(_bot, request))
 
 
 @router.post("bots", response={201: VersionOut}, auth=TOKEN)
@@ -209,7 +211,7 @@ def get_source(request: HttpRequest, version_id: int) -> FileResponse:
         Version.objects.visible_to(request.user).exclude(bundle=""), pk=version_id
     )
     name = f"{version.bot.name}-{version.number}.zip"
-    return FileResponse(open_source(request.user, version), as_attachment=True, filename=name)
+    return FileResponse(open_source_zip(request.user, version), as_attachment=True, filename=name)
 
 
 @router.get("bots/{int:bot_id}/versions", response=Listing[VersionOut], auth=ANYONE)
@@ -242,3 +244,11 @@ def set_entry(request: HttpRequest, version_id: int, variant: str, payload: Acti
 def list_runtimes(request: HttpRequest) -> object:
     """Lists the languages that uploads may be in."""
     return {"items": describe_runtimes()}
+
+
+@router.get("libraries", response=SiteLibraries)
+def show_libraries(request: HttpRequest) -> SiteLibraries:
+    """Says whether the site installs libraries, for which Python, and which every bot has."""
+    return SiteLibraries.here(
+        installs=settings.BOTFRAY_LIBRARIES, max_mb=settings.BOTFRAY_LIBRARIES_MB
+    )

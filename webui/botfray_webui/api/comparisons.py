@@ -8,10 +8,9 @@ from botfray.comparison.sprt import Sprt
 from botfray_arena.bots.comparisons import cancel_comparison, start_comparison
 from botfray_arena.bots.versions import version_named
 from botfray_arena.models import Comparison
-from botfray_arena.paging import page_of
 from botfray_arena.site_games import offered_game
 from botfray_webui.api.callers import ANYONE, TOKEN
-from botfray_webui.api.lists import Listing, Paging
+from botfray_webui.api.lists import Listing, Paging, listing
 from botfray_webui.api.openapi import Inline
 from botfray_webui.requests import signed_in
 
@@ -86,8 +85,7 @@ def make_comparison(request: HttpRequest, payload: ComparisonIn) -> object:
 def list_comparisons(request: HttpRequest, paging: Query[Paging]) -> object:
     """Lists the comparisons that you asked for, newest first."""
     own = _comparisons(request).filter(requester=signed_in(request))
-    page = page_of(own, paging.cursor, paging.limit)
-    return {"items": [_comparison_out(each) for each in page.items], "next": page.next}
+    return listing(own, paging, _comparison_out)
 
 
 @router.get("comparisons/{int:comparison_id}", response=ComparisonOut, auth=ANYONE)

@@ -1,7 +1,7 @@
 """The API of contests: the shapes of its answers, and then its routes."""
 
 from datetime import datetime
-from itertools import chain
+from functools import partial
 from typing import Any, Literal
 
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
@@ -10,18 +10,27 @@ from ninja import Body, Field, File, Query, Router, Schema, Status, UploadedFile
 
 from botfray.documents import MAX_DOCUMENT_BYTES
 from botfray_arena.accounts.teams import find_contest
-from botfray_arena.contests import deadlines, editing, grades, members, rosters, similarity
+from botfray_arena.contests import (
+    announcements,
+    deadlines,
+    editing,
+    grades,
+    members,
+    rosters,
+    similarity,
+)
 from botfray_arena.contests.editing import ContestConfig, ContestRequest
 from botfray_arena.contests.roster_files import read_roster
+from botfray_arena.contests.sources import sources_zip
 from botfray_arena.contests.spreadsheets import Cell, as_csv, as_xlsx
 from botfray_arena.ladders.standings import standings
 from botfray_arena.models import Account, Announcement, Contest, Member, SimilarityReport
 from botfray_arena.paging import page_of
+from botfray_webui.api.attachments import as_download, streamed_download
 from botfray_webui.api.callers import ANYONE, TOKEN
 from botfray_webui.api.ladders import LadderRow, ladder_row
-from botfray_webui.api.leagues import as_download
-from botfray_webui.api.lists import Listing, Paging, slice_of
-from botfray_webui.api.openapi import Inline, sends_file
+from botfray_webui.api.lists import Listing, Paging, listing, slice_of
+from botfray_webui.api.openapi import Inline, sends_file, takes_json
 from botfray_webui.api.teams import Done, TeamDetailsOut, TeamOut, team_details, team_out
 from botfray_webui.requests import signed_in, site_address
 
@@ -108,7 +117,7 @@ class AnnouncementOut(AnnouncementIn):
 
 
 def _contest_out(request: HttpRequest, contest: Contest) -> dict[str, Any]:
-    site, place = site_address(request), members.place_of(request.user, contest)
+    site, place = site_address(request), members.member_of(request.user, contest)
     own = Account.objects.of(request.user).filter(contest=contest).first()
     has_link = contest.joining != Contest.Joining.ROSTER and contest.is_run_by(request.user)
     return editing.current_settings(contest) | {
@@ -140,16 +149,6 @@ def _announcement_out(posted: Announcement) -> dict[str, Any]:
     return vars(posted) | {"author": posted.author.username}
 
 
-def _describe_contest_body() -> dict[str, Any]:
-    """Returns the OpenAPI description of a contest. As for leagues, arena makes the checks."""
-    schema = ContestRequest.model_json_schema(ref_template="#/components/schemas/{model}")
-    del schema["$defs"]
-    example = {"slug": "algo-27", "name": "Algorithms", "game": "tactigonium", "variant": "classic"}
-    return {
-        "requestBody": {"content": {"application/json": {"schema": schema, "example": example}}}
-    }
-
-
 def _spreadsheet(rows: list[list[Cell]], name: str) -> HttpResponse:
     if name.endswith(".xlsx"):
         return as_download(HttpResponse(as_xlsx(rows), _XLSX), name)
@@ -163,7 +162,13 @@ def list_contests(request: HttpRequest, paging: Query[Paging]) -> object:
 
 
 @router.post(
-    "contests", response={201: ContestOut}, auth=TOKEN, openapi_extra=_describe_contest_body()
+    "contests",
+    response={201: ContestOut},
+    auth=TOKEN,
+    openapi_extra=takes_json(
+        ContestRequest,
+        {"slug": "algo-27", "name": "Algorithms", "game": "tactigonium", "variant": "classic"},
+    ),
 )
 def create_contest(request: HttpRequest, payload: Values) -> object:
     """Creates a contest. It is private unless you say otherwise."""
@@ -215,8 +220,7 @@ def get_contest_pack(request: HttpRequest, slug: str) -> HttpResponse:
 @router.get("contests/{slug}/teams", response=Listing[TeamOut], auth=ANYONE)
 def list_contest_teams(request: HttpRequest, slug: str, paging: Query[Paging]) -> object:
     found = find_contest(request.user, slug).teams.with_members()
-    page = page_of(found, paging.cursor, paging.limit)
-    return {"items": [team_out(request, each) for each in page.items], "next": page.next}
+    return listing(found, paging, partial(team_out, request))
 
 
 @router.post("contests/{slug}/join", response=MemberOut, auth=TOKEN)
@@ -225,7 +229,7 @@ def join(request: HttpRequest, slug: str, payload: Body[JoinIn] = JoinIn()) -> M
     user = signed_in(request)
     if not payload.code:
         return _member_out(request, members.join(user, find_contest(user, slug)))
-    contest = members.open_link(user, payload.code).contest
+    contest = members.resolve_link(user, payload.code).contest
     if contest.slug != slug.lower():
         raise Http404("That link is for another contest.")
     return _member_out(request, members.join(user, contest, payload.code))
@@ -241,8 +245,7 @@ def leave_contest(request: HttpRequest, slug: str) -> object:
 def list_members(request: HttpRequest, slug: str, paging: Query[Paging]) -> object:
     """Lists everyone who has joined, asked or been invited. For organisers."""
     everyone = members.list_members(request.user, find_contest(request.user, slug))
-    page = page_of(everyone, paging.cursor, paging.limit)
-    return {"items": [_member_out(request, each) for each in page.items], "next": page.next}
+    return listing(everyone, paging, partial(_member_out, request))
 
 
 @router.put("contests/{slug}/members/{int:member_id}/team", response=Done, auth=TOKEN)
@@ -342,22 +345,21 @@ def export_sources(
 ) -> StreamingHttpResponse:
     """Downloads each team's frozen version, or for now its chosen one. For organisers."""
     contest = find_contest(request.user, slug)
-    rest = grades.sources_zip(grades.gradebook(request.user, contest, league))
-    # The first part is read now, so that an outage of the storage still gets an error status.
-    headers = {"Content-Disposition": f'attachment; filename="{contest.slug}-sources.zip"'}
-    return StreamingHttpResponse(chain([next(rest)], rest), "application/zip", headers=headers)
+    blocks = sources_zip(grades.gradebook(request.user, contest, league))
+    return streamed_download(blocks, "application/zip", f"{contest.slug}-sources.zip")
 
 
 @router.get("contests/{slug}/announcements", response=Listing[AnnouncementOut], auth=ANYONE)
 def list_announcements(request: HttpRequest, slug: str, paging: Query[Paging]) -> object:
     posted = find_contest(request.user, slug).announcements.select_related("author")
-    page = page_of(posted, paging.cursor, paging.limit)
-    return {"items": [_announcement_out(each) for each in page.items], "next": page.next}
+    return listing(posted, paging, _announcement_out)
 
 
 @router.post("contests/{slug}/announcements", response={201: AnnouncementOut}, auth=TOKEN)
 def announce(request: HttpRequest, slug: str, payload: AnnouncementIn) -> object:
-    posted = editing.announce(signed_in(request), find_contest(request.user, slug), payload.text)
+    posted = announcements.announce(
+        signed_in(request), find_contest(request.user, slug), payload.text
+    )
     return Status(201, _announcement_out(posted))
 
 

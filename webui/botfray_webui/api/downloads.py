@@ -6,7 +6,6 @@ import tarfile
 from collections.abc import Iterator
 from datetime import datetime
 from io import BytesIO
-from itertools import chain
 from typing import IO
 
 from django.http import HttpRequest, StreamingHttpResponse
@@ -18,6 +17,7 @@ from botfray_arena.errors import MissingFileError
 from botfray_arena.files import open_replay
 from botfray_arena.matches.search import MatchFilters, find_matches
 from botfray_arena.models import Match
+from botfray_webui.api.attachments import streamed_download
 from botfray_webui.api.matches import match_out
 from botfray_webui.api.openapi import sends_file
 from botfray_webui.middleware.streaming import BLOCK_BYTES
@@ -68,8 +68,4 @@ def download_replays(request: HttpRequest, query: Query[MatchFilters]) -> Stream
                 break
         yield bytes(2 * tarfile.BLOCKSIZE)
 
-    rest = parts()
-    # The first part is read now, so that a bad filter or an outage still gets an error status.
-    content = chain([next(rest)], rest)
-    headers = {"Content-Disposition": 'attachment; filename="replays.tar"'}
-    return StreamingHttpResponse(content, content_type="application/x-tar", headers=headers)
+    return streamed_download(parts(), "application/x-tar", "replays.tar")

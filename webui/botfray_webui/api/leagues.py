@@ -8,7 +8,6 @@ from typing import Any, Literal
 from django.db.models import Prefetch
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from ninja import Body, Field, Query, Router, Schema, Status
 
 from botfray_arena.formats.config import LeagueConfig
@@ -21,9 +20,10 @@ from botfray_arena.leagues.standings import Standings
 from botfray_arena.models import Entrant, Fixture, League, Participant, Season, Tie
 from botfray_arena.models.matches import is_visible_match
 from botfray_arena.paging import page_of
+from botfray_webui.api.attachments import as_download
 from botfray_webui.api.callers import TOKEN
-from botfray_webui.api.lists import Listing, Paging, slice_of
-from botfray_webui.api.openapi import Inline, sends_file
+from botfray_webui.api.lists import Listing, Paging, listing, slice_of
+from botfray_webui.api.openapi import Inline, sends_file, takes_json
 from botfray_webui.requests import signed_in, site_address
 
 router = Router(tags=["leagues"])
@@ -190,28 +190,14 @@ def _tie_out(standings: Standings, tie: Tie) -> TieOut:
     )
 
 
-def _describe_league_body() -> dict[str, Any]:
-    """Returns the OpenAPI description of a league in a request.
-
-    The routes take any JSON object and leave the checks to arena, so that the API and the form
-    refuse the same things.
-    """
-    schema = LeagueRequest.model_json_schema(ref_template="#/components/schemas/{model}")
-    del schema["$defs"]
-    schema["required"].remove("stages")
-    example = {
-        "name": "Friday cup",
-        "game": "tactigonium",
-        "format": "single_elimination",
-        "best_of": 3,
-        "entrants": ["house/greedy", "house/random"],
-    }
-    return {
-        "requestBody": {"content": {"application/json": {"schema": schema, "example": example}}}
-    }
-
-
-_LEAGUE_BODY = _describe_league_body()
+_LEAGUE_EXAMPLE = {
+    "name": "Friday cup",
+    "game": "tactigonium",
+    "format": "single_elimination",
+    "best_of": 3,
+    "entrants": ["house/greedy", "house/random"],
+}
+_LEAGUE_BODY = takes_json(LeagueRequest, _LEAGUE_EXAMPLE, optional=["stages"])
 
 
 class Reason(Schema):
@@ -246,11 +232,6 @@ def _changed(request: HttpRequest, league_id: int, notes: list[str]) -> ChangedL
     return ChangedLeagueOut(**dict(get_league(request, league_id)), notes=notes)
 
 
-def as_download(response: HttpResponse, name: str) -> HttpResponse:
-    response["Content-Disposition"] = content_disposition_header(True, name) or ""
-    return response
-
-
 @router.get("leagues", response=Listing[LeagueOut])
 def list_leagues(
     request: HttpRequest,
@@ -262,8 +243,7 @@ def list_leagues(
     """Lists leagues, newest first."""
     leagues = League.objects.visible_to(request.user).with_latest_season()
     leagues = leagues.matching(game=game, organiser=organiser, contest=contest)
-    page = page_of(leagues, paging.cursor, paging.limit)
-    return {"items": [_league_out(request, league) for league in page.items], "next": page.next}
+    return listing(leagues, paging, partial(_league_out, request))
 
 
 @router.post("leagues", response={201: LeagueOut}, auth=TOKEN, openapi_extra=_LEAGUE_BODY)
@@ -385,8 +365,7 @@ def get_pack(request: HttpRequest, league_id: int, season: int | None = None) ->
 @router.get("leagues/{int:league_id}/seasons", response=Listing[SeasonOut])
 def list_seasons(request: HttpRequest, league_id: int, paging: Query[Paging]) -> object:
     seasons = results.season_archive(_league(request, league_id))
-    page = page_of(seasons, paging.cursor, paging.limit)
-    return {"items": [_season_out(request, each) for each in page.items], "next": page.next}
+    return listing(seasons, paging, partial(_season_out, request))
 
 
 @router.get("leagues/{int:league_id}/ties", response=Listing[TieOut])
@@ -401,9 +380,8 @@ def list_ties(
     visible = Prefetch(
         "fixtures", Fixture.objects.filter(is_visible_match(request.user, "match__"))
     )
-    page = page_of(ties.prefetch_related(visible), paging.cursor, paging.limit)
     standings = Standings(shown, lazy=True)
-    return {"items": [_tie_out(standings, tie) for tie in page.items], "next": page.next}
+    return listing(ties.prefetch_related(visible), paging, partial(_tie_out, standings))
 
 
 @router.get("leagues/{int:league_id}/audit", response=Listing[AuditOut])

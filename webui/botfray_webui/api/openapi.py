@@ -1,11 +1,12 @@
 """Makes the OpenAPI document true to the API's errors, files and enums."""
 
+from collections.abc import Collection
 from enum import Enum
 from typing import Annotated, Any, TypeVar
 
 from ninja import NinjaAPI
 from ninja.openapi.schema import OpenAPISchema
-from pydantic import GetJsonSchemaHandler
+from pydantic import BaseModel, GetJsonSchemaHandler
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
@@ -89,3 +90,18 @@ def _error_statuses(path: str, operation: dict[str, Any]) -> list[int]:
 def sends_file(*content_types: str) -> dict[str, Any]:
     """Returns the `openapi_extra` of a route that answers with a file of one of these types."""
     return {"responses": {200: {"content": {each: {} for each in content_types}}}}
+
+
+def takes_json(
+    model: type[BaseModel], example: dict[str, Any], optional: Collection[str] = ()
+) -> dict[str, Any]:
+    """Returns the `openapi_extra` of a route whose body is this model.
+
+    Such a route takes any JSON object and leaves the checks to arena, so that the API and the form
+    refuse the same things.
+    """
+    schema = model.model_json_schema(ref_template="#/components/schemas/{model}")
+    del schema["$defs"]
+    schema["required"] = [key for key in schema["required"] if key not in optional]
+    content = {"application/json": {"schema": schema, "example": example}}
+    return {"requestBody": {"content": content}}

@@ -1,15 +1,15 @@
 """The API of teams. A contest's organisers are a team too, named `slug.organisers`."""
 
 from datetime import datetime
+from functools import partial
 
 from django.http import Http404, HttpRequest
 from ninja import Field, Query, Router, Schema, Status
 
 from botfray_arena.accounts import teams
 from botfray_arena.models import Account
-from botfray_arena.paging import page_of
 from botfray_webui.api.callers import ANYONE, TOKEN
-from botfray_webui.api.lists import Listing, Paging
+from botfray_webui.api.lists import Listing, Paging, listing
 from botfray_webui.requests import signed_in, site_address
 
 router = Router(tags=["teams"])
@@ -65,8 +65,7 @@ def team_details(request: HttpRequest, team: Account) -> TeamDetailsOut:
 def list_teams(request: HttpRequest, paging: Query[Paging]) -> object:
     """Lists your teams."""
     own = Account.objects.of(request.user).filter(user=None).with_members()
-    page = page_of(own, paging.cursor, paging.limit)
-    return {"items": [team_out(request, each) for each in page.items], "next": page.next}
+    return listing(own, paging, partial(team_out, request))
 
 
 @router.post("teams", response={201: TeamDetailsOut}, auth=TOKEN)

@@ -13,7 +13,7 @@ from botfray_arena.events.payloads import message_id
 from botfray_arena.models import Delivery, Event, Webhook
 from botfray_arena.paging import page_of
 from botfray_webui.api.callers import TOKEN
-from botfray_webui.api.lists import Listing, Paging
+from botfray_webui.api.lists import Listing, Paging, listing
 from botfray_webui.api.openapi import Inline
 from botfray_webui.requests import signed_in
 
@@ -99,5 +99,4 @@ def test_webhook(request: HttpRequest, webhook_id: int) -> object:
 def list_deliveries(request: HttpRequest, webhook_id: int, paging: Query[Paging]) -> object:
     """Lists a webhook's calls, from the newest."""
     log = webhooks.delivery_log(webhooks.find_webhook(signed_in(request), webhook_id))
-    page = page_of(log, paging.cursor, paging.limit)
-    return {"items": [_delivery(each) for each in page.items], "next": page.next}
+    return listing(log, paging, _delivery)

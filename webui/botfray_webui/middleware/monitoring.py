@@ -20,7 +20,7 @@ from prometheus_client.registry import Collector
 
 from botfray.referee.faults import FaultKind
 from botfray_arena.matches.metrics import BUCKET_SECONDS, Requeue, may_read_metrics
-from botfray_arena.models import Ladder, Match, Metric, Tally
+from botfray_arena.models import HistogramBucket, Ladder, Match, Metric
 from botfray_arena.workers import worker_slots
 from botfray_webui.middleware import Handler
 
@@ -56,9 +56,9 @@ def metrics(request: HttpRequest) -> HttpResponse:
 class _SiteCollector(Collector):
     def collect(self) -> Iterator[Family]:
         yield from _queue()
-        totals = list(Tally.objects.all())
+        totals = list(HistogramBucket.objects.all())
         yield _histogram(Metric.WAIT, "From queueing to the attempt that finished.", totals)
-        yield _histogram(Metric.DURATION, "Of the attempt that finished.", totals)
+        yield _histogram(Metric.DURATION, "Duration of the attempt that finished.", totals)
         yield _counter(Metric.FAULT, "Forfeits.", "kind", list(FaultKind), totals)
         yield _counter(Metric.REQUEUE, "Attempts with no result.", "cause", list(Requeue), totals)
 
@@ -68,7 +68,9 @@ def _queue() -> Iterator[Family]:
     queues = Match.objects.ready().values_list("kind").annotate(Count("pk"), Min("created_at"))
     found = {kind: (count, oldest) for kind, count, oldest in queues}
     backlog = GaugeMetricFamily("botfray_backlog", "Matches ready to play.", labels=["kind"])
-    age = GaugeMetricFamily("botfray_backlog_age_seconds", "Of the oldest.", labels=["kind"])
+    age = GaugeMetricFamily(
+        "botfray_backlog_age_seconds", "Age of the oldest ready match.", labels=["kind"]
+    )
     for kind in map(str, Match.SLOT_KINDS):
         count, oldest = found.get(kind, (0, now))
         backlog.add_metric([kind], count)
@@ -77,10 +79,10 @@ def _queue() -> Iterator[Family]:
     for status in (Match.Status.RUNNING, Match.Status.FAILED):
         count = Match.objects.filter(status=status).count()
         yield GaugeMetricFamily(f"botfray_matches_{status}", f"Matches that are {status}.", count)
-    yield GaugeMetricFamily("botfray_worker_slots", "Of the workers online.", worker_slots())
+    yield GaugeMetricFamily("botfray_worker_slots", "Slots of the workers online.", worker_slots())
 
 
-def _histogram(metric: Metric, meaning: str, totals: list[Tally]) -> Family:
+def _histogram(metric: Metric, meaning: str, totals: list[HistogramBucket]) -> Family:
     family = HistogramMetricFamily(f"botfray_match_{metric}_seconds", meaning, labels=["kind"])
     for kind in map(str, Match.SLOT_KINDS):
         own = [each for each in totals if (each.metric, each.label) == (metric, kind)]
@@ -94,7 +96,7 @@ def _histogram(metric: Metric, meaning: str, totals: list[Tally]) -> Family:
 
 
 def _counter(
-    metric: Metric, meaning: str, label: str, values: list[str], totals: list[Tally]
+    metric: Metric, meaning: str, label: str, values: list[str], totals: list[HistogramBucket]
 ) -> Family:
     family = CounterMetricFamily(f"botfray_{metric}s", meaning, labels=[label])
     counts = {each.label: each.count for each in totals if each.metric == metric}

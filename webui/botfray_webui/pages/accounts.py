@@ -18,7 +18,7 @@ from botfray.errors import BotfrayError
 from botfray_arena.account_deletion import delete_account
 from botfray_arena.accounts.site import site_logo
 from botfray_arena.accounts.tokens import issue_token, revoke_token
-from botfray_arena.accounts.users import dismiss_notice
+from botfray_arena.events.notices import dismiss_notice
 from botfray_webui.accounts.adapter import MailError
 from botfray_webui.accounts.branding import site_of
 from botfray_webui.accounts.recent_logins import ask_to_log_in_again, is_login_recent

@@ -5,7 +5,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
@@ -23,12 +23,19 @@ from botfray_arena.bots.versions import version_details, versions_of
 from botfray_arena.matches.records import RECORD_MATCHES
 from botfray_arena.matches.search import MatchFilters, find_matches
 from botfray_arena.models import Account, Bot, Comparison, Entry, Version
-from botfray_arena.paging import Page, page_of
+from botfray_arena.paging import Page
 from botfray_arena.site_games import offered_games
 from botfray_arena.workers import describe_runtimes
 from botfray_webui.pages.owners import add_owner_field, chosen_owner
 from botfray_webui.pages.rating_graph import rating_graph
-from botfray_webui.requests import refusals_as_messages, signed_in, site_address, submit_upload
+from botfray_webui.requests import (
+    number_in,
+    refusals_as_messages,
+    requested_page,
+    signed_in,
+    site_address,
+    submit_upload,
+)
 
 VERSIONS_A_PAGE = 3
 OPPONENTS_SHOWN = 12
@@ -91,7 +98,7 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
     shown = (named.filter(game=game) if game else named).order_by("pk").first()
     if shown is None:
         raise Http404
-    page = _versions_shown(shown, request.GET)
+    page = _versions_shown(request, shown)
     ratings = current_ratings(request.user, (version.pk for version in page.items))
     is_open = shown.is_open_to(request.user)
     details = [version_details(request.user, version, is_open) for version in page.items]
@@ -139,19 +146,15 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
     return render(request, "botfray/bot.html", context)
 
 
-def _versions_shown(bot: Bot, query: QueryDict) -> Page[Version]:
+def _versions_shown(request: HttpRequest, bot: Bot) -> Page[Version]:
     """Returns a page of the bot's versions, newest first, and the one that the address names.
 
     The first page also has the current version of each variant, however old that is.
     """
-    versions, cursor = versions_of(bot), query.get("cursor")
-    try:
-        page = page_of(versions, cursor, VERSIONS_A_PAGE)
-    except BotfrayError:
-        raise Http404 from None
-    number = query.get("version", "")
-    numbers = {int(number)} if number.isdecimal() and len(number) < 10 else set()
-    if not cursor:
+    versions = versions_of(bot)
+    page = requested_page(request, versions, VERSIONS_A_PAGE)
+    numbers = {number} if (number := number_in(request.GET, "version")) else set()
+    if not request.GET.get("cursor"):
         current = current_entries(bot.entries.select_related("version"))
         numbers |= {entry.version.number for entry in current}
     numbers -= {version.number for version in page.items}

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from botfray.comparison.sprt import MOST_ELO, Sprt
 from botfray.errors import BotfrayError
-from botfray_arena.bots.comparisons import cancel_comparison, possible_baselines, start_comparison
+from botfray_arena.bots.comparisons import cancel_comparison, comparable_versions, start_comparison
 from botfray_arena.models import Comparison, Entry, Match, Seat, Version
 from botfray_webui.requests import refusals_as_messages, signed_in
 
@@ -35,7 +35,7 @@ class ComparisonForm(forms.Form):
 def compare_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
     user = signed_in(request)
     entry = get_object_or_404(Entry.objects.visible_to(user), pk=entry_id)
-    others = possible_baselines(user, entry)
+    others = comparable_versions(user, entry)
     before = others.filter(bot=entry.bot, number__lt=entry.version.number).first()
     initial = {"old": before, "elo0": f"{Sprt.elo0:g}", "elo1": f"{Sprt.elo1:g}"}
     form = ComparisonForm(request.POST or None, initial=initial)

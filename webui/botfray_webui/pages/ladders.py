@@ -8,6 +8,7 @@ from botfray_arena.ladders.fitting import anchor_version
 from botfray_arena.ladders.standings import Row, leaders, overall_standings, standings
 from botfray_arena.models import Ladder, Match
 from botfray_arena.site_games import former_ids, offered_games, offered_ids
+from botfray_webui.requests import number_in
 
 LEADERS_SHOWN = 3
 
@@ -36,8 +37,8 @@ def _leaders_by_variant(game: Game) -> list[tuple[Variant, list[Row]]]:
 @require_safe
 def ladder(request: HttpRequest, game: str, variant: str) -> HttpResponse:
     epochs = Ladder.objects.of_open_site().filter(game=game, variant=variant).order_by("epoch")
-    epoch = request.GET.get("epoch", "")[:9]
-    wanted = epochs.filter(epoch=int(epoch)) if epoch.isdecimal() else epochs
+    epoch = number_in(request.GET, "epoch")
+    wanted = epochs if epoch is None else epochs.filter(epoch=epoch)
     shown = get_object_or_404(wanted.reverse()[:1])
     latest = Match.objects.filter(ladder=shown, status=Match.Status.FINISHED).with_players()
     context = {

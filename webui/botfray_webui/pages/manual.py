@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import zipfile
 from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
@@ -22,6 +21,7 @@ from markdown_it import MarkdownIt
 from botfray import registry
 from botfray.documents import decode_text
 from botfray.rules.game import as_id
+from botfray_arena.files import zip_bytes
 from botfray_arena.ladders.epochs import latest_ladders
 from botfray_arena.ladders.standings import leaders
 from botfray_arena.site_games import offered_games, offered_ids
@@ -76,11 +76,8 @@ def _game_files(game_id: str) -> dict[str, Path]:
 
 @cache
 def _proto_archive() -> bytes:
-    with zipfile.ZipFile(data := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, path in _files().items():
-            if name.startswith("proto/"):
-                archive.writestr(name, path.read_bytes())
-    return data.getvalue()
+    protos = {name: path for name, path in _files().items() if name.startswith("proto/")}
+    return zip_bytes({name: path.read_bytes() for name, path in protos.items()})
 
 
 @cache

@@ -25,7 +25,7 @@ from botfray_arena.ladders.standings import standings
 from botfray_arena.models import Entry, Match
 from botfray_arena.site_games import offered_games
 from botfray_webui.pages.manual import board_address
-from botfray_webui.requests import refusals_as_messages, visible_match
+from botfray_webui.requests import number_in, refusals_as_messages, visible_match
 
 _VISITOR = "visitor"
 _LEADERS_OFFERED = 5
@@ -145,8 +145,7 @@ def seat(request: HttpRequest, match_id: int) -> HttpResponse:
 @never_cache
 @gzip_page
 def state(request: HttpRequest, match_id: int) -> HttpResponse:
-    after = request.GET.get("after", "")
-    known = int(after) if after.isdecimal() and len(after) < 10 else 0
+    known = number_in(request.GET, "after") or 0
     own = seat_of(_person(request), match_id)
     return JsonResponse(seat_state(own, known, request.GET.get("turn", "")))
 

@@ -16,7 +16,7 @@ from botfray_webui.accounts.adapter import invitation_link
 from botfray_webui.accounts.branding import site_of
 from botfray_webui.accounts.passwords import password_reset_link
 from botfray_webui.pages.shown_once import redirect_with_secret, render_with_secret
-from botfray_webui.requests import refusals_as_messages, signed_in
+from botfray_webui.requests import number_in, refusals_as_messages, signed_in
 
 
 class InvitationForm(forms.Form):
@@ -98,8 +98,8 @@ def staff(request: HttpRequest) -> HttpResponse:
     if invite.is_valid():
         invitations.invite(user, **invite.cleaned_data)
         return redirect("staff")
-    if (withdrawn := request.POST.get("withdraw", "")[:18]).isdecimal():
-        invitations.withdraw_invitation(user, int(withdrawn))
+    if (withdrawn := number_in(request.POST, "withdraw")) is not None:
+        invitations.revoke_invitation(user, withdrawn)
         return redirect("staff")
     if reset.is_valid():
         with refusals_as_messages(request):

@@ -51,7 +51,7 @@ def team(request: HttpRequest, name: str) -> HttpResponse:
         "invitations": invitations if is_open else [],
         "is_invited": any(each.user == request.user for each in invitations),
         "locked": teams.why_locked(shown),
-        "awaited": shown.places.filter(status="invited").count(),
+        "awaited": shown.contest_members.filter(status="invited").count(),
         "most": teams.most_members(shown),
         "bots": overview_of_bots(request.user, alone),
     }

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import typer
 
-from botfray.cli.running import make_app, run_app
+from botfray.cli.app import make_app, run_app
 from botfray.errors import BotfrayError, UsageError
 from botfray_webui.server.bootstrap import prepare_database, start_django
 from botfray_webui.server.listening import GATEWAY_PORT, claim_port
@@ -159,7 +159,7 @@ def alive(role: WatchedRole, data: Data = None) -> None:
     from botfray_workers.heartbeat import has_recent_heartbeat
 
     if not has_recent_heartbeat(data.expanduser() if data else data_folder(), role):
-        raise BotfrayError(f"The {role} is silent.")
+        raise BotfrayError(f"The {role} has been silent for two minutes. Look at its log.")
 
 
 @app.command()

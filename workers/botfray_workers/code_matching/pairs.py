@@ -27,7 +27,7 @@ STARTER_RUN = 14
 FEWEST_KINDS = 5
 FEWEST_MATCHED = 50
 # This is added to a bot's size for ranking, since a few lines can match wholly by chance.
-DOUBT = 100
+SIZE_SMOOTHING = 100
 MOST_PAIRS = 200
 MOST_PASSAGES = 40
 _CANDIDATES = 3 * MOST_PAIRS
@@ -46,7 +46,7 @@ class Code:
     starts: list[int]  # each file's first token
     lines: NDArray[np.int32]
     hashes: Hashes  # of the run that starts here
-    is_telling: Flags  # whether that run counts
+    is_significant: Flags  # whether that run counts
     is_own: Flags  # whether the token is neither the starter's nor common
     picked: NDArray[np.int32]  # where the runs start that winnowing picked
 
@@ -55,13 +55,13 @@ class Code:
         return int(self.is_own.sum())
 
     def fingerprints(self) -> Hashes:
-        return np.unique(self.hashes[self.picked[self.is_telling[self.picked]]])
+        return np.unique(self.hashes[self.picked[self.is_significant[self.picked]]])
 
     def leave_out(self, tokens: Flags) -> None:
         """Stops counting these tokens, and the runs that are then mostly not the bot's own."""
         self.is_own &= ~tokens
         before = np.concatenate([[0], np.cumsum(np.pad(self.is_own, (0, RUN - 1)))])
-        self.is_telling &= before[RUN:] - before[:-RUN] > RUN // 2
+        self.is_significant &= before[RUN:] - before[:-RUN] > RUN // 2
 
     def file_at(self, token: int) -> int:
         return bisect_right(self.starts, token) - 1
@@ -149,7 +149,7 @@ def _candidates(bots: Mapping[int, Code]) -> list[tuple[int, int]]:
         for pair in combinations(keys, 2):
             shared[pair] += count
     # Winnowing keeps about two hashes in every WINDOW + 1.
-    doubt = 2 * DOUBT / (WINDOW + 1)
+    doubt = 2 * SIZE_SMOOTHING / (WINDOW + 1)
 
     def likeness(pair: tuple[int, int]) -> tuple[float, tuple[int, int]]:
         return shared[pair] / (min(len(held[key]) for key in pair) + doubt), pair
@@ -179,7 +179,7 @@ def _compare(first: int, second: int, bots: Mapping[int, Code]) -> dict[str, Any
     passages = sorted(_join_near(passages, left, right), key=lambda p: p.left - p.left_end)
     return {
         "versions": [first, second],
-        "score": round(min(counts) / (min(left.size, right.size) + DOUBT), 4),
+        "score": round(min(counts) / (min(left.size, right.size) + SIZE_SMOOTHING), 4),
         "shares": [round(counts[0] / left.size, 4), round(counts[1] / right.size, 4)],
         "lines": [_count_lines(left, in_left), _count_lines(right, in_right)],
         "passage_count": len(passages),
@@ -218,7 +218,9 @@ def _passages(left: Code, right: Code) -> list[_Passage]:
 
 def _shared_runs(code: Code, other: Code) -> dict[int, int]:
     """Returns the hash of each run that the other bot has too, by where it starts."""
-    starts = np.flatnonzero(code.is_telling & np.isin(code.hashes, other.hashes[other.is_telling]))
+    starts = np.flatnonzero(
+        code.is_significant & np.isin(code.hashes, other.hashes[other.is_significant])
+    )
     return dict(zip(starts.tolist(), code.hashes[starts].tolist(), strict=True))
 
 

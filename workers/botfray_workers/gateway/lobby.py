@@ -53,7 +53,8 @@ class Session:
     def message_after(self, received: int) -> bytes:
         """Returns the next message for a bot that has had `received` of them."""
         if not 0 < self.sent - received <= len(self._latest):
-            raise RefusalError(grpc.StatusCode.INVALID_ARGUMENT, "The bot has lost its place.")
+            why = f"The bot cannot resume from message {received}, since {self.sent} were sent."
+            raise RefusalError(grpc.StatusCode.INVALID_ARGUMENT, why)
         return self._latest[received - self.sent]
 
     def tell_worker(self, update: relay_pb2.AttachResponse) -> None:

@@ -102,11 +102,13 @@ class _Reader:
             depth += (command in _BLOCKS) - (command in _BLOCK_ENDS)
             words = [word for each in written for word in self._expand(each, variables)]
             if words and depth > 0:
-                self._doubt(command, words, variables)
+                self._mark_unknown(command, words, variables)
             elif words:
                 self._follow(command, words, folder, variables)
 
-    def _doubt(self, command: str, words: list[str], variables: dict[str, list[str]]) -> None:
+    def _mark_unknown(
+        self, command: str, words: list[str], variables: dict[str, list[str]]
+    ) -> None:
         """Notes what a command that may or may not be carried out makes unknown."""
         if command in ("set", "list", "file"):
             variables[words[command != "set" and len(words) > 1]] = [_UNKNOWN]

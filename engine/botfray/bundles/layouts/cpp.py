@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from botfray.bundles.layouts import cmake
-from botfray.bundles.layouts.project import Project, side_folder, some
+from botfray.bundles.layouts.project import Project, first_few, side_folder
 from botfray.bundles.recipe import Recipe
 from botfray.errors import BotfrayError
 
@@ -60,14 +60,19 @@ def recipe_for(
     else:
         sources = _own_sources(project, entry, everything, headers)
     if not chosen and (others := sorted({*everything} - {*sources})):
-        remarks.append(f"Left {some(others)} out of the build. `sources` in bot.toml can choose.")
+        remarks.append(
+            f"Left {first_few(others)} out of the build. `sources` in bot.toml can choose."
+        )
     found = [
         *(flag for flag in dict.fromkeys(target.flags) if _ALLOWED_FLAG.fullmatch(flag)),
         *(f"-I./{folder}" for folder in named),
         *headers.flags,
     ]
     if sum(map(len, found)) > 100 * MAX_FLAGS:
-        raise BotfrayError("The project has too many folders of headers, or too many definitions.")
+        raise BotfrayError(
+            f"The project's folders of headers and its definitions take over {100 * MAX_FLAGS:,} "
+            "characters. Leave out those that the bot does not need."
+        )
     for name in sorted(headers.missing & {path[:-3] for path in headers.templates}):
         remarks.append(f"{name} is made by CMake, which is not run. Put the made file in the bot.")
     return Recipe(sources=() if sources == everything else tuple(sources), flags=(*found, *written))

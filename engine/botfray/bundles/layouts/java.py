@@ -8,7 +8,7 @@ import re
 from contextlib import ExitStack
 
 from botfray.bundles.archives import zip_members
-from botfray.bundles.layouts.project import Project, some
+from botfray.bundles.layouts.project import Project, first_few
 from botfray.bundles.recipe import Recipe
 from botfray.bundles.unpacking import reading
 from botfray.errors import BotfrayError
@@ -32,7 +32,7 @@ def recipe_for(project: Project, entry: str, chosen: list[str], remarks: list[st
     everything = project.ending_in((".java",))
     sources = chosen or _without_tests(project, entry, everything)
     if not chosen and (others := sorted({*everything} - {*sources})):
-        remarks.append(f"Left {some(others)} out of the build.")
+        remarks.append(f"Left {first_few(others)} out of the build.")
     jars = [path for path in project.ending_in((".jar",)) if _LIBRARY.fullmatch(path)]
     if not jars and not project.ending_in((".class",)):
         _require_libraries(project, sources)

@@ -112,7 +112,7 @@ def is_aside(path: str) -> bool:
     return bool(side_folder(path) or _SIDE_FILES.fullmatch(path.rpartition("/")[2]))
 
 
-def some(names: Iterable[str]) -> str:
+def first_few(names: Iterable[str]) -> str:
     """Returns a few of the names, for a remark or an error."""
     first = list(islice(names, 7))
     return ", ".join(first[:6]) + (" and others" if len(first) > 6 else "")

@@ -37,7 +37,7 @@ from botfray_webui.accounts.sso.providers import (
     provider_of,
     providers,
 )
-from botfray_webui.requests import refusals_as_messages, signed_in
+from botfray_webui.requests import number_in, refusals_as_messages, signed_in
 
 # django-allauth lets these through from a provider that is down, or whose answer has another shape.
 _PROVIDER_ERRORS = (OSError, KeyError, ValueError, TypeError, AttributeError, DisallowedRedirect)
@@ -151,11 +151,11 @@ def choose_name(request: HttpRequest) -> HttpResponse:
 def connections(request: HttpRequest) -> HttpResponse:
     """Lists the user's connections, and removes one."""
     user = signed_in(request)
-    if (chosen := request.POST.get("disconnect", "")[:18]).isdecimal():
+    if (chosen := number_in(request.POST, "disconnect")) is not None:
         if not is_login_recent(request):
             return ask_to_log_in_again(request.get_full_path())
         with refusals_as_messages(request):
-            disconnect(user, int(chosen))
+            disconnect(user, chosen)
             messages.success(request, "That login is disconnected.")
         return redirect(request.get_full_path())
     own = SocialAccount.objects.filter(user=user).order_by("pk")

@@ -1,6 +1,5 @@
 """The form that creates or edits a contest. It only gathers values, and arena checks them."""
 
-from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -14,7 +13,7 @@ from botfray_arena.errors import StaleEditError
 from botfray_arena.formats.config import MAX_NAME_LENGTH, zone_names
 from botfray_arena.models import Contest
 from botfray_arena.site_games import offered_games
-from botfray_webui.pages.leagues.forms import option_field
+from botfray_webui.pages.variant_form import VariantForm
 from botfray_webui.pages.wording import plain_reason
 
 _PLAIN = ("slug", "name", "description", "rules", "visibility", "team_size", "timezone")
@@ -39,9 +38,7 @@ def _markdown(label: str, help: str) -> forms.Field:
     return forms.CharField(label=label, help_text=help, widget=widget, required=False)
 
 
-class ContestForm(forms.Form):
-    """Has fields for every variant's options. leagues.js hides those that do not apply."""
-
+class ContestForm(VariantForm):
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
     slug = forms.CharField(max_length=40, help_text="For its address, such as algo-27. It stays.")
     description = _markdown("Description", "In Markdown.")
@@ -75,27 +72,10 @@ class ContestForm(forms.Form):
     def __init__(self, data: Any = None, files: Any = None, *, contest: Contest | None) -> None:
         super().__init__(data, files, initial=_initial(contest) if contest else {}, label_suffix="")
         self.contest = contest
-        self.variants = {f"{g.id}:{v.id}": (g, v) for g in offered_games() for v in g.variants}
-        names = {
-            key: f"{game.name}: {variant.id}" for key, (game, variant) in self.variants.items()
-        }
-        self.fields["variant"] = forms.ChoiceField(label="Game and variant", choices=names)
-        self.variants_with_packs = " ".join(
-            k for k, (g, _) in self.variants.items() if g.pack_model
-        )
-        for key, (_, variant) in self.variants.items():
-            for option in variant.options:
-                default = variant.ladder_options.get(option.name, option.default)
-                self.fields[f"{key}:{option.name}"] = option_field(option, default)
+        self.offer(offered_games())
         self.fields["slug"].disabled = contest is not None
         if not (contest and contest.pack_id):
             del self.fields["drop_pack"]
-
-    def option_fields(self) -> Iterator[tuple[str, forms.BoundField]]:
-        """Yields the field of each option, with the `data-when` condition that shows it."""
-        for key, (_, variant) in self.variants.items():
-            for option in variant.options:
-                yield f"variant={key}", self[f"{key}:{option.name}"]
 
     def values(self) -> dict[str, Any]:
         """Returns a valid form's settings, in the shape that the API takes."""
@@ -136,9 +116,7 @@ class ContestForm(forms.Form):
             self.add_error("pack", "Choose the file again, since the browser forgets it.")
         if self.contest and isinstance(error, StaleEditError):
             # Now that the organiser has been told, saving again goes through.
-            self.data = {key: self.data[key] for key in self.data} | {
-                "revision": self.contest.revision
-            }
+            self.resend("revision", self.contest.revision)
 
 
 def _initial(contest: Contest) -> dict[str, Any]:
@@ -149,6 +127,6 @@ def _initial(contest: Contest) -> dict[str, Any]:
     initial |= {f"{key}:{name}": value for name, value in contest.options.items()}
     initial["hide_ladder_hours"] = contest.hide_ladder_hours or None
     if contest.closes_at:
-        local = contest.closes_at.astimezone(ZoneInfo(contest.time_zone))
+        local = contest.closes_at.astimezone(ZoneInfo(contest.timezone))
         initial["closes_at"] = local.replace(tzinfo=None, second=0, microsecond=0)
     return initial

@@ -19,16 +19,17 @@ from botfray.documents import MAX_DOCUMENT_BYTES
 from botfray.errors import BotfrayError
 from botfray_arena.accounts.teams import find_contest
 from botfray_arena.contests import deadlines, editing, grades, members, rosters
+from botfray_arena.contests.announcements import announce, delete_announcement
 from botfray_arena.contests.roster_files import RosterError, RosterRow, read_roster
 from botfray_arena.errors import StaleEditError
 from botfray_arena.models import Contest, Match, User
 from botfray_webui.pages.contests.forms import ContestForm, LocalTimeField
 from botfray_webui.pages.contests.views import render_tab
-from botfray_webui.requests import signed_in, site_address
+from botfray_webui.requests import number_in, signed_in, site_address
 
 
 def organised_contest(request: HttpRequest, slug: str) -> Contest:
-    """Returns the contest, or raises for 404 if the user cannot see it, or 403 if they only can."""
+    """Returns a contest that the user organises. It answers 404 if they cannot see it, or 403."""
     contest = find_contest(request.user, slug)
     contest.require_organiser(request.user)
     return contest
@@ -122,9 +123,9 @@ def _sent_rows(request: HttpRequest, contest: Contest) -> list[RosterRow]:
 @login_required
 @require_safe
 def grade_list(request: HttpRequest, slug: str) -> HttpResponse:
-    contest, wanted = organised_contest(request, slug), request.GET.get("league", "")[:18]
+    contest, wanted = organised_contest(request, slug), number_in(request.GET, "league")
     try:
-        book = grades.gradebook(request.user, contest, int(wanted) if wanted.isdecimal() else None)
+        book = grades.gradebook(request.user, contest, wanted)
     except BotfrayError:
         raise Http404 from None
     rows = [
@@ -161,7 +162,7 @@ def act(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _act(user: User, contest: Contest, action: str, sent: dict[str, Any]) -> str:
-    number = int(sent["id"][:18]) if sent.get("id", "").isdecimal() else 0
+    number = number_in(sent, "id") or 0
     if action in members.MEMBER_ACTIONS:
         return members.MEMBER_ACTIONS[action](user, contest, number)
     match action:
@@ -173,10 +174,10 @@ def _act(user: User, contest: Contest, action: str, sent: dict[str, Any]) -> str
             members.renew_link(user, contest)
             return "The contest has a new link, and the old one no longer works."
         case "announce":
-            editing.announce(user, contest, sent.get("text", ""))
+            announce(user, contest, sent.get("text", ""))
             return "The announcement is posted, and the members are told."
         case "unannounce":
-            editing.delete_announcement(user, contest, number)
+            delete_announcement(user, contest, number)
             return "The announcement is deleted."
         case "extend" | "unextend":
             until = _local_time(sent.get("until", "")) if action == "extend" else None

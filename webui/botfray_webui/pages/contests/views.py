@@ -21,9 +21,8 @@ from botfray_arena.errors import NotAllowedError, NotFoundError
 from botfray_arena.ladders.fitting import anchor_version
 from botfray_arena.ladders.standings import standings
 from botfray_arena.models import Account, Contest, Entry, League, Match, Member
-from botfray_arena.paging import page_of
 from botfray_webui.pages.leagues.views import league_rows
-from botfray_webui.requests import signed_in, site_address
+from botfray_webui.requests import number_in, requested_page, signed_in, site_address
 
 ANNOUNCEMENTS_SHOWN = 50
 
@@ -38,11 +37,7 @@ def render_tab(
 @require_safe
 def contest_list(request: HttpRequest) -> HttpResponse:
     own = Contest.objects.involving(request.user)
-    try:
-        others = Contest.objects.visible_to(request.user).exclude(pk__in=own)
-        page = page_of(others, request.GET.get("cursor"))
-    except BotfrayError:
-        raise Http404 from None
+    page = requested_page(request, Contest.objects.visible_to(request.user).exclude(pk__in=own))
     context = {
         "own": own.order_by("-pk"),
         "invitations": members.invitations_of(request.user),
@@ -54,7 +49,7 @@ def contest_list(request: HttpRequest) -> HttpResponse:
 @require_safe
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     contest = find_contest(request.user, slug)
-    place = members.place_of(request.user, contest)
+    place = members.member_of(request.user, contest)
     team = place.team if place and place.status == Member.Status.JOINED else None
     leagues = League.objects.filter(contest=contest).with_latest_season().order_by("pk")
     context: dict[str, Any] = {}
@@ -84,9 +79,9 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def ladder(request: HttpRequest, slug: str) -> HttpResponse:
-    contest, epoch = find_contest(request.user, slug), request.GET.get("epoch", "")[:9]
+    contest, epoch = find_contest(request.user, slug), number_in(request.GET, "epoch")
     try:
-        shown = contest_ladder(request.user, contest, int(epoch) if epoch.isdecimal() else None)
+        shown = contest_ladder(request.user, contest, epoch)
     except NotAllowedError as error:
         return render_tab(request, contest, "ladder", hidden=str(error))
     latest = Match.objects.visible_to(request.user).filter(
@@ -148,10 +143,10 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     if request.method == "POST" and not request.user.is_authenticated:
         return redirect_to_login(request.path)
     try:
-        link = members.open_link(request.user, code)
+        link = members.resolve_link(request.user, code)
     except NotFoundError as error:
         return render(request, "botfray/contests/join.html", {"problem": error}, status=404)
-    contest, place = link.contest, members.place_of(request.user, link.contest)
+    contest, place = link.contest, members.member_of(request.user, link.contest)
     if request.method == "POST":
         try:
             place = members.join(signed_in(request), contest, code)

@@ -18,7 +18,6 @@ from botfray.documents import MAX_DOCUMENT_BYTES, decode_text
 from botfray.errors import BotfrayError
 from botfray.referee.limits import Limits
 from botfray.rules.game import RANDOM_BOT
-from botfray.rules.setup import Option
 from botfray_arena.errors import StaleEditError
 from botfray_arena.formats.config import (
     FORMATS_OF_KEY,
@@ -35,6 +34,7 @@ from botfray_arena.formats.config import (
 from botfray_arena.leagues.editing import current_settings
 from botfray_arena.models import Contest, League
 from botfray_arena.site_games import offered_games
+from botfray_webui.pages.variant_form import VariantForm
 from botfray_webui.pages.wording import plain_reason
 
 _DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
@@ -125,19 +125,7 @@ def _stage_fields(number: int) -> dict[str, forms.Field]:
     return fields
 
 
-def option_field(option: Option, default: object) -> forms.Field:
-    """Makes the field of one of a variant's options."""
-    label = option.name.replace("_", " ").capitalize()
-    field: forms.Field = forms.IntegerField(label=label, required=False)
-    if isinstance(option.default, bool):
-        field = forms.BooleanField(label=label, required=False)
-    elif option.choices:
-        field = _choice(label, {choice: choice for choice in option.choices})
-    field.help_text, field.initial = option.help, default
-    return field
-
-
-class LeagueForm(forms.Form):
+class LeagueForm(VariantForm):
     """Has fields for every variant and every stage. leagues.js hides those that do not apply."""
 
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
@@ -210,17 +198,7 @@ class LeagueForm(forms.Form):
         most = settings.BOTFRAY_LEAGUE_MEMORY_MB
         self.fields["memory_mb"].help_text = f"Empty for {Limits.memory_mb}. At most {most:,}."
         offered = [game for game in offered_games() if not league or game.id == league.game]
-        offered = [] if contest else offered
-        self.variants = {f"{g.id}:{v.id}": (g, v) for g in offered for v in g.variants}
-        names = {key: f"{g.name}: {v.id}" for key, (g, v) in self.variants.items()}
-        self.fields["variant"] = forms.ChoiceField(label="Game and variant", choices=names)
-        self.variants_with_packs = " ".join(
-            k for k, (g, _) in self.variants.items() if g.pack_model
-        )
-        for key, (_, variant) in self.variants.items():
-            for option in variant.options:
-                default = variant.ladder_options.get(option.name, option.default)
-                self.fields[f"{key}:{option.name}"] = option_field(option, default)
+        self.offer([] if contest else offered)
         for number in range(MOST_STAGES):
             self.fields |= {f"s{number}-{key}": f for key, f in _stage_fields(number).items()}
         if league:
@@ -233,17 +211,11 @@ class LeagueForm(forms.Form):
         if contest:
             for name in _SET_BY_CONTEST:
                 self.fields.pop(name, None)
-            self.initial.setdefault("timezone", contest.time_zone)
+            self.initial.setdefault("timezone", contest.timezone)
             starts = dict(self.fields["when"].choices)  # type: ignore[attr-defined]
             self.fields["when"] = _choice(
                 "Start", starts | {"deadline": "At the contest's deadline"}, "now"
             )
-
-    def option_fields(self) -> Iterator[tuple[str, forms.BoundField]]:
-        """Yields the field of each option, with the `data-when` condition that shows it."""
-        for key, (_, variant) in self.variants.items():
-            for option in variant.options:
-                yield f"variant={key}", self[f"{key}:{option.name}"]
 
     def stage_fields(self) -> Iterator[tuple[str, list[tuple[str, forms.BoundField]]]]:
         """Yields each stage's `data-when` condition, and its fields with their own conditions."""
@@ -265,7 +237,7 @@ class LeagueForm(forms.Form):
         self.add_error(name, self._in_form_words(error, name))
         if self.league and isinstance(error, StaleEditError):
             # Now that the organiser has been told, saving again goes through.
-            self._resend("revision", League.objects.get(pk=self.league.pk).revision)
+            self.resend("revision", League.objects.get(pk=self.league.pk).revision)
 
     def describe(self, error: BotfrayError) -> str:
         """Returns arena's refusal as a sentence that names the field, for the preview."""
@@ -313,10 +285,6 @@ class LeagueForm(forms.Form):
                 return None
         return name if name in self.fields else None
 
-    def _resend(self, name: str, value: str) -> None:
-        """Replaces a submitted value, for when the form is shown again."""
-        self.data = {**{key: self.data[key] for key in self.data}, name: value}
-
     def schedule(self) -> dict[str, Any]:
         """Returns the `schedule` setting.
 
@@ -363,7 +331,7 @@ class LeagueForm(forms.Form):
         if "pack_file" in given:
             # A browser forgets the file if the form comes back, so its text goes in the box.
             text = decode_text(given["pack_file"].read(MAX_DOCUMENT_BYTES + 1))
-            self._resend("pack", text)
+            self.resend("pack", text)
             return text
         return given.get("pack", "" if given.get("drop_pack") else None)  # type: ignore[no-any-return]
 

@@ -208,7 +208,7 @@ def _final(season: Season) -> Final | None:
 
 
 @dataclass(frozen=True)
-class Series:
+class TieScore:
     """How a knockout tie stands."""
 
     tie: Tie
@@ -216,7 +216,7 @@ class Series:
     champion: Bot | None  # if it won the season in this tie
 
 
-def series_of(user: User | AnonymousUser, tie: Tie) -> Series | None:
+def series_of(user: User | AnonymousUser, tie: Tie) -> TieScore | None:
     """Returns a knockout tie's stored result, or until then its score in the matches on show."""
     if not tie.through:
         return None
@@ -227,13 +227,13 @@ def series_of(user: User | AnonymousUser, tie: Tie) -> Series | None:
         plain = tie.plain()
         scores = [(bots[each], _score(tie, plain, each)) for each in plain.order]
         final = _final(season)
-        return Series(tie, scores, scores[0][0] if final and final.tie == tie else None)
+        return TieScore(tie, scores, scores[0][0] if final and final.tie == tie else None)
     shown = Match.objects.visible_to(user).filter(status=Match.Status.FINISHED, is_void=False)
     points = Counter[int]()
     for fixture in tie.fixtures.filter(match__in=shown).prefetch_related("match__seats"):
         points.update(match_points(fixture))
     order = sorted(tie.entrants, key=lambda each: -points[each])
-    return Series(tie, [(bots[each], points_text(points[each])) for each in order], None)
+    return TieScore(tie, [(bots[each], points_text(points[each])) for each in order], None)
 
 
 def _margin(tie: Tie) -> str:

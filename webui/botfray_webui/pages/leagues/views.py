@@ -8,9 +8,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Model, QuerySet
 from django.db.models.functions import Lower
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -20,7 +18,6 @@ from django.views.decorators.http import require_POST, require_safe
 from botfray.documents import validate
 from botfray.errors import BotfrayError, concerning
 from botfray_arena.accounts.teams import find_contest
-from botfray_arena.errors import NotAllowedError
 from botfray_arena.formats.config import Schedule
 from botfray_arena.leagues import actions, corrections, editing, permissions
 from botfray_arena.leagues.audit import log_entries
@@ -29,13 +26,12 @@ from botfray_arena.leagues.results import faults_by_bot, season_archive
 from botfray_arena.leagues.scheduling import STARTS_SHOWN, upcoming_starts
 from botfray_arena.leagues.standings import DISQUALIFICATION, Standings
 from botfray_arena.models import Account, Bot, Entrant, League, Match, Participant, Season, Tie
-from botfray_arena.paging import Page, page_of
 from botfray_arena.site_games import has_rules, offered_ids
 from botfray_webui.pages.leagues.forms import LeagueForm, grading_preset
 from botfray_webui.pages.leagues.groups import group_sections
 from botfray_webui.pages.leagues.rounds import rounds_page
 from botfray_webui.pages.leagues.ties import TieBoxes, points_text, round_title, title_of
-from botfray_webui.requests import signed_in
+from botfray_webui.requests import number_in, requested_page, signed_in
 
 _MATCHES_SHOWN = 50
 
@@ -43,13 +39,6 @@ _MATCHES_SHOWN = 50
 def _league(request: HttpRequest, league_id: int) -> League:
     visible = League.objects.visible_to(request.user).select_related("contest")
     return get_object_or_404(visible, pk=league_id)
-
-
-def _page(request: HttpRequest, rows: QuerySet[Any]) -> Page[Model]:
-    try:
-        return page_of(rows, request.GET.get("cursor"))
-    except BotfrayError:
-        raise Http404 from None
 
 
 def _shown_status(league: League) -> str:
@@ -121,7 +110,7 @@ def league_list(request: HttpRequest) -> HttpResponse:
     leagues = League.objects.visible_to(request.user).with_latest_season()
     if is_mine := "mine" in request.GET and request.user.is_authenticated:
         leagues = leagues.involving(signed_in(request))
-    page: Page[Any] = _page(request, leagues)
+    page = requested_page(request, leagues)
     context = {"rows": league_rows(page.items), "page": page, "is_mine": is_mine}
     return render(request, "botfray/leagues/list.html", context)
 
@@ -214,13 +203,13 @@ def rules(request: HttpRequest, league_id: int, number: int | None = None) -> Ht
 def archive(request: HttpRequest, league_id: int) -> HttpResponse:
     league = _league(request, league_id)
     seasons = season_archive(league)
-    return _render_tab(request, league, "archive", page=_page(request, seasons))
+    return _render_tab(request, league, "archive", page=requested_page(request, seasons))
 
 
 @require_safe
 def log(request: HttpRequest, league_id: int) -> HttpResponse:
     league = _league(request, league_id)
-    return _render_tab(request, league, "log", page=_page(request, log_entries(league)))
+    return _render_tab(request, league, "log", page=requested_page(request, log_entries(league)))
 
 
 @require_safe
@@ -266,10 +255,7 @@ def edit(request: HttpRequest, league_id: int | None = None) -> HttpResponse:
     user = signed_in(request)
     league = None if league_id is None else _league(request, league_id)
     if league:
-        try:
-            permissions.require_organiser(user, league)
-        except NotAllowedError:
-            raise PermissionDenied("Only its organiser can change a league.") from None
+        permissions.require_organiser(user, league)
         game, variant = league.game, league.config.variant
         if game not in offered_ids() or not has_rules(game, variant):
             messages.error(request, f"This site no longer offers {game}:{variant}.")
@@ -327,7 +313,7 @@ def act(request: HttpRequest, league_id: int) -> HttpResponse:
     """Carries out the action of any button on a league's pages."""
     league, user = _league(request, league_id), signed_in(request)
     action, bot, reason = (request.POST.get(key, "") for key in ("action", "bot", "reason"))
-    match = request.POST.get("match", "")[:18]
+    match = number_in(request.POST, "match")
     notes: list[str] = []
     try:
         _require_same_season(request, league, action)
@@ -346,8 +332,8 @@ def act(request: HttpRequest, league_id: int) -> HttpResponse:
         elif action == "reinstate":
             correct = partial(corrections.reinstate_entrant, user, league, bot, reason)
             return _correct(request, league, correct, f"Reinstate {bot}")
-        elif action == "void" and match.isdecimal():
-            correct = partial(corrections.void_match, user, league, int(match), reason)
+        elif action == "void" and match is not None:
+            correct = partial(corrections.void_match, user, league, match, reason)
             return _correct(request, league, correct, f"Void match {match}")
         else:
             raise Http404

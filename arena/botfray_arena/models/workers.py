@@ -1,4 +1,10 @@
+"""What workers and gateways report in their heartbeats."""
+
+from datetime import timedelta
+
+from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from botfray_arena.models.bots import Version
 
@@ -29,3 +35,26 @@ class Presence(models.Model):
 
     def __str__(self) -> str:
         return str(self.version)
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def online(self) -> "WorkerQuerySet":
+        lease = timedelta(seconds=settings.BOTFRAY_LEASE_SECONDS)
+        return self.filter(seen_at__gte=timezone.now() - lease)
+
+
+class Worker(models.Model):
+    """What a Celery worker reported in its last heartbeat."""
+
+    name = models.CharField(max_length=200, unique=True)
+    slots = models.PositiveIntegerField()
+    upload_problem = models.TextField(blank=True, help_text="Why it cannot run uploaded bots.")
+    runtimes = models.JSONField(default=dict, help_text="The version of each that it has.")
+    missing_runtimes = models.JSONField(default=dict, help_text="Why it lacks each of the others.")
+    games = models.JSONField(default=list, help_text="The ids of the games that it has installed.")
+    seen_at = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name

@@ -7,7 +7,7 @@ from tests.rigs.commands import run
 
 COMMAND = """
 import signal, time
-from botfray.cli.running import make_app, run_app
+from botfray.cli.app import make_app, run_app
 
 class Finalised:
     def __del__(self):

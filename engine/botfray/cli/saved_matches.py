@@ -1,7 +1,12 @@
-"""Keeps and finds the logs, notes and marks of a replay, which itself holds nothing private."""
+"""Saves and shows a finished match.
+
+Its logs, notes and marks are kept beside its replay, which itself holds nothing private.
+"""
 
 import os
 import sys
+import tempfile
+import webbrowser
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from hashlib import sha256
@@ -13,6 +18,8 @@ from botfray.errors import BotfrayError
 from botfray.referee.journal import Journal
 from botfray.referee.marks import COLOUR_PATTERN, Mark
 from botfray.referee.match import MatchResult
+from botfray.replays.reader import Replay
+from botfray.replays.viewing import standalone_page
 
 SUFFIX = ".logs.json"
 # Four seats at all of their limits need less than half of this.
@@ -111,3 +118,16 @@ def site_journals(url: str) -> dict[int, Journal]:
 
 def _beside(replay: Path) -> Path:
     return replay.with_name(replay.name + SUFFIX)
+
+
+def show_match(replay: Replay, journals: Mapping[int, Journal], output: Path | None = None) -> Path:
+    """Writes the viewer's page, and returns its path. With no `output`, a terminal opens it."""
+    page = standalone_page(replay, journals)
+    target = output or Path(tempfile.mkdtemp(prefix="botfray-"), "replay.html")
+    try:
+        target.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise BotfrayError(f"Cannot write {target}: {error.strerror}.") from None
+    if output is None and sys.stdout.isatty():
+        webbrowser.open(target.as_uri())
+    return target
