@@ -1,7 +1,9 @@
 import re
 
 import pytest
+from django.utils.text import slugify
 
+from botfray_webui.pages.manual import TOPICS
 from tests.rigs.bots import RANDOM, local_player, play
 from tests.rigs.commands import CHECKOUT
 
@@ -25,8 +27,18 @@ def test_rules_example_plays_a_match_out():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(CHECKOUT)))
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.M)
+            assert anchor in map(slugify, headings), (target, anchor)
+
+
+def test_readme_and_site_list_every_page():
+    pages = {page.stem for page in CHECKOUT.glob("docs/*.md")}
+    assert set(re.findall(r"\(docs/([\w-]+)\.md", (CHECKOUT / "README.md").read_text())) == pages
+    assert {stem for stems in TOPICS.values() for stem in stems} == pages
 
 
 def test_reading_order_names_files_that_exist():

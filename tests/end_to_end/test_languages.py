@@ -30,7 +30,7 @@ run = ["no-such-compiler", "{entry}"]
 @pytest.fixture(scope="module")
 def site(make_stack, tmp_path_factory):
     table = tmp_path_factory.mktemp("operator") / "runtimes.toml"
-    table.write_text(example("languages.md", "toml") + ABSENT)
+    table.write_text(example("configuration.md", "toml") + ABSENT)
     settings = {"BOTFRAY_RUNTIMES": str(table)} | NO_LADDERS
     with make_stack(environment=settings) as stack:
         stack.alice = stack.token("alice", "--staff")

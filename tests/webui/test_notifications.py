@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 
 from botfray_arena.accounts.teams import create_team, leave_team
-from botfray_arena.events.deliveries import Outcome, claim_call, record_outcome
+from botfray_arena.events.deliveries import DeliveryResult, claim_call, record_outcome
 from botfray_arena.events.mail_kinds import switch_mail, unsubscribe_key
 from botfray_arena.events.outbox import publish
 from botfray_arena.events.webhooks import TESTS_AN_HOUR, WEBHOOKS_AN_ACCOUNT, add_webhook
@@ -77,7 +77,7 @@ def test_webhook_is_added_tested_and_deleted_on_its_pages(visitor, alice):
     assert webhook.secret in client.get(page).text
     assert "a-key" not in client.get("/webhooks/alice/").text
     assert "It waits for a worker" in client.post(f"{page}test", follow=True).text
-    record_outcome(claim_call(), Outcome("It answered 503."))
+    record_outcome(claim_call(), DeliveryResult("It answered 503."))
     assert re.search("It answered 503.*The next is due", words_of(client.get(page)))
     assert "is deleted" in client.post(f"{page}delete", follow=True).text
     for action in ("delete", "test"):

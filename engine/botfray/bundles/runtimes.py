@@ -29,7 +29,7 @@ _REPLACEABLE = ("rust", "go", "jar")
 
 
 class Runtime(BaseModel):
-    """How to recognise, build and run bots in one language. docs/languages.md explains the keys."""
+    """How to recognise, build and run bots in one language. docs/configuration.md has the keys."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 

@@ -12,7 +12,7 @@ from botfray_arena.events.deliveries import (
     LEASE,
     MAX_ATTEMPTS,
     PAUSES,
-    Outcome,
+    DeliveryResult,
     claim_call,
     claim_mail,
     record_outcome,
@@ -23,7 +23,7 @@ from botfray_arena.models import Delivery, Event, Webhook
 from tests.rigs.arena import at_once
 from tests.rigs.waiting import wait_for
 
-SENT, BUSY = Outcome("Taken.", is_sent=True), Outcome("Busy.")
+SENT, BUSY = DeliveryResult("Taken.", is_sent=True), DeliveryResult("Busy.")
 
 
 def hook(user, number=0):
@@ -83,7 +83,7 @@ def test_one_persons_webhooks_cannot_take_every_thread(alice, bob):
 )
 def test_failing_receiver_gets_a_rest_from_all_its_calls(alice, clock, asked, rest):
     queue(2, webhook=hook(alice))
-    record_outcome(claim_call(), Outcome("Busy.", asked_pause=timedelta(seconds=asked)))
+    record_outcome(claim_call(), DeliveryResult("Busy.", asked_pause=timedelta(seconds=asked)))
     assert [each.due_at - clock.now for each in Delivery.objects.all()] == [rest] * 2
 
 

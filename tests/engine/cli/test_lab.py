@@ -131,7 +131,7 @@ def test_commands_in_the_manual_work(tmp_path):
         r"```(\w+)\n(.*?)```", (CHECKOUT / "docs/improving-a-bot.md").read_text(), re.S
     )
     (manifest,) = [text for language, text in blocks if language == "toml"]
-    trying, marker, _ = [text for language, text in blocks if language == "python"]
+    trying, marker = [text for language, text in blocks if language == "python"]
     (write_bot(tmp_path / "mybot", trying) / "bot.toml").write_text(manifest)
     (tmp_path / "marker.py").write_text(marker)
     shorter = {

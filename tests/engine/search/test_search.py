@@ -122,6 +122,6 @@ def test_same_seed_gives_the_same_match():
 
 
 def test_sparring_partner_in_the_manual_keeps_to_a_short_clock(tmp_path):
-    partner = local_player(tmp_path, python_blocks("docs/improving-a-bot.md")[-1])
+    partner = local_player(tmp_path, python_blocks("docs/house-bots.md")[0])
     result = play(partner, RANDOM, game="tech", variant="duel", bank=1.5, increment=0)
     assert (result.faults, result.outcome.winners) == ([], (0,))

@@ -34,17 +34,17 @@ PROTO_ARCHIVE = "proto.zip"
 
 # The contents, in the order of reading. A page that is not named here is listed last.
 TOPICS = {
-    "Writing bots": (
-        *("getting-started", "writing-a-bot", "improving-a-bot", "bots", "languages"),
-        *("rules-in-any-language", "libraries", "master", "learning", "training-a-bot"),
-        *("remote-bots", "language-models", "windows-and-macos", "protocol"),
-    ),
-    "Using the site": (
-        *("playing", "site", "ladders", "leagues", "contests"),
+    "For authors: first steps": (
+        *("playing", "getting-started", "writing-a-bot", "improving-a-bot", "site", "ladders"),
         *("accounts", "notifications"),
     ),
-    "Running a site": ("operations", "public-server", "kubernetes", "security"),
-    "Extending Botfray": ("adding-a-game", "architecture", "performance"),
+    "For authors: reference": (
+        *("bots", "languages", "libraries", "rules-in-any-language", "house-bots", "learning"),
+        *("training-a-bot", "remote-bots", "language-models", "windows-and-macos", "protocol"),
+    ),
+    "For organisers": ("contests", "leagues", "adding-a-game"),
+    "For operators": ("operations", "configuration", "public-server", "kubernetes", "security"),
+    "For contributors": ("architecture", "performance"),
 }
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
