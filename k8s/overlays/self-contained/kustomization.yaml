@@ -15,8 +15,8 @@ configMapGenerator:
 
 # Where you pushed the two images.
 images:
-  - {name: botfray-site, newName: example.org/botfray-site, newTag: 0.1.0}
-  - {name: botfray-worker, newName: example.org/botfray-worker, newTag: 0.1.0}
+  - {name: botfray-site, newName: example.org/botfray-site, newTag: 0.2.0}
+  - {name: botfray-worker, newName: example.org/botfray-worker, newTag: 0.2.0}
 
 patches:
   - target: {kind: Ingress}

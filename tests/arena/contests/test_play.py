@@ -49,7 +49,7 @@ def play_ladders():
     ("values", "words"),
     [
         ({"slug": "a.b"}, "slug: use 1 to 40 letters"),
-        ({"slug": "ALGO"}, "The slug algo cannot be used"),
+        ({"slug": "ALGO"}, "The slug algo is not available"),
         ({"joining": "open"}, "nobody can find a private contest"),
         ({"closes_at": "2027-03-01"}, "give the time of day too"),
         ({"hide_ladder_hours": 2}, "and there is none"),
