@@ -1,6 +1,7 @@
 """The pages of contests and teams, as their people use them."""
 
 import re
+from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -9,7 +10,9 @@ from django.test.utils import CaptureQueriesContext
 
 from botfray_arena.accounts.users import ensure_user
 from botfray_arena.contests.announcements import announce
+from botfray_arena.contests.deadlines import extend_deadline
 from botfray_arena.contests.members import remove
+from botfray_arena.leagues.actions import disqualify_entrant, reveal_round
 from botfray_arena.models import Contest, League, Version
 from tests.rigs.accounts import PASSWORD
 from tests.rigs.contests import (
@@ -250,3 +253,70 @@ def test_somebody_invited_to_organise_sees_only_the_invitation_until_they_accept
     assert guest.get("/contests/algo/members/").status_code == 404
     guest.post("/teams/algo.organisers/act", {"action": "accept"})
     assert guest.get("/contests/algo/members/").status_code == 200
+
+
+def test_a_public_contest_from_the_form_is_open_and_needs_a_deadline_to_come(visitor, alice, clock):
+    client = visitor(alice)
+    form = fields_of(client.get("/contests/new/")) | {"name": "Cup", "slug": "cup"}
+    form |= {"variant": "tech:duel", "visibility": "public", "timezone": "Europe/Paris"}
+    refused = client.post("/contests/new/", form | {"closes_at": "2027-01-01T12:30"})
+    assert "In Europe/Paris, it is now 1 Jan 2027, 13:00." in words_of(refused)
+    client.post("/contests/new/", form)
+    assert Contest.objects.get().joining == "open"
+
+
+@pytest.fixture
+def grading(contest, clock):
+    """A gauntlet that has graded blue, and then red after its extension."""
+    for user in enrol(contest, red=["ann"], blue=["ben"]):
+        submit(user, contest)
+    league = grading_league(contest)
+    extend_deadline(contest.creator, contest, "red", contest.closes_at + timedelta(days=1))
+    for day in (10, 12):
+        clock.set(f"2027-01-{day} 14:00")
+        play_out()
+    return league
+
+
+def test_the_form_asks_before_a_new_deadline_replaces_the_marks(visitor, alice, contest, grading):
+    client, address = visitor(alice), "/contests/algo/edit/"
+    form = fields_of(client.get(address))
+    assert client.post(address, form | {"closes_at": "2027-01-10T12:05"}).status_code == 302
+    form = fields_of(client.get(address)) | {"closes_at": "2027-01-20T12:00"}
+    assert "new marks replace the old" in words_of(client.post(address, form))
+    assert Contest.objects.get().is_closed
+    client.post(address, form | {"regrade": "on"})
+    assert not Contest.objects.get().is_closed
+
+
+def test_the_grading_opens_on_the_class_unless_one_was_graded_alone(visitor, grading):
+    address = grading.get_absolute_url()
+    page = visitor(ensure_user("ben")).get(address, follow=True)
+    assert page.context["season"].number == 1
+    assert "Graded alone, after an extension: red." in words_of(page)
+    assert visitor(ensure_user("ann")).get(address).context["season"].number == 2
+
+
+def test_only_organisers_read_why_a_team_was_disqualified(visitor, alice, grading):
+    disqualify_entrant(alice, grading, "algo.blue/mybot", "Copied from red")
+    for address in (f"/leagues/{grading.pk}/log/", f"/api/v1/leagues/{grading.pk}/audit"):
+        seen = visitor(ensure_user("ann")).get(address).text
+        assert ("Disqualified algo.blue" in seen, "Copied" in seen) == (True, False)
+        assert "Copied from red" in visitor(alice).get(address).text
+
+
+def test_a_stranger_is_led_to_a_final_while_it_is_played(visitor, alice, clock):
+    contest = make_contest(alice, name="Winter", visibility="public", closes_at="2027-01-10 12:00")
+    for user in enrol(contest, red=["ann"], blue=["ben"]):
+        submit(user, contest)
+    settings = {"format": "single_elimination", "schedule": {"deadline": True}}
+    final = contest_league(contest, name="Final", reveal_rounds=True, **settings)
+    clock.set("2027-01-10 14:00")
+    assert "Winter" not in visitor().get("/").text
+    play_out()
+    for address in ("/", "/contests/", "/contests/algo/"):
+        link = f'on now</span> <a href="{final.get_absolute_url()}">'
+        assert link in visitor().get(address).text
+    reveal_round(alice, final, 1)
+    home = words_of(visitor().get("/"))
+    assert ("on now" in home, "Winter \u00b7 Tactigonium" in home) == (False, True)

@@ -33,6 +33,7 @@ from botfray_arena.models.accounts import HOUSE
 MAX_TITLE_LENGTH = 60
 ORGANISERS = "organisers"
 _HANDLE_LENGTH = 30
+_NOBODY_LEFT = "Nobody is left in its team."
 
 
 def find_team(user: User | AnonymousUser, name: str) -> Account:
@@ -371,6 +372,10 @@ def add_member(team: Account, user: User) -> None:
         _end_invitation(invitation)
     if team.is_contestant:
         Member.objects.filter(contest=team.contest_id, user=user).update(team=team)
+        # An organiser may have emptied the team for a moment, or by mistake.
+        orphans = Entry.objects.filter(bot__owner=team, reason=_NOBODY_LEFT)
+        has_active = Entry.objects.filter(bot__owner=team, status=Entry.Status.ACTIVE).exists()
+        orphans.update(status=Entry.Status.RETIRED if has_active else "active", reason="")
 
 
 def drop_member(team: Account, user: User) -> None:
@@ -402,8 +407,10 @@ def disband_if_empty(team: Account) -> None:
         _end_invitation(invitation)
     if team.bots.exists():
         entries = Entry.objects.filter(bot__owner=team)
-        why = "Nobody is left in its team."
-        entries.filter(status=Entry.Status.ACTIVE).update(status=Entry.Status.RETIRED, reason=why)
-        entries.filter(status=Entry.Status.TRIAL).update(stays_off_ladder=True)
+        active = entries.filter(status=Entry.Status.ACTIVE)
+        active.update(status=Entry.Status.RETIRED, reason=_NOBODY_LEFT)
+        # In a contest, that flag would also change which version the team is graded on.
+        if not team.is_contestant:
+            entries.filter(status=Entry.Status.TRIAL).update(stays_off_ladder=True)
     else:
         Account.objects.filter(pk=team.pk, seasons_alone=None).delete()

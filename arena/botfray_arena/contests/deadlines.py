@@ -36,6 +36,10 @@ def _subject(contest: Contest) -> str:
     return f"deadline of contest {contest.pk}"
 
 
+def _team_subject(team: Account) -> str:
+    return f"extension of team {team.pk}"
+
+
 def _tell(contest: Contest, text: str) -> None:
     data = {"closes_at": contest.closes_at and contest.closes_at.isoformat()}
     link, subject = contest.get_absolute_url(), _subject(contest)
@@ -57,6 +61,9 @@ def follow_new_deadline(contest: Contest) -> list[str]:
         if league.next_start is None and contest.closes_at and league.seasons.exists():
             notes.append(f"{league} is played again at the new deadline.")
         plan_next_start(league, start_at_deadline(league))
+    # What a team was told of its own deadline is no longer true, unless its extension is longer.
+    teams = contest.teams.select_related("contest")
+    settle_notices(*(_team_subject(each) for each in teams if each.deadline == contest.closes_at))
     when = contest.local_time(contest.closes_at) if contest.closes_at else None
     _tell(
         contest,
@@ -123,7 +130,7 @@ def extend_deadline(user: User, contest: Contest, name: str, until: datetime | N
             f"The deadline of {team.title} in {contest} is now {when}.",
             contest.get_absolute_url(),
             to=team,
-            subject=f"extension of team {team.pk}",
+            subject=_team_subject(team),
             data={"closes_at": (until or contest.closes_at).isoformat()},
         )
     return team

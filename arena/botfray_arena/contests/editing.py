@@ -104,6 +104,10 @@ def current_settings(contest: Contest) -> dict[str, Any]:
 def create_contest(user: User, values: Mapping[str, Any]) -> Contest:
     """Creates a contest, with its ladder, and makes the user its organiser."""
     request, pack = _parse(values, None)
+    if request.closes_at and request.closes_at < timezone.now():
+        now = timezone.now().astimezone(ZoneInfo(request.timezone))
+        why = f"That deadline has passed. In {request.timezone}, it is now {now:%-d %b %Y, %H:%M}."
+        raise BotfrayError(why, key=("closes_at",))
     _require_rules_within_caps(user, request, pack)
     try:
         with transaction.atomic():

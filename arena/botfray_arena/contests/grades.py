@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import AnonymousUser
+from django.db.models import Q
 
 from botfray.errors import BotfrayError
 from botfray_arena.bots.entries import chosen_entries
 from botfray_arena.contests.spreadsheets import Cell
+from botfray_arena.formats.config import Stage
 from botfray_arena.formats.gauntlet import Score, score_of
 from botfray_arena.leagues.gauntlets import grading_season, teams_to_grade
 from botfray_arena.leagues.play import match_points
@@ -64,7 +66,8 @@ class Gradebook:
         for name in self.pass_marks:
             figures = ("score", "low", "high", "matches", "faults", "pass mark", "passed")
             heading += [f"{name} {each}" for each in figures]
-        people = self.contest.members.filter(status__in=[*Member.PLACED, Member.Status.LEFT])
+        took_part = Q(status__in=[*Member.PLACED, Member.Status.LEFT])
+        people = self.contest.members.filter(took_part | Q(is_on_roster=True))
         rows = map(self._row, people.select_related("user", "team"))
         return [[*heading, "baselines passed"], *rows]
 
@@ -73,7 +76,7 @@ class Gradebook:
         row: list[Cell] = [member.student_id, member.name, member.email, str(member.user or "")]
         row += [member.team.title if member.team else "", *self.upload(grade.version)]
         # One who never joined has their team's marks, with this to show that they had no part.
-        absence = {"invited": "not joined", "left": "left"}.get(member.status)
+        absence = {"invited": "not joined", "left": "left", "removed": "removed"}.get(member.status)
         row.append(absence or grade.status)
         for name, pass_mark in self.pass_marks.items():
             if mark := grade.marks.get(name):
@@ -115,11 +118,15 @@ def gradebook(
     drawn = league.seasons.filter(status__in=[Season.Status.RUNNING, Season.Status.FINISHED])
     main = drawn.filter(team=None).order_by("number").last()
     stage = (main or league).config.stages[0]
-    pass_marks = dict(zip(stage.baselines, stage.chosen_pass_marks, strict=True))
+    # A pass mark is no rule of play, so a new one applies to the scores that there are.
+    latest = _pass_marks(league.config.stages[0])
+    pass_marks = {name: latest.get(name, mark) for name, mark in _pass_marks(stage).items()}
     if main:
+        is_final = contest.is_closed and not _is_played_again(league)
         for season in drawn.filter(number__gte=main.number).order_by("number"):
             # Marks from before the deadline are not those of a version that was chosen later.
-            is_binding = season.is_grading or league_id is not None or contest.closes_at is None
+            is_binding = season.is_grading and is_final
+            is_binding = is_binding or league_id is not None or contest.closes_at is None
             _mark_season(season, by_id, pass_marks, is_binding)
         for pending in teams_to_grade(main).values_list("pk", flat=True) if main.is_grading else ():
             by_id[pending].status, by_id[pending].marks = "extension", {}
@@ -129,6 +136,22 @@ def gradebook(
     for team in _teams_with_status(league, Entrant.Status.DISQUALIFIED):
         by_id[team].status, by_id[team].marks = "disqualified", {}
     return Gradebook(contest, league, pass_marks, teams)
+
+
+def is_graded(contest: Contest) -> bool:
+    """Returns whether the deadline has passed, and a gauntlet has begun to grade the teams."""
+    seasons = Season.objects.filter(league__contest=contest, is_grading=True)
+    return contest.is_closed and seasons.exclude(status=Season.Status.CANCELLED).exists()
+
+
+def _pass_marks(stage: Stage) -> dict[str, float]:
+    return dict(zip(stage.baselines, stage.chosen_pass_marks, strict=True))
+
+
+def _is_played_again(league: League) -> bool:
+    """Returns whether a further season is about to grade every team, as after a new deadline."""
+    starting = league.seasons.filter(status=Season.Status.STARTING, team=None)
+    return league.next_start is not None or starting.exists()
 
 
 def _teams_with_status(league: League, status: Entrant.Status) -> list[int]:

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from botfray.errors import BotfrayError
 from botfray_arena.accounts import teams
-from botfray_arena.errors import NotAllowedError, NotFoundError, QuotaError
+from botfray_arena.errors import NotAllowedError, NotFoundError, QuotaError, StaleEditError
 from botfray_arena.events.notices import settle_notices
 from botfray_arena.events.outbox import (
     cancel_notifications,
@@ -20,7 +20,7 @@ from botfray_arena.events.outbox import (
     mail_invitation,
     publish,
 )
-from botfray_arena.models import Account, Contest, Event, Member, User
+from botfray_arena.models import Account, Bot, Contest, Event, Member, User
 from botfray_arena.models.contests import new_code
 
 # The most members of a contest that staff made. Any other has BOTFRAY_CONTEST_MEMBERS.
@@ -253,20 +253,35 @@ MEMBER_ACTIONS = {"approve": approve, "remove": remove, "invite": invite_again}
 
 
 @transaction.atomic
-def set_team(user: User, contest: Contest, member_id: int, title: str) -> str:
-    """Moves a member to the team with this name, which is made if need be, or with "" to none."""
+def set_team(
+    user: User, contest: Contest, member_id: int, title: str, seen: str | None = None
+) -> str:
+    """Moves a member to the team with this name, which is made if need be, or with "" to none.
+
+    A form passes the name of the team that it showed as `seen`, so that it undoes no later move.
+    """
     member = _locked_member(user, contest, member_id)
     if member.status not in Member.PLACED:
         raise BotfrayError(f"{member} is {member.status}, and so can have no team.")
-    if not title.strip():
-        move(member, None)
-        return f"{member} is in no team."
-    title = teams.clean_title(title)
-    team = _team_titled(contest, title) or teams.new_contest_team(contest, title, is_fixed=True)
-    if team != member.team and team.contest_members.count() >= contest.team_size:
-        raise BotfrayError(f"{team.title} is full: the most in a team is {contest.team_size}.")
+    old = member.team
+    if seen not in (None, old.title if old else ""):
+        raise StaleEditError(
+            f"Nothing was done, because {member} was moved after that page was opened."
+        )
+    team, where = None, "no team"
+    if title.strip():
+        where = teams.clean_title(title)
+        if team := _team_titled(contest, where):
+            where = team.title
+        else:
+            team = teams.new_contest_team(contest, where, is_fixed=True)
+            where += ", which is a new team"
+        if team != old and team.contest_members.count() >= contest.team_size:
+            raise BotfrayError(f"{team.title} is full: the most in a team is {contest.team_size}.")
     move(member, team)
-    return f"{member} is in {team.title}."
+    if old and old != team and Bot.objects.filter(owner=old.pk).exists():
+        return f"{member} is in {where}. The bots and marks of {old.title} stay with that team."
+    return f"{member} is in {where}."
 
 
 def _team_titled(contest: Contest, name: str) -> Account | None:

@@ -27,6 +27,7 @@ def as_csv(rows: Iterable[Sequence[Cell]]) -> str:
 def as_xlsx(rows: Iterable[Sequence[Cell]]) -> bytes:
     """Returns the rows as a workbook, in which ids keep their zeros and names their accents."""
     import openpyxl  # here, since it is slow to load and few requests need it
+    from openpyxl.utils import get_column_letter
 
     book, file = openpyxl.Workbook(), io.BytesIO()
     sheet = book.worksheets[0]
@@ -35,6 +36,11 @@ def as_xlsx(rows: Iterable[Sequence[Cell]]) -> bytes:
             cell = sheet.cell(line, column, value)
             if isinstance(value, str):
                 cell.data_type = "s"
+    for cells in sheet.columns:
+        longest = max(len(str(cell.value or "")) for cell in cells)
+        sheet.column_dimensions[get_column_letter(cells[0].column or 1)].width = (
+            min(longest, 40) + 2
+        )
     sheet.freeze_panes = "A2"
     book.save(file)
     return file.getvalue()

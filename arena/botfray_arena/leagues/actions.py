@@ -6,6 +6,7 @@ Each action goes in the audit log. `corrections.py` has the actions that take so
 from collections.abc import Callable
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from botfray.errors import BotfrayError
@@ -207,6 +208,10 @@ def disqualify_entrant(user: User, league: League, name: str, reason: str = "") 
     record(league, user, "disqualify", f"Disqualified {entrant.bot}.", reason)
     # Only a bot's latest disqualification can be undone.
     latest = league.latest_season()
+    if latest and latest.team_id not in (None, entrant.bot.owner_id):
+        # That season grades another team alone, so this team's marks are in an earlier one.
+        own = Q(team=None) | Q(team=entrant.bot.owner_id)
+        latest = league.seasons.filter(own).order_by("number").last()
     earlier = Participant.objects.filter(season__league=league, bot=entrant.bot)
     earlier.exclude(season=latest).update(former_status="")
     _remove(user, entrant, Entrant.Status.DISQUALIFIED, latest)

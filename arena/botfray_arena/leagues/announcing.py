@@ -81,7 +81,8 @@ def announce_rounds(season: Season) -> None:
 
 def announce_champion(season: Season) -> None:
     if champion := season.champion:
-        text, owners = f"{champion.bot} is the champion of {season}.", [champion.bot.owner]
+        where = f", in {season.league.contest}" if season.league.contest else ""
+        text, owners = f"{champion.bot} is the champion of {season}{where}.", [champion.bot.owner]
         _publish_result(Event.Kind.CHAMPION, season, text, owners, "", champion=str(champion))
 
 

@@ -118,7 +118,7 @@ def _restore_entry(entrant: Entrant) -> list[str]:
             entrant.status = Entrant.Status.WITHDRAWN
             entrant.save(update_fields=["status"])
             return [f"{entrant.bot} is now withdrawn from the seasons to come.", str(error)]
-    return [f"{entrant.bot} is now {entrant.status}."]
+    return [f"{entrant.bot} counts as {entrant.status} again."]
 
 
 def why_not_replayable(season: Season) -> str:
@@ -216,7 +216,8 @@ class _Corrector:
         is_finished = season.status == Season.Status.FINISHED
         if is_finished and not why_not_replayable(season) and not Standings(season).is_played_out():
             reopen_season(season)
-            notes.append(f"Season {season.number} has no champion until it ends again.")
+            state = "goes on" if season.is_grading else "has no champion until it ends again"
+            notes.append(f"Season {season.number} {state}.")
         record(league, user, action, " ".join([text, *notes]), reason)
         if season.status == Season.Status.FINISHED:
             champion = season.champion

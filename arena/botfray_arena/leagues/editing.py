@@ -271,8 +271,12 @@ def _edit(user: User, league: League, parsed: ParsedLeague, revision: str = "") 
         )
     if changed:
         record(league, user, "edit", f"Changed: {_key_names(changed)}.")
-    if (season := league.live_season()) and set(changed) - {"name", "description", "schedule"}:
+    season = league.live_season() or (None if league.next_start else league.latest_season())
+    if season and set(changed) - {"name", "description", "schedule"}:
         notes.append(f"Season {season.number} keeps the rules that it had when its entry closed.")
+    old_marks, marks = (each.stages[0].chosen_pass_marks for each in (before, league.config))
+    if league.contest and league.config.can_grade and marks != old_marks:
+        notes.append("The new pass marks apply to the grades at once.")
     return notes
 
 

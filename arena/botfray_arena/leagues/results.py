@@ -144,7 +144,8 @@ def schedule_calendar(league: League, site: str) -> bytes:
     calendar = Calendar()
     calendar.add("prodid", "-//Botfray//Leagues//EN")
     calendar.add("version", "2.0")
-    calendar.add("x-wr-calname", league.name)
+    prefix = f"{league.contest}: " if league.contest else ""
+    calendar.add("x-wr-calname", prefix + league.name)
     seasons = league.seasons.order_by("-number")[:_CALENDAR_SEASONS]
     starts = [(season.starts_at, season) for season in seasons][::-1]
     for start, season in [*starts, *((s, None) for s in planned_starts(league, _CALENDAR_STARTS))]:
@@ -153,7 +154,7 @@ def schedule_calendar(league: League, site: str) -> bytes:
         event.add("dtstamp", timezone.now())
         event.add("dtstart", start)
         event.add("dtend", start + _USUAL_LENGTH)
-        event.add("summary", str(season or league))
+        event.add("summary", prefix + str(season or league))
         config = (season or league).config
         event.add("description", f"{config.summary}. {config.description}".strip())
         event.add("url", site + (season or league).get_absolute_url())

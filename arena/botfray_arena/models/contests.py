@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
+from django.apps import apps
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
@@ -32,6 +33,17 @@ class ContestQuerySet(models.QuerySet["Contest"]):
         """Keeps the contests that the user organises or has joined."""
         own = models.Q(pk__in=joined_contests(user)) | models.Q(pk__in=organised_contests(user))
         return self.filter(own)
+
+    def with_running_league(self) -> "ContestQuerySet":
+        """Gives each `running_league` and `running_league_name`, if a league is being played."""
+        leagues = apps.get_model("arena.League").objects.filter(
+            contest=models.OuterRef("pk"), seasons__status="running", seasons__is_grading=False
+        )
+        newest = leagues.order_by("-pk")[:1]
+        return self.annotate(
+            running_league=models.Subquery(newest.values("pk")),
+            running_league_name=models.Subquery(newest.values("name")),
+        )
 
     def hiding_their_ladders(self) -> "ContestQuerySet":
         now = timezone.now()

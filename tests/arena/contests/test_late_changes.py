@@ -14,6 +14,7 @@ from botfray_arena.contests.deadlines import extend_deadline
 from botfray_arena.contests.editing import edit_contest
 from botfray_arena.contests.grades import gradebook
 from botfray_arena.leagues import actions, corrections
+from botfray_arena.leagues.editing import amend_league
 from botfray_arena.matches.queueing import retry_matches
 from botfray_arena.models import Account, Entry, Match
 from tests.rigs.arena import claim, finish
@@ -247,3 +248,87 @@ def test_deleting_an_account_spares_a_former_teammates_upload_and_keeps_a_row(te
     assert (his.is_erased, row["id"], row["name"], row["status"]) == (False, "7", "", "left")
     with pytest.raises(BotfrayError, match="only organiser of Algorithms"):
         delete_account(teacher)
+
+
+def test_a_team_that_was_emptied_by_mistake_gets_its_place_and_its_last_upload_back(
+    teacher, contest, ann
+):
+    member = ann.contest_members.get().pk
+    assert members.set_team(teacher, contest, member, "redd") == (
+        "ann is in redd, which is a new team. The bots and marks of red stay with that team."
+    )
+    assert Entry.objects.get(bot__owner__title="red").status == "retired"
+    with pytest.raises(BotfrayError, match="was moved after that page"):
+        members.set_team(teacher, contest, member, "blue", seen="red")
+    members.set_team(teacher, contest, member, "red", seen="redd")
+    assert Entry.objects.values_list("status", "reason").get(bot__owner__title="red") == (
+        "active",
+        "",
+    )
+    last = submit(ann, contest, passes=None)
+    members.set_team(teacher, contest, member, "")
+    finish(last.entries.get().trial)
+    members.set_team(teacher, contest, member, "red")
+    assert rows(contest)["ann"]["version"] == str(last)
+    assert Entry.objects.get(bot__owner__title="red", status="active").version == last
+
+
+def test_a_new_pass_mark_applies_to_the_scores_that_there_are(teacher, contest, ann, play_at):
+    league = grading_league(contest, pass_marks=[50, 50])
+    play_at(AFTER_DEADLINE, rank=2)
+    assert rows(contest)["ann"]["baselines passed"] == 2
+    notes = amend_league(teacher, league, {"pass_marks": [51, 50]})
+    assert notes[-1] == "The new pass marks apply to the grades at once."
+    row = rows(contest)["ann"]
+    assert (row["house/random passed"], row["house/greedy passed"]) == ("no", "yes")
+
+
+def test_a_reopened_contest_shows_no_marks_for_a_version_that_has_been_replaced(
+    teacher, contest, ann, play_at, clock
+):
+    grading_league(contest)
+    play_at(AFTER_DEADLINE)
+    edit_contest(teacher, contest, {"closes_at": "2027-01-12 12:00"})
+    last = submit(ann, contest)
+    for moment in ("2027-01-11 12:00", "2027-01-12 12:00:10"):
+        clock.set(moment)
+        assert (rows(contest)["ann"]["version"], grade(contest)) == (
+            str(last),
+            ("not graded", None),
+        )
+        assert grade(contest, "ben") == PASSED
+    play_at(MUCH_LATER, rank=3)
+    assert (grade(contest), grade(contest, "ben")) == (("graded", 0), ("graded", 0))
+
+
+def test_a_new_deadline_takes_down_the_notices_of_extensions_that_it_passes(teacher, contest, ann):
+    extend(contest)
+    edit_contest(teacher, contest, {"closes_at": "2027-01-11 12:00"})
+    assert ann.notices.filter(text__contains="deadline of red").exists()
+    edit_contest(teacher, contest, {"closes_at": "2027-01-13 12:00"})
+    assert [each.text for each in ann.notices.filter(text__contains="deadline")] == [
+        "The deadline of Algorithms is now Wed 13 Jan 2027, 12:00 UTC."
+    ]
+
+
+def test_a_disqualification_after_an_extension_marks_the_season_that_graded_the_team(
+    teacher, contest, ann, play_at
+):
+    league = grading_league(contest)
+    extend(contest)
+    play_at(AFTER_DEADLINE)
+    play_at(MUCH_LATER)
+    blue = league.seasons.get(number=1).participants.filter(bot__owner__title="blue")
+    actions.disqualify_entrant(teacher, league, "algo.blue/mybot")
+    assert (blue.get().status, grade(contest, "ben")) == ("disqualified", ("disqualified", None))
+    corrections.reinstate_entrant(teacher, league, "algo.blue/mybot")
+    assert (blue.get().status, play_at(MUCH_LATER), grade(contest, "ben")) == (
+        "playing",
+        [],
+        PASSED,
+    )
+
+
+def test_a_student_who_is_removed_from_the_roster_keeps_a_row(teacher, contest, ann):
+    members.remove(teacher, contest, ann.contest_members.get().pk)
+    assert rows(contest)["ann"]["status"] == "removed"

@@ -19,7 +19,6 @@ from botfray_arena.leagues.scheduling import upcoming_starts
 from botfray_arena.leagues.standings import Standings
 from botfray_arena.models import Entrant, Fixture, League, Participant, Season, Tie
 from botfray_arena.models.matches import is_visible_match
-from botfray_arena.paging import page_of
 from botfray_webui.api.attachments import as_download
 from botfray_webui.api.callers import TOKEN
 from botfray_webui.api.lists import Listing, Paging, listing, slice_of
@@ -386,11 +385,10 @@ def list_ties(
 
 @router.get("leagues/{int:league_id}/audit", response=Listing[AuditOut])
 def audit_log(request: HttpRequest, league_id: int, paging: Query[Paging]) -> object:
-    page = page_of(log_entries(_league(request, league_id)), paging.cursor, paging.limit)
-    items = [
-        vars(each) | {"user": each.user.username if each.user else None} for each in page.items
-    ]
-    return {"items": items, "next": page.next}
+    def entry_out(entry: Any) -> dict[str, Any]:
+        return vars(entry) | {"user": entry.user and str(entry.user), "reason": entry.shown_reason}
+
+    return listing(log_entries(request.user, _league(request, league_id)), paging, entry_out)
 
 
 @router.post("leagues/{int:league_id}/enter", response=EntryOut, auth=TOKEN)

@@ -4,6 +4,7 @@ import logging
 import random
 
 from django.core.cache import caches
+from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -36,12 +37,13 @@ logger = logging.getLogger(__name__)
 def home(request: HttpRequest) -> HttpResponse:
     ladders = [(game, current_ladder(game.id)) for game in offered_games()]
     newest = Match.objects.listed_for(request.user).with_players().order_by("-pk")
+    # A final is played after the deadline, and is what strangers come for.
+    contests = Contest.objects.visible_to(request.user).with_running_league()
+    contests = contests.exclude(closes_at__lt=timezone.now(), running_league=None)
     context = {
         "site": site_address(request),
         "games": [(game, ladder, leaders(ladder, 5)) for game, ladder in ladders],
-        "contests": Contest.objects.visible_to(request.user)
-        .exclude(closes_at__lt=timezone.now())
-        .order_by("-pk")[:3],
+        "contests": contests.order_by(F("running_league").desc(nulls_last=True), "-pk")[:3],
         "titles": latest_titles(request.user, 3),
         "matches": [
             *newest.filter(status=Match.Status.RUNNING)[:4],

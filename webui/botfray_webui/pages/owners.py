@@ -12,7 +12,10 @@ def add_owner_field(form: forms.Form, user: User | AnonymousUser, query: QueryDi
     """Puts the field first in the form, if the user has a choice. `?owner=` presets it."""
     contests = list(Contest.objects.involving(user).order_by("-pk"))
     teams = Account.objects.of(user).filter(kind=Account.Kind.TEAM, contest=None)
-    choices = {f"contest:{each.slug}": f"The contest {each}" for each in contests}
+    choices = {
+        f"contest:{each.slug}": f"The contest {each}" + " (past its deadline)" * each.is_closed
+        for each in contests
+    }
     choices |= {f"team:{each.name}": f"The team {each.title}" for each in teams}
     # A form that names a contest which its user has left since must not go to the open site.
     if not (choices or form.data.get("owner")):

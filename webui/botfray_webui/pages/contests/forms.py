@@ -5,10 +5,12 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django import forms
+from django.utils.timezone import now
 
 from botfray.documents import MAX_DOCUMENT_BYTES, decode_text
 from botfray.errors import BotfrayError
 from botfray_arena.contests.editing import ContestConfig, current_settings
+from botfray_arena.contests.grades import is_graded
 from botfray_arena.errors import StaleEditError
 from botfray_arena.formats.config import MAX_NAME_LENGTH, zone_names
 from botfray_arena.models import Contest
@@ -47,11 +49,15 @@ class ContestForm(VariantForm):
         choices={"private": "Private", "public": "Public"},
         help_text="Only its members know of a private one.",
     )
-    joining = forms.ChoiceField(choices=Contest.Joining.choices, initial=Contest.Joining.ROSTER)
+    joining = forms.ChoiceField(
+        choices=[("", "Open if public, or else by roster"), *Contest.Joining.choices],
+        required=False,
+    )
     team_size = forms.IntegerField(
         label="Most in a team", initial=ContestConfig.model_fields["team_size"].default
     )
     closes_at = LocalTimeField(label="Deadline", required=False, help_text="Versions freeze then.")
+    regrade = forms.BooleanField(label="Grade everybody again at a new deadline", required=False)
     timezone = forms.ChoiceField(
         label="Time zone", choices=lambda: [(n, n) for n in zone_names().values()], initial="UTC"
     )
@@ -76,13 +82,29 @@ class ContestForm(VariantForm):
         self.fields["slug"].disabled = contest is not None
         if not (contest and contest.pack_id):
             del self.fields["drop_pack"]
+        if not (contest and is_graded(contest)):
+            del self.fields["regrade"]
+
+    def clean(self) -> None:
+        """Asks before a new deadline reopens a contest whose marks it would replace."""
+        given = self.cleaned_data
+        if given.get("regrade", True) or not {"closes_at", "timezone"} <= given.keys():
+            return
+        closes_at, zone = given["closes_at"], ZoneInfo(given["timezone"])
+        if closes_at is None or closes_at.replace(tzinfo=closes_at.tzinfo or zone) > now():
+            self.add_error(
+                "regrade",
+                "That reopens the contest. Every team is then graded again, on new seeds, and its "
+                "new marks replace the old. Tick this to go ahead, or give one team an extension.",
+            )
 
     def values(self) -> dict[str, Any]:
         """Returns a valid form's settings, in the shape that the API takes."""
         given = self.cleaned_data
         game, variant = self.variants[given["variant"]]
         options = {each.name: given[f"{given['variant']}:{each.name}"] for each in variant.options}
-        values = {key: given[key] for key in (*_PLAIN, "joining", "closes_at", "memory_mb")} | {
+        values = {key: given[key] for key in (*_PLAIN, "closes_at", "memory_mb")} | {
+            "joining": given["joining"] or None,
             "game": game.id,
             "variant": variant.id,
             "options": {name: value for name, value in options.items() if value not in (None, "")},

@@ -167,7 +167,7 @@ def _act(user: User, contest: Contest, action: str, sent: dict[str, Any]) -> str
         return members.MEMBER_ACTIONS[action](user, contest, number)
     match action:
         case "move":
-            return members.set_team(user, contest, number, sent.get("team", ""))
+            return members.set_team(user, contest, number, sent.get("team", ""), sent.get("seen"))
         case "send":
             return " ".join(members.send_unsent_invitations(user, contest))
         case "renew-link":
@@ -183,7 +183,9 @@ def _act(user: User, contest: Contest, action: str, sent: dict[str, Any]) -> str
             until = _local_time(sent.get("until", "")) if action == "extend" else None
             team = deadlines.extend_deadline(user, contest, sent.get("team", ""), until)
             when = team.deadline and contest.local_time(team.deadline)
-            return f"The deadline of {team.title} is {when}."
+            if team.deadline == contest.closes_at:
+                return f"{team.title} has no extension. Its deadline is {when}."
+            return f"The extension of {team.title} {'ended' if team.is_frozen else 'ends'} {when}."
     raise Http404
 
 

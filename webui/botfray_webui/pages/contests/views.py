@@ -37,9 +37,10 @@ def render_tab(
 @require_safe
 def contest_list(request: HttpRequest) -> HttpResponse:
     own = Contest.objects.involving(request.user)
-    page = requested_page(request, Contest.objects.visible_to(request.user).exclude(pk__in=own))
+    others = Contest.objects.visible_to(request.user).exclude(pk__in=own)
+    page = requested_page(request, others.with_running_league())
     context = {
-        "own": own.order_by("-pk"),
+        "own": own.with_running_league().order_by("-pk"),
         "invitations": members.invitations_of(request.user),
         "page": page,
     }

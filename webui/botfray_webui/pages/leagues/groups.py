@@ -132,7 +132,7 @@ class GroupSection:
         length, cells = table.stage.series_length(2), defaultdict(list)
         for stored, tie in zip(table.stored, table.ties, strict=True):
             entrant = tie.entrants[0]
-            text = f"{tie.score(entrant) / length:.0%}" if tie.result else "\u00b7"
+            text = f"{round(100 * tie.score(entrant) / length, 1):g}%" if tie.result else "\u00b7"
             cells[entrant].append((stored.get_absolute_url(), text))
         return {
             "baselines": [everyone[each] for each in table.group.baselines],

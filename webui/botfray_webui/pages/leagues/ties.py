@@ -183,7 +183,7 @@ def latest_titles(user: User | AnonymousUser, count: int) -> list[Title]:
     won = Season.objects.visible_to(user).filter(
         champion__isnull=False, status=Season.Status.FINISHED
     )
-    seasons = won.select_related("league", "champion__bot__owner").order_by("-finished_at")
+    seasons = won.select_related("league__contest", "champion__bot__owner").order_by("-finished_at")
     return [Title(season, _final(season)) for season in seasons[:count]]
 
 

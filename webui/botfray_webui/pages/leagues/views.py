@@ -22,6 +22,7 @@ from botfray_arena.formats.config import Schedule
 from botfray_arena.leagues import actions, corrections, editing, permissions
 from botfray_arena.leagues.audit import log_entries
 from botfray_arena.leagues.entrants import enter_bot, entry_note
+from botfray_arena.leagues.gauntlets import grading_season
 from botfray_arena.leagues.results import faults_by_bot, season_archive
 from botfray_arena.leagues.scheduling import STARTS_SHOWN, upcoming_starts
 from botfray_arena.leagues.standings import DISQUALIFICATION, Standings
@@ -120,7 +121,16 @@ def season(request: HttpRequest, league_id: int, number: int | None = None) -> H
     """Shows a season. A league's own page is that of its latest season."""
     league = _league(request, league_id)
     shown = _shown_season(league, number)
+    # Those who follow a link to a contest's grading want the class, and not its last late team.
+    is_anothers = (
+        number is None and shown and shown.team and not shown.team.has_member(request.user)
+    )
+    if is_anothers and (main := grading_season(league)):
+        return redirect(main)
     context: dict[str, Any] = {"season": shown, "starts": upcoming_starts(league)}
+    if shown and shown.is_grading and shown.team is None:
+        later = league.seasons.filter(number__gt=shown.number).exclude(team=None)
+        context["extensions"] = later.select_related("team").order_by("number")
     if request.user.is_authenticated:
         invited = league.entrants.filter(
             status=Entrant.Status.INVITED, bot__owner__members=request.user
@@ -209,7 +219,9 @@ def archive(request: HttpRequest, league_id: int) -> HttpResponse:
 @require_safe
 def log(request: HttpRequest, league_id: int) -> HttpResponse:
     league = _league(request, league_id)
-    return _render_tab(request, league, "log", page=requested_page(request, log_entries(league)))
+    return _render_tab(
+        request, league, "log", page=requested_page(request, log_entries(request.user, league))
+    )
 
 
 @require_safe
