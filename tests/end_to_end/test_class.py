@@ -84,6 +84,9 @@ def test_a_class_from_roster_to_grades(make_stack, tmp_path):
         output_of(submit(students["a"], "mybot", GIVES_UP))
         assert "algo.red/mybot@2" in output_of(submit(students["b"], "mybot", PLAYS))
         output_of(submit(students["c"], "mybot", GIVES_UP))
+        status = output_of(site.botfray(students["a"], "status"))
+        assert status.startswith("algo.red/mybot@2 in ")
+        assert "no bot on" in output_of(site.botfray(outsider, "status"))
         assert "no contest 'algo'" in submit(outsider, "mybot", PLAYS).stderr
 
         # The deadline comes, and one team has an extension.

@@ -155,6 +155,7 @@ CHALLENGE = {"game": "tactigonium", "opponent": "house/greedy", **MINE}
 COMPARISON = {"game": "tactigonium", "new": "{name}", "old": "house/greedy"}
 API = [
     ("GET", "me", USERS),
+    ("GET", "me/bots", USERS),
     ("GET", "tokens", USERS),
     ("POST", "tokens", USERS, {"label": "new"}),
     ("DELETE", "tokens/{token}", {"owner"}),

@@ -9,12 +9,16 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from botfray_arena.accounts.users import ensure_user
+from botfray_arena.bots.drafts import UnconfirmedError, start_draft, submit_draft
+from botfray_arena.bots.house import house_version
 from botfray_arena.contests.announcements import announce
 from botfray_arena.contests.deadlines import extend_deadline
 from botfray_arena.contests.members import remove
 from botfray_arena.leagues.actions import disqualify_entrant, reveal_round
+from botfray_arena.matches.queueing import ladder_spec, queue_match
 from botfray_arena.models import Contest, League, Version
 from tests.rigs.accounts import PASSWORD
+from tests.rigs.arena import finish
 from tests.rigs.contests import (
     contest_league,
     enrol,
@@ -320,3 +324,28 @@ def test_a_stranger_is_led_to_a_final_while_it_is_played(visitor, alice, clock):
     reveal_round(alice, final, 1)
     home = words_of(visitor().get("/"))
     assert ("on now" in home, "Winter \u00b7 Tactigonium" in home) == (False, True)
+
+
+def test_a_students_pages_lead_to_their_commands_their_draft_and_their_crashes(visitor, alice):
+    contest = make_contest(alice, game="tech", variant="duel")
+    [ann] = enrol(contest, red=["ann"])
+    client, version = visitor(ann), submit(ann, contest)
+    for page in ("start", "upload"):
+        words = words_of(client.get(f"/{page}/?owner=contest:algo"))
+        assert "botfray play tech:duel mybot greedy" in words
+        assert "botfray submit mybot --contest algo --wait" in words
+    assert "algo" not in words_of(visitor().get("/start/?owner=contest:algo"))
+    draft = start_draft(ann, "tech", "python", owner=version.bot.owner)
+    assert f'href="{draft.get_absolute_url()}">Go on editing' in client.get("/contests/algo/").text
+    with pytest.raises(UnconfirmedError, match=r"would replace algo\.red/mybot@1"):
+        submit_draft(ann, draft.pk, draft.revision)
+    spec = ladder_spec("ladder", "tech", "duel", contest, ladder=contest.ladders.get())
+    matches = [queue_match(spec, [version, house_version("tech", "random")]) for _ in range(3)]
+    for match, faulty in zip(matches, ([0], [0], [1]), strict=True):
+        finish(match, faulty=faulty)
+    for address in ("/contests/algo/", version.bot.get_absolute_url()):
+        page = client.get(address)
+        assert "It has lost 2 matches by a fault" in words_of(page)
+        assert f'href="{matches[1].get_absolute_url()}">See the latest' in page.text
+    [row] = client.get("/api/v1/me/bots").json()["items"]
+    assert (row["matches"], row["forfeits"], row["last_forfeit"]) == (3, 2, matches[1].pk)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from botfray import games
 from botfray_arena.account_deletion import delete_account
 from botfray_arena.attempts.claims import claim_match, hand_back
 from botfray_arena.bots.house import house_version
@@ -216,3 +217,8 @@ def test_deleting_an_account_ends_its_match(visitor, alice, house):
 @pytest.mark.parametrize("query", ["game=chess", "variant=x", "entry=x", f"entry={10**30}"])
 def test_an_unknown_choice_is_not_found(visitor, house, query):
     assert visitor().get(f"/play/?{query}").status_code == 404
+
+
+def test_a_persons_match_has_no_random_opening(visitor, house):
+    assert games.get("tactigonium").variant().ladder_options["random_opening"]
+    assert start(visitor(), house).setup().options["random_opening"] is False

@@ -53,7 +53,7 @@ def find_contest(user: User | AnonymousUser, slug: str) -> Contest:
     """Returns the contest with that slug, or raises NotFoundError if the user may not see one."""
     contest = Contest.objects.visible_to(user).filter(slug=slug.strip().lower()[:100]).first()
     if contest is None:
-        raise NotFoundError(f"There is no contest {slug[:100]!r}.")
+        raise NotFoundError(f"There is no contest {slug[:100]!r}, or you have not joined it.")
     return contest
 
 

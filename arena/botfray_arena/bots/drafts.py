@@ -24,6 +24,7 @@ from botfray.errors import BotfrayError
 from botfray.starters import starter_files
 from botfray_arena.accounts.teams import acting_account, require_member
 from botfray_arena.accounts.users import lock_undeleted
+from botfray_arena.bots.entries import chosen_entries
 from botfray_arena.bots.submission import open_upload, submit_version
 from botfray_arena.errors import NotAllowedError, NotFoundError, QuotaError, StaleEditError
 from botfray_arena.files import open_stored_bundle, zip_bytes
@@ -224,6 +225,10 @@ def submit_draft(user: User, draft_id: int, revision: str, confirmed: str = "") 
         bundle = open_upload(owner, upload, upload.with_name("files"), game=draft.game)
         named = {"bot__name": bundle.manifest.name, "bot__game": draft.game}
         latest = Version.objects.filter(bot__owner=owner, **named).order_by("number").last()
+        if latest is None and owner.is_contestant:
+            # A team plays with one bot, so its first version of another replaces the chosen one.
+            chosen = chosen_entries(Account.objects.filter(pk=owner.pk)).get(owner.pk)
+            latest = chosen.version if chosen else None
         if latest and str(latest.pk) != confirmed:
             bundle.write_zip(stored := upload.with_name("stored"))
             if sha256(stored.read_bytes()).hexdigest() == latest.bundle:

@@ -4,11 +4,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import F, QuerySet, Window
+from django.db.models import Count, F, Max, QuerySet, Window
 from django.db.models.functions import Rank
 
 from botfray_arena.bots.entries import current_entries
-from botfray_arena.models import Account, Bot, Entry, Ladder, Rating, User
+from botfray_arena.matches.records import RECORD_KINDS
+from botfray_arena.models import Account, Bot, Entry, Ladder, Rating, Seat, User
+from botfray_arena.models.matches import is_visible_match
+
+
+@dataclass(frozen=True)
+class Forfeits:
+    """How many matches a version has lost by a fault, and the id of the latest."""
+
+    count: int
+    last_match: int
 
 
 @dataclass
@@ -54,3 +64,22 @@ def current_ratings(
         (rating.version_id, rating.ladder.variant): rating
         for rating in ratings.select_related("ladder", "version__bot")
     }
+
+
+def forfeits_of(
+    user: User | AnonymousUser, version_ids: Iterable[int]
+) -> dict[tuple[int, str], Forfeits]:
+    """Returns the forfeits of those versions that have any, by version id and variant.
+
+    A bot that crashes only now and then passes its trial and is never benched, so its owner must
+    be shown these.
+    """
+    seats = Seat.objects.filter(
+        is_visible_match(user, "match__"),
+        version__in=list(version_ids),
+        match__kind__in=RECORD_KINDS,
+        match__is_void=False,
+    ).exclude(fault="")
+    totals = seats.order_by().values_list("version", "match__variant")
+    rows = totals.annotate(count=Count("match", distinct=True), last=Max("match"))
+    return {(version, variant): Forfeits(count, last) for version, variant, count, last in rows}

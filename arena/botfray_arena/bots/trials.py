@@ -24,7 +24,7 @@ def start_trial(version: Version, variant: str) -> Entry:
     spec = ladder_spec(
         Match.Kind.TRIAL, bot.game, variant, bot.owner.contest, requester=version.uploader
     )
-    return Entry.objects.create(
+    entry = Entry.objects.create(
         version=version,
         bot=bot,
         variant=variant,
@@ -32,6 +32,9 @@ def start_trial(version: Version, variant: str) -> Entry:
         # A baseline is private until its organisers make it active.
         stays_off_ladder=bot.owner.kind == Account.Kind.ORGANISERS,
     )
+    # Word of the last upload's failure would now seem to be about this one.
+    settle_notices(trial_subject(entry))
+    return entry
 
 
 def judge_trial(trial: Match) -> None:

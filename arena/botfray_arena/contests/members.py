@@ -20,12 +20,12 @@ from botfray_arena.events.outbox import (
     mail_invitation,
     publish,
 )
-from botfray_arena.models import Account, Bot, Contest, Event, Member, User
+from botfray_arena.models import Account, Bot, Contest, Event, Member, User, Version
 from botfray_arena.models.contests import new_code
 
 # The most members of a contest that staff made. Any other has BOTFRAY_CONTEST_MEMBERS.
 MOST_MEMBERS = 5_000
-DISCLOSURE = "Its organisers can read the source and the logs of the bots that you enter there."
+DISCLOSURE = "Its organisers can read the source and the logs of the bots that you enter in it."
 
 Status = Member.Status
 
@@ -104,10 +104,19 @@ def join(user: User, contest: Contest, code: str = "") -> Member:
     member.status, member.accepted_at = status, member.accepted_at or timezone.now()
     member.save()
     if status == Status.JOINED:
+        if was == Status.LEFT and member.team is None:
+            member.team = _own_empty_team(user, contest)
         join_planned_team(member)
     elif was != Status.REQUESTED:
         _tell_of_requests(contest)
     return member
+
+
+def _own_empty_team(user: User, contest: Contest) -> Account | None:
+    """Returns a team that the user left empty, and whose versions are all their own uploads."""
+    others = Version.objects.filter(bot__owner__contest=contest).exclude(uploader=user)
+    empty = contest.teams.filter(contest_members=None, bots__versions__uploader=user)
+    return empty.exclude(pk__in=others.values("bot__owner")).order_by("pk").last()
 
 
 def _claim(user: User, invited: Member, own: Member | None) -> Member:

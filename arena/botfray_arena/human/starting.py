@@ -1,7 +1,7 @@
 """Starts a person's match, within the caps that keep such matches from crowding the site."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from django.conf import settings
@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from botfray.errors import BotfrayError
 from botfray.referee.limits import Limits
+from botfray.rules.setup import RANDOM_OPENING
 from botfray_arena.accounts.users import house_user, lock_undeleted
 from botfray_arena.bots.house import house_version
 from botfray_arena.errors import QuotaError
@@ -80,6 +81,10 @@ def start_match(person: Person, entry: Entry, seat: int | None = None) -> Match:
     resign(earlier)
     contest = entry.bot.owner.contest
     spec = ladder_spec(Match.Kind.HUMAN, game.id, variant.id, contest, requester=user)
+    # Moves that the seed makes in a person's name would only puzzle them.
+    spec = replace(
+        spec, options={k: v for k, v in spec.options.items() if k != RANDOM_OPENING.name}
+    )
     versions = [entry.version] * sides
     versions[seat] = house_version(game.id, game.anchor.name)
     match = queue_match(spec, versions)

@@ -103,10 +103,15 @@ def params_for(program: Program | None, query: str) -> Params:
     return parse_query(query, None if program.is_lone_file and not declared else declared)
 
 
+def _house_name(bot: str) -> str:
+    """Returns "greedy" for "house/greedy", as sites write it, unless that is a path."""
+    return bot if os.path.exists(bot) else bot.removeprefix("house/")  # noqa: PTH110
+
+
 def _find_bot(bot: str, game: Game, cleanup: ExitStack) -> NamedBot:
     house = {each.name: each for each in game.house_bots}
-    if bot in house:
-        return NamedBot(house_player(bot, house[bot]))
+    if (name := _house_name(bot)) in house:
+        return NamedBot(house_player(name, house[name]))
     path, is_version = Path(bot).resolve(), names_a_version(bot)
     if not (bot and path.exists()) and not is_version:
         raise BotfrayError(
@@ -174,7 +179,7 @@ def game_named_by(bots: Sequence[str]) -> str:
     """Returns GAME:VARIANT for the first of the bots that names a game."""
     house = {bot.name for game in games.every() for bot in game.house_bots}
     problems = []
-    for name in [name for name, _ in map(split_params, bots) if name not in house]:
+    for name in [name for name, _ in map(split_params, bots) if _house_name(name) not in house]:
         try:
             if names_a_version(name):
                 version = find_version(name)

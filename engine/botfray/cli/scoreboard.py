@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from botfray.cli.runs import Run
-from botfray.comparison.elo import estimate
+from botfray.comparison.elo import EloDifference, estimate
 from botfray.comparison.pairs import NEW, OLD, outcome_of
 from botfray.comparison.sprt import OUTCOMES, Sprt
 from botfray.rules.setup import Setup
@@ -48,14 +48,26 @@ class Scoreboard:
         test, counts, names = self._test, self.counts, self._names
         verdict, found, (lower, upper) = test.verdict(counts), estimate(counts), test.bounds
         faults = self._run.faults
+        pairs = [f"{count} with {index / 2:g}" for index, count in enumerate(counts)]
         lines = [
             test.in_words(verdict, counts, names[NEW], names[OLD]) if verdict else "Stopped early.",
             f"  Difference  {found}",
             f"  Score       {found.score:.1%} in {2 * sum(counts)} matches "
             f"of {self._setup.game}:{self._setup.variant}",
-            f"  Pairs       {' '.join(map(str, counts))} (worth 0, 0.5, 1, 1.5 and 2 points)",
+            f"  Pairs       {', '.join(pairs)} points",
             f"  Evidence    {test.llr(counts):.2f}, where {lower:.2f} is no and {upper:.2f} is yes",
             *(f"  Forfeits    {faults[bot]} by {names[bot]}" for bot in names if faults[bot]),
             f"To play it again, add: --seed {self._run.seed}",
         ]
+        if verdict == "undecided":
+            lines.insert(-1, _advice(found))
         return "\n".join(lines)
+
+
+def _advice(found: EloDifference) -> str:
+    """Returns what to do about a test that is undecided."""
+    advice = "For a verdict, raise --max-pairs, or look for a larger gain with --elo1."
+    if found.low > 0 or found.high < 0:
+        lean = "stronger" if found.low > 0 else "weaker"
+        return f"The interval suggests that it is {lean}. {advice}"
+    return advice

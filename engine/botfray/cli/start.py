@@ -57,7 +57,7 @@ def _print_rules(name: str, as_json: bool) -> None:
 
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Its name becomes the bot's.")],
-    game: Annotated[str, typer.Option(help="One of `botfray games`.")],
+    game: Annotated[str, typer.Option(metavar="GAME[:VARIANT]", help="One of `botfray games`.")],
     lang: Annotated[str, typer.Option(help="python, node, cpp, java, rust or go.")] = "python",
 ) -> None:
     """Write a working bot to start from."""
@@ -65,12 +65,15 @@ def new(
     from botfray.bundles.runtimes import runtime_id, runtimes
     from botfray.starters import write_starter
 
-    rules = games.get(game)
-    write_starter(folder, rules, runtime_id(lang))
+    name, _, wanted = game.partition(":")
+    rules = games.get(name)
+    variant = rules.variant(wanted)
+    write_starter(folder, rules, runtime_id(lang), variant.id)
     path = quoted(folder)
-    opponents = f" {rules.anchor.name}" * (rules.variant().side_counts[0] - 1)
+    opponents = f" {rules.anchor.name}" * (variant.side_counts[0] - 1)
+    played = f"{rules.id}:{variant.id}" if wanted else rules.id
     print(f"Wrote a {rules.name} bot in {folder}. Next:")
-    print(f"  botfray play {rules.id} {path}{opponents}\n  botfray submit {path} --wait")
+    print(f"  botfray play {played} {path}{opponents}\n  botfray submit {path} --wait")
     if absence := runtimes()[runtime_id(lang)].absence():
         print(absence)
     if compiled.why_plain() and not compiled.is_switched_off():

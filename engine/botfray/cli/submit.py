@@ -1,4 +1,4 @@
-"""`botfray submit`, which uploads a bot and reports on its build and its trials."""
+"""`botfray submit` and `botfray status`: upload a bot, and see how your bots are doing."""
 
 import json
 import sys
@@ -105,3 +105,25 @@ def _print_trials(version: dict[str, Any]) -> None:
             print(entry["log"])
     if version["waiting_for"]:
         print(version["waiting_for"])
+
+
+def status(as_json: AsJson = False, server: Address = None, token: Token = None) -> None:
+    """Show your bots on the site: their ratings, trials and forfeits."""
+    from botfray.site_api import Server
+
+    site = Server.find(server, token)
+    rows = site.all_pages("me/bots")
+    if as_json:
+        print(json.dumps(rows))
+        return
+    if not rows:
+        print(f"You have no bot on {site.address} yet. `botfray submit` uploads one.")
+    for row in rows:
+        print(f"{row['version']} in {row['game']}:{row['variant']}: {row['summary']}")
+        if row["elo"] is not None:
+            passed = f" It has passed house/{row['passed']}." if row["passed"] else ""
+            print(f"  Elo {row['elo']:.0f}, after {row['matches']} rated matches.{passed}")
+        if match := row["last_forfeit"]:
+            print(f"  Matches lost by a fault: {row['forfeits']}. To find out why, run:")
+            print(f"    botfray replay rerun {site.address}/matches/{match}/ --bot PATH")
+        print(f"  {row['url']}")

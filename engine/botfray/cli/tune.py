@@ -112,6 +112,10 @@ def _ranges_of(name: str, bot: "NamedBot") -> "dict[str, Range]":
         for key, param in declared.items()
         if param.has_range and key not in bot.given
     }
+    if not ranges and any(param.has_range for param in declared.values()):
+        raise BotfrayError(
+            f"{name} holds every parameter still, so none is left to search. Leave one out of it."
+        )
     if not ranges:
         raise BotfrayError(
             f"{name} has no parameter to search. Under [params] in its bot.toml, write a line "

@@ -3,9 +3,13 @@
 import gc
 import operator
 import os
+import signal
 import sys
-from collections.abc import Iterable, Iterator
+import threading
+import traceback
+from collections.abc import Iterable, Iterator, Sequence
 from queue import SimpleQueue
+from types import FrameType
 from typing import Any
 
 import grpc
@@ -30,7 +34,7 @@ def run(bot: Bot) -> None:
     with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
         outbox: SimpleQueue[bytes] = SimpleQueue()
         outbox.put(bot_pb2.PlayRequest(hello=hello).SerializeToString())
-        for answer in answers(bot, _responses(channel, outbox)):
+        for answer in answers(bot, _tracing_timeouts(_responses(channel, outbox))):
             outbox.put(answer.SerializeToString())
     if wire.SANDBOX_VARIABLE in os.environ:
         # Collecting every module at exit is a quarter of a short match's cost. Elsewhere it is
@@ -50,6 +54,29 @@ def _responses(channel: grpc.Channel, outbox: SimpleQueue[bytes]) -> Iterator[bo
         sys.exit(f"The engine ended the stream: {error.code().name}: {error.details()}")
 
 
+def _tracing_timeouts(responses: Iterator[bot_pb2.PlayResponse]) -> Iterator[bot_pb2.PlayResponse]:
+    """Passes the messages on, and prints where the bot is if a decision uses up its CPU time."""
+    if sys.platform == "win32":
+        yield from responses
+        return
+    # Only the main thread can take signals, and a profiler may be using this timer.
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGPROF) != signal.SIG_DFL:
+        yield from responses
+    else:
+        signal.signal(signal.SIGPROF, _print_stack)
+        for response in responses:
+            # Any message but a turn has no time left in it, and so stops the timer.
+            signal.setitimer(signal.ITIMER_PROF, response.turn.time_left_ms / 1000)
+            yield response
+
+
+def _print_stack(_: int, frame: FrameType | None) -> None:
+    own = [each for each in traceback.extract_stack(frame) if each.filename != __file__]
+    stack = "".join(traceback.format_list(own))
+    print(f"The bot's time ran out here:\n{stack}", end="", file=sys.stderr, flush=True)
+
+
 def answers(bot: Bot, responses: Iterable[bot_pb2.PlayResponse]) -> Iterator[bot_pb2.PlayRequest]:
     """Feeds the engine's messages to the bot, and yields its answer to each turn."""
     for response in responses:
@@ -59,12 +86,12 @@ def answers(bot: Bot, responses: Iterable[bot_pb2.PlayResponse]) -> Iterator[bot
             bot.start(match)
         elif kind == "turn":
             turn = response.turn
-            yield _answer(bot, Turn(match, turn), turn.id)
+            yield _answer(bot, Turn(match, turn), turn.id, turn.legal_actions)
         elif kind == "end":
             bot.end(wire.outcome_from(response.end.outcome))
 
 
-def _answer(bot: Bot, turn: Turn, turn_id: int) -> bot_pb2.PlayRequest:
+def _answer(bot: Bot, turn: Turn, turn_id: int, legal: Sequence[int]) -> bot_pb2.PlayRequest:
     choice = bot.act(turn)
     note = "\n".join(turn.notes)[: wire.MAX_NOTE_CHARACTERS].encode(errors="replace").decode()
     try:
@@ -74,8 +101,10 @@ def _answer(bot: Bot, turn: Turn, turn_id: int) -> bot_pb2.PlayRequest:
     if action == RESIGN:
         resignation = bot_pb2.Resignation(turn_id=turn_id, note=note, marks=turn.marks)
         return bot_pb2.PlayRequest(resignation=resignation)
+    if action not in legal:
+        some = ", ".join(map(str, legal[:20])) + (", ..." if len(legal) > 20 else "")
+        print(f"act() returned {choice!r}, not one of turn.legal_actions: {some}", file=sys.stderr)
     if not 0 <= action < wire.NOT_AN_ACTION:
-        print(f"act() returned {choice!r}, not one of turn.legal_actions.", file=sys.stderr)
         action = wire.NOT_AN_ACTION
     request = bot_pb2.PlayRequest()
     move = request.move

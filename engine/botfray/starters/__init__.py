@@ -20,7 +20,7 @@ _GAME_FILES = ("pyproject.toml", "README.md", "tests/test_game.py")
 _GAME_PACKAGE_FILES = ("__init__.py", "game.py", "rules.md")
 
 
-def starter_files(game: Game, language: str, name: str) -> dict[str, str]:
+def starter_files(game: Game, language: str, name: str, variant: str = "") -> dict[str, str]:
     """Returns the text of each file of a working bot by its path, with bot.toml among them.
 
     Raises `BotfrayError` if the language has no starter, or `name` cannot be made a bot's name.
@@ -31,16 +31,16 @@ def starter_files(game: Game, language: str, name: str) -> dict[str, str]:
         f"name = {json.dumps(as_bot_name(name), ensure_ascii=False)}\n"
         f'game = "{game.id}"\n'
         f"# The ladders to enter, from: {', '.join(each.id for each in game.variants)}.\n"
-        f'variants = ["{game.variants[0].id}"]\n'
+        f'variants = ["{game.variant(variant).id}"]\n'
         f'runtime = "{language}"\n'
         f'entry = "{runtimes()[language].entries[0]}"\n'
     )
     return _sources(game, language) | {MANIFEST: manifest}
 
 
-def write_starter(folder: Path, game: Game, language: str) -> None:
+def write_starter(folder: Path, game: Game, language: str, variant: str = "") -> None:
     """Writes a working bot, which takes the folder's name."""
-    _write(folder, starter_files(game, language, folder.resolve().name))
+    _write(folder, starter_files(game, language, folder.resolve().name, variant))
 
 
 def write_game(folder: Path, name: str) -> str:

@@ -1,6 +1,7 @@
 """A bot to start from. It plays at random, so it is easy to improve on.
 
-The game's page on the site has its rules. To see what this bot sees, run: botfray play ... --logs
+The game's page on the site has its rules. What this bot prints is in its log: beside the editor, or
+with `botfray play ... --logs`.
 """
 
 from botfray import Bot, Turn, run

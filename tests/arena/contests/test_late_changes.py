@@ -332,3 +332,18 @@ def test_a_disqualification_after_an_extension_marks_the_season_that_graded_the_
 def test_a_student_who_is_removed_from_the_roster_keeps_a_row(teacher, contest, ann):
     members.remove(teacher, contest, ann.contest_members.get().pk)
     assert rows(contest)["ann"]["status"] == "removed"
+
+
+def test_who_leaves_and_comes_back_gets_only_a_team_of_their_own_uploads_back(teacher, contest):
+    edit_contest(teacher, contest, {"joining": "link"})
+    ann, ben, cat = users = [ensure_user(name) for name in ("ann", "ben", "cat")]
+    for user in users:
+        members.join(user, contest, contest.code)
+    own, shared = submit(ann, contest).bot.owner, submit(ben, contest).bot.owner
+    add_to_team(shared, cat)
+    members.leave(ben, contest)
+    submit(cat, contest)
+    for user in (ann, cat):
+        members.leave(user, contest)
+    assert [members.join(each, contest, contest.code).team for each in users] == [own, None, None]
+    assert (own.has_member(ann), Entry.objects.get(bot__owner=own).status) == (True, "active")

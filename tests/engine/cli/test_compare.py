@@ -18,10 +18,11 @@ def test_stronger_bot_is_found_before_the_cap():
 def test_same_play_splits_every_pair_and_the_game_comes_from_the_manifest(tmp_path):
     folder = write_bot(tmp_path / "mine", bot_source())
     (folder / "bot.toml").write_text('game = "tech"\nvariants = ["duel"]')
-    text = output_of(botfray("compare", folder, "random", "--max-pairs", 2, "--jobs", 1))
+    text = output_of(botfray("compare", folder, "house/random", "--max-pairs", 2, "--jobs", 1))
     assert text.startswith("Undecided")
     assert "50.0% in 4 matches of tech:duel" in text
-    assert "0 0 2 0 0" in text
+    assert "0 with 0, 0 with 0.5, 2 with 1, 0 with 1.5, 0 with 2 points" in text
+    assert "For a verdict, raise --max-pairs" in text
 
 
 def test_win_over_a_broken_bot_shows_its_traceback(tmp_path):

@@ -34,6 +34,12 @@ def test_new_bot_plays_and_its_replay_verifies(game, tmp_path):
     assert "Verified" in output_of(botfray("replay", "verify", tmp_path / "saved"))
 
 
+def test_new_bot_may_be_for_a_variant(tmp_path):
+    advice = output_of(botfray("new", "mybot", "--game", "tech:duel", cwd=tmp_path))
+    assert "botfray play tech:duel mybot greedy" in advice
+    assert 'variants = ["duel"]' in (tmp_path / "mybot/bot.toml").read_text()
+
+
 def test_file_folder_and_zip_play_alike_and_seats_rotate(tmp_path):
     folder = write_bot(tmp_path / "my bot", bot_source(before="import engine; print('noise')"))
     (folder / "engine.py").write_text("")

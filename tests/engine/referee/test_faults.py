@@ -15,6 +15,7 @@ from botfray.referee.verification import verify
 from botfray.replays.reader import Replay
 from botfray.v1 import bot_pb2
 from tests.rigs.bots import RANDOM, bot_source, fault_kinds, local_player, play, raw_source
+from tests.rigs.commands import run
 from tests.rigs.stack import is_alive
 from tests.rigs.waiting import wait_for
 
@@ -142,3 +143,26 @@ def test_any_bytes_from_a_bot_give_an_answer_or_a_fault():
             data[rng.randrange(len(data))] = rng.randrange(rng.choice([32, 256]))
             asyncio.run(feed(process, rng.choice([bytes(data), rng.randbytes(rng.randrange(9))])))
     assert kinds == {None, "protocol", "illegal"}
+
+
+def test_log_of_an_illegal_action_lists_the_legal_ones(tmp_path):
+    source = bot_source(act="print(turn.legal_actions[0]); return 999_999")
+    first, complaint = play(local_player(tmp_path, source), RANDOM).journals[0].text.splitlines()
+    assert complaint.startswith(f"act() returned 999999, not one of turn.legal_actions: {first}, ")
+
+
+def test_sdk_prints_the_line_at_which_a_bots_time_runs_out(tmp_path):
+    # No referee is there to stop it, so the result does not depend on which of the two is quicker.
+    (tmp_path / "spinner.py").write_text("""
+import time
+from botfray.sdk.client import _tracing_timeouts
+from botfray.v1.bot_pb2 import PlayResponse
+
+turns = [PlayResponse(turn={"time_left_ms": 20}), PlayResponse(end={})]
+for response in _tracing_timeouts(iter(turns)):
+    until = time.process_time() + 0.3
+    while time.process_time() < until: pass
+""")
+    log = run("python", tmp_path / "spinner.py").stderr
+    assert log.count("time ran out here") == 1
+    assert log.endswith("while time.process_time() < until: pass\n")

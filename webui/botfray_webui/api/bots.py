@@ -9,13 +9,14 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from botfray.libraries.provided import SiteLibraries
 from botfray_arena.accounts.teams import acting_account
 from botfray_arena.bots.entries import activate_entry, retire_entry
+from botfray_arena.bots.overview import forfeits_of, overview_of_bots
 from botfray_arena.bots.statistics import recent_statistics
 from botfray_arena.bots.versions import open_source_zip, version_details, versions_of
-from botfray_arena.models import Bot, Build, Contest, Entry, Version
+from botfray_arena.models import Account, Bot, Build, Contest, Entry, Version
 from botfray_arena.paging import page_of
 from botfray_arena.workers import describe_runtimes
 from botfray_webui.api.callers import ANYONE, TOKEN
-from botfray_webui.api.lists import Listing, Paging, listing
+from botfray_webui.api.lists import Listing, Paging, listing, slice_of
 from botfray_webui.api.openapi import Inline, sends_file
 from botfray_webui.requests import signed_in, site_address, submit_upload
 
@@ -98,6 +99,21 @@ class RuntimeOut(Schema):
     run: str
     bridge: bool = Field(description="The bot speaks JSON lines, and not gRPC.")
     problem: str = Field(description="Why no worker can run it now.")
+
+
+class StatusOut(Schema):
+    version: str = Field(description="owner/name@number")
+    url: str
+    game: str
+    variant: str
+    contest: str | None
+    status: Inline[Entry.Status]
+    summary: str
+    elo: float | None = Field(description="Null until it is rated, or while its ladder is hidden.")
+    matches: int = Field(description="How many are rated.")
+    passed: str = Field(description="The strongest house bot that it has passed.")
+    forfeits: int = Field(description="Its ladder, league and challenge matches lost by a fault.")
+    last_forfeit: int | None = Field(description="The id of the latest of those.")
 
 
 class Activity(Schema):
@@ -186,6 +202,37 @@ def upload_bot(
             if not each.is_closed
         ]
     return Status(201, answer)
+
+
+@router.get("me/bots", response=Listing[StatusOut], auth=TOKEN)
+def list_own_bots(request: HttpRequest, paging: Query[Paging]) -> object:
+    """Says how your bots and your teams' stand on each ladder, and how their last uploads went."""
+    user = signed_in(request)
+    entries = [
+        (overview.bot, entry, rating)
+        for overview in overview_of_bots(user, Account.objects.of(user))
+        for entry, rating in (*overview.ladders, *((each, None) for each in overview.unaccepted))
+    ]
+    found, rows = forfeits_of(user, (entry.version_id for _, entry, _ in entries)), []
+    for bot, entry, rating in entries:
+        forfeits = found.get((entry.version_id, entry.variant))
+        rows.append(
+            StatusOut(
+                version=str(entry.version),
+                url=site_address(request) + entry.version.get_absolute_url(),
+                game=bot.game,
+                variant=entry.variant,
+                contest=bot.owner.contest.slug if bot.owner.contest else None,
+                status=Entry.Status(entry.status),
+                summary=entry.summary,
+                elo=rating.elo if rating and rating.matches else None,
+                matches=rating.matches if rating else 0,
+                passed=rating.passed if rating else "",
+                forfeits=forfeits.count if forfeits else 0,
+                last_forfeit=forfeits.last_match if forfeits else None,
+            )
+        )
+    return slice_of(rows, paging)
 
 
 @router.get("bots/{int:bot_id}", response=BotOut)

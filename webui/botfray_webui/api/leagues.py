@@ -386,7 +386,8 @@ def list_ties(
 @router.get("leagues/{int:league_id}/audit", response=Listing[AuditOut])
 def audit_log(request: HttpRequest, league_id: int, paging: Query[Paging]) -> object:
     def entry_out(entry: Any) -> dict[str, Any]:
-        return vars(entry) | {"user": entry.user and str(entry.user), "reason": entry.shown_reason}
+        user = entry.user and str(entry.user)
+        return {**vars(entry), "user": user, "reason": entry.shown_reason}
 
     return listing(log_entries(request.user, _league(request, league_id)), paging, entry_out)
 

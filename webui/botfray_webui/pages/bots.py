@@ -17,16 +17,16 @@ from botfray.starters import LANGUAGES
 from botfray_arena.bots.availability import online_gateway
 from botfray_arena.bots.challenges import challenge_result, challenges_of
 from botfray_arena.bots.entries import activate_entry, chosen_entries, current_entries, retire_entry
-from botfray_arena.bots.overview import current_ratings, overview_of_bots
+from botfray_arena.bots.overview import current_ratings, forfeits_of, overview_of_bots
 from botfray_arena.bots.statistics import recent_statistics
-from botfray_arena.bots.versions import version_details, versions_of
+from botfray_arena.bots.versions import EntryDetails, version_details, versions_of
 from botfray_arena.matches.records import RECORD_MATCHES
 from botfray_arena.matches.search import MatchFilters, find_matches
 from botfray_arena.models import Account, Bot, Comparison, Entry, Version
 from botfray_arena.paging import Page
 from botfray_arena.site_games import offered_games
 from botfray_arena.workers import describe_runtimes
-from botfray_webui.pages.owners import add_owner_field, chosen_owner
+from botfray_webui.pages.owners import add_owner_field, chosen_owner, named_contest
 from botfray_webui.pages.rating_graph import rating_graph
 from botfray_webui.requests import (
     number_in,
@@ -75,7 +75,7 @@ def upload(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, f"Uploaded {version}.")
             return redirect(version.bot)
-    context = {"form": form, "site": site_address(request)}
+    context = {"form": form, "site": site_address(request), "contest": named_contest(request)}
     return render(request, "botfray/upload.html", context, status=400 if form.errors else 200)
 
 
@@ -102,13 +102,14 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
     ratings = current_ratings(request.user, (version.pk for version in page.items))
     is_open = shown.is_open_to(request.user)
     details = [version_details(request.user, version, is_open) for version in page.items]
-    versions = [
-        (
-            item,
-            [(each, ratings.get((item.version.pk, each.entry.variant))) for each in item.entries],
-        )
-        for item in details
-    ]
+    is_mine = is_open and not shown.is_house
+    forfeits = forfeits_of(request.user, [each.pk for each in page.items]) if is_mine else {}
+
+    def row(each: EntryDetails) -> tuple[object, ...]:
+        key = (each.entry.version_id, each.entry.variant)
+        return each, ratings.get(key), forfeits.get(key)
+
+    versions = [(item, [row(each) for each in item.entries]) for item in details]
     own, statistics = (
         {"bot": str(shown), "game": shown.game},
         recent_statistics(request.user, shown),
@@ -118,7 +119,7 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
     comparisons = comparisons.select_related("new", "old__bot__owner")
     context = {
         "bot": shown,
-        "is_mine": is_open and not shown.is_house,
+        "is_mine": is_mine,
         "chosen": chosen_entries(Account.objects.filter(pk=shown.owner_id)).get(shown.owner_id)
         if shown.owner.is_contestant
         else None,

@@ -32,7 +32,7 @@ from botfray_arena.errors import (
 from botfray_arena.models import User, Version
 from botfray_arena.site_games import offered_games
 from botfray_arena.workers import missing_runtimes
-from botfray_webui.pages.owners import add_owner_field, chosen_owner
+from botfray_webui.pages.owners import add_owner_field, chosen_owner, named_contest
 from botfray_webui.requests import refusals_as_messages, signed_in, site_address
 
 Revision = Annotated[str, Field(pattern=r"^[0-9a-f]{1,40}$")]
@@ -97,6 +97,7 @@ def _start_page(request: HttpRequest, form: StartForm) -> HttpResponse:
     context = {
         "form": form,
         "drafts": own,
+        "contest": named_contest(request),
         "site": site_address(request),
         "games": offered_games(),
         "languages": _languages(),

@@ -4,7 +4,7 @@ import logging
 import random
 
 from django.core.cache import caches
-from django.db.models import F
+from django.db.models import F, Q
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -38,8 +38,8 @@ def home(request: HttpRequest) -> HttpResponse:
     ladders = [(game, current_ladder(game.id)) for game in offered_games()]
     newest = Match.objects.listed_for(request.user).with_players().order_by("-pk")
     # A final is played after the deadline, and is what strangers come for.
-    contests = Contest.objects.visible_to(request.user).with_running_league()
-    contests = contests.exclude(closes_at__lt=timezone.now(), running_league=None)
+    is_over = Q(closes_at__lt=timezone.now(), running_league=None)
+    contests = Contest.objects.visible_to(request.user).with_running_league().exclude(is_over)
     context = {
         "site": site_address(request),
         "games": [(game, ladder, leaders(ladder, 5)) for game, ladder in ladders],

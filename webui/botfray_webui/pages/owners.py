@@ -2,7 +2,7 @@
 
 from django import forms
 from django.contrib.auth.models import AnonymousUser
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 
 from botfray_arena.accounts.teams import acting_account
 from botfray_arena.models import Account, Contest, User
@@ -37,3 +37,10 @@ def chosen_owner(form: forms.Form, user: User) -> Account:
     """Returns the account that a valid form names, and takes the field out of its values."""
     kind, _, name = form.cleaned_data.pop("owner", "").partition(":")
     return acting_account(user, **({kind: name} if name else {}))
+
+
+def named_contest(request: HttpRequest) -> Contest | None:
+    """Returns the user's contest that `?owner=` names, for a page to show its commands."""
+    kind, _, slug = request.GET.get("owner", "").partition(":")
+    own = Contest.objects.involving(request.user)
+    return own.filter(slug=slug).first() if kind == "contest" else None

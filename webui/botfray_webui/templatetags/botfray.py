@@ -37,13 +37,17 @@ def variant_summary(ladder: Ladder) -> str:
 
 
 @register.simple_tag
-def example_game(game: Game | None) -> dict[str, str]:
-    """Returns the words for a sample command. With no game, they are for the site's first."""
-    game = game or next(iter(chosen_games()), None)
+def example_game(game: Game | None, contest: Contest | None) -> dict[str, str]:
+    """Returns the words for a sample command: for a contest, a game, or else the site's first."""
+    game = registry.find(contest.game) if contest else game or next(iter(chosen_games()), None)
     if game is None:
         return {"id": "GAME", "opponents": " random"}
-    rivals = game.variant().side_counts[0] - 1
-    return {"id": game.id, "opponents": f" {game.anchor.name}" * rivals}
+    variant = next(
+        (v for v in game.variants if contest and v.id == contest.variant), game.variant()
+    )
+    name = game.id if variant == game.variant() else f"{game.id}:{variant.id}"
+    rivals = variant.side_counts[0] - 1
+    return {"id": name, "opponents": f" {game.anchor.name}" * rivals}
 
 
 @register.simple_tag(takes_context=True)

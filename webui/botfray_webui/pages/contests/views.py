@@ -15,6 +15,7 @@ from botfray.errors import BotfrayError
 from botfray_arena.accounts.invitations import may_sign_up
 from botfray_arena.accounts.teams import create_team, find_contest
 from botfray_arena.bots.entries import chosen_entries
+from botfray_arena.bots.overview import forfeits_of
 from botfray_arena.contests import members
 from botfray_arena.contests.deadlines import contest_ladder
 from botfray_arena.errors import NotAllowedError, NotFoundError
@@ -56,7 +57,11 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     context: dict[str, Any] = {}
     if team:
         entries = Entry.objects.filter(bot__owner=team).select_related("version__bot__owner")
-        context["chosen"] = chosen_entries(Account.objects.filter(pk=team.pk)).get(team.pk)
+        if chosen := chosen_entries(Account.objects.filter(pk=team.pk)).get(team.pk):
+            forfeits = forfeits_of(request.user, [chosen.version_id])
+            context |= {"chosen": chosen, "forfeits": next(iter(forfeits.values()), None)}
+        drafts = signed_in(request).drafts.filter(contest=contest).defer("files", "binary_files")
+        context["draft"] = drafts.order_by("saved_at").last()
         context["latest"] = entries.order_by("pk").last()
     return render_tab(
         request,
