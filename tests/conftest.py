@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import shutil
@@ -62,6 +63,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.django_db)
         if "browser" in item.fixturenames:
             item.add_marker(pytest.mark.one_database)
+
+
+def pytest_collection_finish():
+    # What is loaded by now lives as long as the run, and every full collection would walk it.
+    gc.freeze()
 
 
 @pytest.fixture

@@ -32,3 +32,5 @@ if not ON_POSTGRES:
     DATABASES["default"]["TEST"] = {"NAME": f"{_scratch}/test.sqlite3"}
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Every test client would otherwise list all the static files, which takes longer than most tests.
+WHITENOISE_AUTOREFRESH = True

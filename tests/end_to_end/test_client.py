@@ -163,8 +163,12 @@ def test_client_has_the_compiled_rules_where_they_fit_and_can_compile_them_elsew
     tools = re.findall('"(.*?)"', refusal_of(laptop.run("botfray", "compile")))
     output_of(laptop.run("pip", "install", *tools))
     assert "could not be compiled" in laptop.run("botfray", "compile").stderr
+    # Optimising takes most of the time, and installing the checkout has shown that it works.
+    compiler = tmp_path / "cc"
+    compiler.write_text('#!/bin/sh\nexec cc "$@" -O0 -g0\n')
+    compiler.chmod(0o755)
     # With an empty cache, or it would only copy the build that installing the checkout made.
-    output_of(laptop.run("botfray", "compile", CC="cc", XDG_CACHE_HOME=str(tmp_path)))
+    output_of(laptop.run("botfray", "compile", CC=str(compiler), XDG_CACHE_HOME=str(tmp_path)))
     assert "compiled with mypyc" in output_of(laptop.run("botfray", "--version"))
 
 

@@ -98,7 +98,7 @@ def test_bot_gets_text_and_descriptions_and_a_clear_error_from_sample_state(plug
         ([("rules_version=1,", 'rules_version="1.1",')], None, "must be whole numbers"),
         ([(GAME, f"{GAME}    most_turns=50,\n")], None, "Game.most_turns cannot be 50"),
         ([], "broken = botfray_broken.game:HAND", "is not a Game"),
-        ([('id="broken"', 'id="tech"')], "tech = botfray_broken.game:GAME", "id is not free"),
+        ([('id="broken"', 'id="tech"')], "tech = botfray_broken.game:GAME", "has that id"),
     ],
 )
 def test_plugin_that_fails_to_load_is_named_and_stops_nothing(plugins, edits, entry_point, words):

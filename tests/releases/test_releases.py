@@ -12,6 +12,7 @@ from django.conf import settings
 from botfray import games
 from botfray.referee.verification import verify
 from botfray.replays.reader import Replay
+from tests.releases.keep import GRADES
 from tests.rigs.bots import RANDOM, local_player, play
 from tests.rigs.commands import CHECKOUT, botfray, output_of, run
 from tests.rigs.stack import ONE_SLOT
@@ -96,6 +97,12 @@ def test_site_opens_whole_and_its_bot_plays_on(release, make_stack):
         kept = json.loads((release / "site.json").read_text().replace("SITE", site.url))
         for route, items in kept["answers"].items():
             assert still_says(kept_items(site, route, items), items) == items
+        # The first release had no contests, teams or webhooks.
+        for route, items in kept.get("own_answers", {}).items():
+            assert still_says(site.get(route, kept["token"])["items"], items) == items
+        if "grades" in kept:
+            assert site.request("GET", GRADES, kept["token"]).text == kept["grades"]
+            assert site.request("GET", "contests/algo").status_code == 404
         matches = kept["answers"]["matches?status=finished"]
         for match in matches:
             replay = Replay(site.request("GET", f"matches/{match['id']}/replay").content)

@@ -307,7 +307,7 @@ class Reader:
             if action in verbs:
                 statuses[bot] = verbs[action]
             elif action == "reinstate":
-                statuses[bot] = re.search(r"is now (\w+)", text)[1]
+                statuses[bot] = re.search(r"(?:is now|counts as) (\w+)", text)[1]
             if action in ("finish", "title") and text.endswith(f"{season}."):
                 assert is_over == (action == "title")
                 champion, is_over = bot or None, True

@@ -47,6 +47,8 @@ class BotProcess:
                 stderr=log,
             )
         except OSError as error:
+            if self._bridge:
+                self._bridge.kill()
             self.output.close()
             raise MatchAbortedError(f"Cannot start {command[0]}: {error.strerror}.") from error
         finally:
@@ -126,5 +128,9 @@ class BridgeProcess:
         # It ends by itself once it has copied the last of the bot's output to the log.
         with suppress(subprocess.TimeoutExpired):
             self._child.wait(1)
+        self.kill()
+
+    def kill(self) -> None:
+        """Ends the bridge at once, and waits until it has gone."""
         self._child.kill()
         self._child.close()

@@ -8,6 +8,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from botfray.errors import MatchAbortedError
 from botfray.referee.limits import Limits
 from botfray.referee.process import BotProcess
 from botfray.referee.seat import HostedSeat
@@ -166,3 +167,10 @@ for response in _tracing_timeouts(iter(turns)):
     log = run("python", tmp_path / "spinner.py").stderr
     assert log.count("time ran out here") == 1
     assert log.endswith("while time.process_time() < until: pass\n")
+
+
+def test_bridge_of_a_bot_that_cannot_start_is_not_left_behind(tmp_path):
+    before = psutil.Process().children()
+    with pytest.raises(MatchAbortedError, match="Cannot start"):
+        BotProcess([str(tmp_path / "missing")], {}, bridge={})
+    assert set(psutil.Process().children()) <= set(before)
