@@ -11,6 +11,9 @@ from tests.rigs.commands import botfray, output_of
 from tests.rigs.plugins import Plugins
 from tests.rigs.waiting import wait_for
 
+# Otherwise the test would wait, by the luck of the pairing, for house bots to play each other.
+LEAVE_ONLY_THE_ANCHOR = "Entry.objects.exclude(bot__name='greedy').update(status='retired')"
+
 
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("game", games.every(), ids=games.IDS)
@@ -21,6 +24,7 @@ def test_starter_is_rated_by_the_ladder_of_every_variant(game, make_stack, tmp_p
     manifest.write_text(re.sub("variants = .*", f"variants = {variants}", manifest.read_text()))
     with make_stack(environment=Plugins(tmp_path / "seeded").fix_seeds(1).environment) as site:
         alice = site.token("alice")
+        output_of(site.server_command("manage", "shell", "--command", LEAVE_ONLY_THE_ANCHOR))
         version = json.loads(output_of(site.botfray(alice, "submit", folder, "--wait", "--json")))
         statuses = {entry["variant"]: entry["status"] for entry in version["entries"]}
         assert statuses == dict.fromkeys(variants, "active")

@@ -12,7 +12,7 @@ import typer
 from botfray.cli.app import make_app
 from botfray.cli.options import Address, AsJson, Token
 from botfray.cli.organising import find_site, print_table, read_settings_file
-from botfray.errors import BotfrayError
+from botfray.errors import BotfrayError, UsageError
 
 if TYPE_CHECKING:
     from botfray.site_api import Server
@@ -25,6 +25,11 @@ League = Annotated[int | None, typer.Option(help="The id of a gauntlet, if there
 
 
 def contest_route(slug: str) -> str:
+    if "/" in slug:
+        raise UsageError(
+            "Name the contest by its slug, such as algo in /contests/algo/. To join one by a "
+            "link, open that in a browser."
+        )
     return f"contests/{quote(slug, safe='')}"
 
 

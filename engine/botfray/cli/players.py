@@ -192,6 +192,15 @@ def game_named_by(bots: Sequence[str]) -> str:
     raise BotfrayError(problems[0]) if problems else UsageError("Pick a game, with --game.")
 
 
+def other_variants(bot: str, game: Game, variant: str) -> list[str]:
+    """Returns the variants that a bot's folder is for, unless `variant` is among them."""
+    path = Path(split_params(bot)[0])
+    if not os.path.isdir(path):  # noqa: PTH112
+        return []
+    listed = manifest_of(path, game=game.id).variants
+    return [] if variant in listed else list(listed)
+
+
 def manifest_of(path: Path, name: str = "", game: str = "") -> Manifest:
     """Returns a bot's manifest. A folder is read in place, as it may be larger than any upload."""
     if path.is_dir():

@@ -38,6 +38,13 @@ def test_new_bot_may_be_for_a_variant(tmp_path):
     advice = output_of(botfray("new", "mybot", "--game", "tech:duel", cwd=tmp_path))
     assert "botfray play tech:duel mybot greedy" in advice
     assert 'variants = ["duel"]' in (tmp_path / "mybot/bot.toml").read_text()
+    done = botfray("play", "tech", "mybot", "random", "--seed", 1, cwd=tmp_path)
+    assert done.stderr == "mybot does not list the variant teams. For its own, write tech:duel.\n"
+
+
+def test_a_contests_link_is_not_taken_for_its_slug(tmp_path):
+    link = ["--contest", "https://bots.example.org/join/abc/", "--token", "any"]
+    assert "by its slug" in refusal_of(botfray("submit", tmp_path, *link), 2)
 
 
 def test_file_folder_and_zip_play_alike_and_seats_rotate(tmp_path):
