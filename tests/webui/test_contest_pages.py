@@ -15,6 +15,7 @@ from botfray_arena.contests.announcements import announce
 from botfray_arena.contests.deadlines import extend_deadline
 from botfray_arena.contests.members import remove
 from botfray_arena.leagues.actions import disqualify_entrant, reveal_round
+from botfray_arena.leagues.editing import amend_league
 from botfray_arena.matches.queueing import ladder_spec, queue_match
 from botfray_arena.models import Contest, League, Version
 from tests.rigs.accounts import PASSWORD
@@ -349,3 +350,10 @@ def test_a_students_pages_lead_to_their_commands_their_draft_and_their_crashes(v
         assert f'href="{matches[1].get_absolute_url()}">See the latest' in page.text
     [row] = client.get("/api/v1/me/bots").json()["items"]
     assert (row["matches"], row["forfeits"], row["last_forfeit"]) == (3, 2, matches[1].pk)
+
+
+def test_students_read_the_pass_marks_that_their_grades_go_by(visitor, alice, grading):
+    client, address = visitor(ensure_user("ben")), f"/leagues/{grading.pk}/seasons/1/rules/"
+    assert "The grades go by" not in client.get(address).text
+    amend_league(alice, grading, {"pass_marks": [63, 50]})
+    assert "The grades go by the new ones: 63%; 50%." in words_of(client.get(address))

@@ -6,11 +6,14 @@ The same verbs serve a team of the open site, a contest's team, and a contest's 
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 from itertools import chain, count
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from django.db import IntegrityError, transaction
+from django.db.models import Case, F, QuerySet, When, Window
+from django.db.models.functions import Coalesce, RowNumber
 from django.utils.text import slugify
 
 from botfray.errors import BotfrayError
@@ -374,8 +377,10 @@ def add_member(team: Account, user: User) -> None:
         Member.objects.filter(contest=team.contest_id, user=user).update(team=team)
         # An organiser may have emptied the team for a moment, or by mistake.
         orphans = Entry.objects.filter(bot__owner=team, reason=_NOBODY_LEFT)
-        has_active = Entry.objects.filter(bot__owner=team, status=Entry.Status.ACTIVE).exists()
-        orphans.update(status=Entry.Status.RETIRED if has_active else "active", reason="")
+        if orphans.exists():
+            chosen = chosen_entries(Account.objects.filter(pk=team.pk))[team.pk]
+            orphans.filter(pk=chosen.pk).update(status=Entry.Status.ACTIVE)
+            orphans.update(reason="")
 
 
 def drop_member(team: Account, user: User) -> None:
@@ -414,3 +419,27 @@ def disband_if_empty(team: Account) -> None:
             entries.filter(status=Entry.Status.TRIAL).update(stays_off_ladder=True)
     else:
         Account.objects.filter(pk=team.pk, seasons_alone=None).delete()
+
+
+def chosen_entries(teams: QuerySet[Account], until: datetime | None = None) -> dict[int, Entry]:
+    """Returns the entry that each of a contest's teams plays with, by the team's id.
+
+    That is the accepted one which it uploaded or made active last, among those uploaded `until`
+    then. Being benched or retired does not change it, so a team that has any always has one.
+    """
+    entries = Entry.objects.filter(bot__owner__in=teams, status__in=Entry.ACCEPTED)
+    if until:
+        entries = entries.filter(version__created_at__lte=until)
+    place = Window(
+        RowNumber(),
+        partition_by=F("bot__owner"),
+        order_by=[
+            Case(When(stays_off_ladder=True, activated_at=None, then=1), default=0).asc(),
+            Coalesce("activated_at", "version__created_at").desc(),
+            F("pk").desc(),
+        ],
+    )
+    chosen = entries.select_related("version__bot__owner", "version__uploader")
+    return {
+        each.version.bot.owner_id: each for each in chosen.annotate(place=place).filter(place=1)
+    }

@@ -22,9 +22,8 @@ from botfray.bundles.runtimes import runtime_id, runtimes
 from botfray.documents import decode_text
 from botfray.errors import BotfrayError
 from botfray.starters import starter_files
-from botfray_arena.accounts.teams import acting_account, require_member
+from botfray_arena.accounts.teams import acting_account, chosen_entries, require_member
 from botfray_arena.accounts.users import lock_undeleted
-from botfray_arena.bots.entries import chosen_entries
 from botfray_arena.bots.submission import open_upload, submit_version
 from botfray_arena.errors import NotAllowedError, NotFoundError, QuotaError, StaleEditError
 from botfray_arena.files import open_stored_bundle, zip_bytes

@@ -54,30 +54,6 @@ def alternatives(entry: Entry) -> QuerySet[Entry]:
     return Entry.objects.filter(same, variant=entry.variant)
 
 
-def chosen_entries(teams: QuerySet[Account], until: datetime | None = None) -> dict[int, Entry]:
-    """Returns the entry that each of a contest's teams plays with, by the team's id.
-
-    That is the accepted one which it uploaded or made active last, among those uploaded `until`
-    then. Being benched or retired does not change it, so a team that has any always has one.
-    """
-    entries = Entry.objects.filter(bot__owner__in=teams, status__in=Entry.ACCEPTED)
-    if until:
-        entries = entries.filter(version__created_at__lte=until)
-    place = Window(
-        RowNumber(),
-        partition_by=F("bot__owner"),
-        order_by=[
-            Case(When(stays_off_ladder=True, activated_at=None, then=1), default=0).asc(),
-            Coalesce("activated_at", "version__created_at").desc(),
-            F("pk").desc(),
-        ],
-    )
-    chosen = entries.select_related("version__bot__owner", "version__uploader")
-    return {
-        each.version.bot.owner_id: each for each in chosen.annotate(place=place).filter(place=1)
-    }
-
-
 def require_not_frozen(owner: Account, at: datetime | None = None) -> None:
     """Raises if a contest's deadline for this team had passed `at` that time, by default now."""
     deadline = owner.deadline

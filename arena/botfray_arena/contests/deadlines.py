@@ -56,7 +56,9 @@ def follow_new_deadline(contest: Contest) -> list[str]:
             plan_next_start(league, schedule.next_start(timezone.now() + league.config.entry_lead))
         if not schedule.deadline:
             continue
-        if league.next_start is None and contest.is_closed and _is_up_to_date(league, contest):
+        if contest.is_closed and _is_up_to_date(league, contest):
+            # A deadline that was moved and then put back must not replace the results.
+            plan_next_start(league, None)
             continue
         if league.next_start is None and contest.closes_at and league.seasons.exists():
             notes.append(f"{league} is played again at the new deadline.")
@@ -85,9 +87,16 @@ def _has_changed(teams: QuerySet[Account], since: datetime) -> bool:
 def _is_up_to_date(league: League, contest: Contest) -> bool:
     """Returns whether the league has been played with the versions that the teams have now."""
     last = league.seasons.filter(team=None).order_by("number").last()
+    if last and league.next_start and not _follows_a_deadline(last):
+        return False
     return last is not None and not _has_changed(
         contest.teams.filter(extension_until=None), last.closed_at
     )
+
+
+def _follows_a_deadline(season: Season) -> bool:
+    """Returns whether a deadline started the season, and not an organiser who was trying it out."""
+    return season.status != Season.Status.CANCELLED and season.closed_at < season.starts_at
 
 
 def _has_used_extension(team: Account, closes_at: datetime) -> bool:

@@ -8,7 +8,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q
 
 from botfray.errors import BotfrayError
-from botfray_arena.bots.entries import chosen_entries
+from botfray_arena.accounts.teams import chosen_entries
 from botfray_arena.contests.spreadsheets import Cell
 from botfray_arena.formats.config import Stage
 from botfray_arena.formats.gauntlet import Score, score_of

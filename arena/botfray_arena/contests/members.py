@@ -104,8 +104,6 @@ def join(user: User, contest: Contest, code: str = "") -> Member:
     member.status, member.accepted_at = status, member.accepted_at or timezone.now()
     member.save()
     if status == Status.JOINED:
-        if was == Status.LEFT and member.team is None:
-            member.team = _own_empty_team(user, contest)
         join_planned_team(member)
     elif was != Status.REQUESTED:
         _tell_of_requests(contest)
@@ -116,7 +114,9 @@ def _own_empty_team(user: User, contest: Contest) -> Account | None:
     """Returns a team that the user left empty, and whose versions are all their own uploads."""
     others = Version.objects.filter(bot__owner__contest=contest).exclude(uploader=user)
     empty = contest.teams.filter(contest_members=None, bots__versions__uploader=user)
-    return empty.exclude(pk__in=others.values("bot__owner")).order_by("pk").last()
+    team = empty.exclude(pk__in=others.values("bot__owner")).order_by("pk").last()
+    # Only an organiser can have taken them out of a locked team, and that must hold.
+    return None if team is None or teams.why_locked(team) else team
 
 
 def _claim(user: User, invited: Member, own: Member | None) -> Member:
@@ -150,8 +150,10 @@ def _subject(member: Member) -> str:
 
 
 def join_planned_team(member: Member) -> None:
-    """Gives a member who has just joined their membership of the team that was planned for them."""
+    """Puts a member who has just joined in the team that was planned, or that they left empty."""
     settle_notices(_subject(member))
+    if member.user and member.team is None:
+        member.team = _own_empty_team(member.user, member.contest)
     if member.team and member.user:
         teams.add_member(member.team, member.user)
 
@@ -230,6 +232,7 @@ def approve(user: User, contest: Contest, member_id: int) -> str:
         raise BotfrayError(f"{member} organises {contest}, and so cannot compete in it.")
     member.status = Status.JOINED
     member.save(update_fields=["status"])
+    join_planned_team(member)
     tell_member(member, f"You are now a member of {contest}.")
     if not contest.members.filter(status=Status.REQUESTED).exists():
         _tell_of_requests(contest)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db.models import Max, QuerySet
 
-from botfray_arena.bots.entries import chosen_entries
+from botfray_arena.accounts.teams import chosen_entries
 from botfray_arena.models import Account, Bot, Entrant, Entry, League, Member, Version
 
 

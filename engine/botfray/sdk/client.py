@@ -1,15 +1,15 @@
 """Connects a bot to the engine."""
 
 import gc
+import math
 import operator
 import os
-import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from queue import SimpleQueue
-from types import FrameType
 from typing import Any
 
 import grpc
@@ -55,26 +55,26 @@ def _responses(channel: grpc.Channel, outbox: SimpleQueue[bytes]) -> Iterator[bo
 
 
 def _tracing_timeouts(responses: Iterator[bot_pb2.PlayResponse]) -> Iterator[bot_pb2.PlayResponse]:
-    """Passes the messages on, and prints where the bot is if a decision uses up its CPU time."""
-    if sys.platform == "win32":
-        yield from responses
-        return
-    # Only the main thread can take signals, and a profiler may be using this timer.
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGPROF) != signal.SIG_DFL:
-        yield from responses
-    else:
-        signal.signal(signal.SIGPROF, _print_stack)
-        for response in responses:
-            # Any message but a turn has no time left in it, and so stops the timer.
-            signal.setitimer(signal.ITIMER_PROF, response.turn.time_left_ms / 1000)
-            yield response
+    """Passes the messages on, and prints where the bot is if it uses up its CPU time.
 
+    A thread watches, since bots use the alarm signal themselves, and a timer of CPU time would
+    make Linux count that time in steps of 4 ms.
+    """
+    player, deadline = threading.get_ident(), math.inf
 
-def _print_stack(_: int, frame: FrameType | None) -> None:
-    own = [each for each in traceback.extract_stack(frame) if each.filename != __file__]
-    stack = "".join(traceback.format_list(own))
-    print(f"The bot's time ran out here:\n{stack}", end="", file=sys.stderr, flush=True)
+    def watch() -> None:
+        while (left := deadline - time.process_time()) > 0:
+            time.sleep(min(1.0, max(0.005, left)))
+        frames = traceback.extract_stack(sys._current_frames().get(player))
+        stack = "".join(traceback.format_list([it for it in frames if it.filename != __file__]))
+        print(f"The bot's time ran out here:\n{stack}", end="", file=sys.stderr, flush=True)
+
+    threading.Thread(target=watch, name="timeout", daemon=True).start()
+    for response in responses:
+        left_ms = response.turn.time_left_ms  # Any message but a turn has none.
+        deadline = time.process_time() + left_ms / 1000 if left_ms else math.inf
+        yield response
+        deadline = math.inf
 
 
 def answers(bot: Bot, responses: Iterable[bot_pb2.PlayResponse]) -> Iterator[bot_pb2.PlayRequest]:

@@ -347,3 +347,48 @@ def test_who_leaves_and_comes_back_gets_only_a_team_of_their_own_uploads_back(te
         members.leave(user, contest)
     assert [members.join(each, contest, contest.code).team for each in users] == [own, None, None]
     assert (own.has_member(ann), Entry.objects.get(bot__owner=own).status) == (True, "active")
+
+
+def test_a_deadline_that_is_moved_and_put_back_keeps_the_marks(teacher, contest, ann, play_at):
+    grading_league(contest)
+    play_at(AFTER_DEADLINE)
+    for closes_at in ("2027-01-15 12:00", "2027-01-10 12:00"):
+        edit_contest(teacher, contest, {"closes_at": closes_at})
+    assert (play_at(MUCH_LATER, rank=3), grade(contest)) == ([], PASSED)
+
+
+def test_a_trial_run_of_the_grading_does_not_stand_in_for_the_real_one(
+    teacher, contest, ann, play_at, clock
+):
+    league = grading_league(contest)
+    actions.start_season(teacher, league)
+    play_at("2027-01-02 12:00", rank=3)
+    edit_contest(teacher, contest, {"closes_at": "2027-01-02 11:00"})
+    play_at(MUCH_LATER)
+    assert grade(contest) == PASSED
+
+
+def test_leaving_and_joining_does_not_undo_an_organisers_move(teacher, contest, ann):
+    members.set_team(teacher, contest, ann.contest_members.get().pk, "")
+    members.leave(ann, contest)
+    assert members.join(ann, contest).team is None
+
+
+def test_who_is_approved_again_gets_their_team_back(teacher, contest):
+    edit_contest(teacher, contest, {"joining": "approval"})
+    ann = ensure_user("ann")
+    members.approve(teacher, contest, members.join(ann, contest, contest.code).pk)
+    team = submit(ann, contest).bot.owner
+    members.leave(ann, contest)
+    members.approve(teacher, contest, members.join(ann, contest, contest.code).pk)
+    assert ann.contest_members.get().team == team
+
+
+def test_a_team_that_was_emptied_twice_gets_only_its_chosen_version_back(teacher, contest, ann):
+    member, last = ann.contest_members.get().pk, submit(ann, contest, passes=None)
+    members.set_team(teacher, contest, member, "")
+    finish(last.entries.get().trial)
+    load_roster(teacher, contest, "email,team\nnew@example.org,red")
+    members.remove(teacher, contest, contest.members.get(user=None).pk)
+    members.set_team(teacher, contest, member, "red")
+    assert Entry.objects.get(bot__owner__title="red", status="active").version == last

@@ -7,8 +7,9 @@ from django.contrib.auth.models import AnonymousUser
 from django.utils import timezone
 
 from botfray.errors import BotfrayError
+from botfray_arena.accounts.teams import chosen_entries
 from botfray_arena.bots.challenges import challenge
-from botfray_arena.bots.entries import activate_entry, chosen_entries
+from botfray_arena.bots.entries import activate_entry
 from botfray_arena.bots.house import house_version
 from botfray_arena.bots.overview import current_ratings
 from botfray_arena.bots.statistics import recent_statistics

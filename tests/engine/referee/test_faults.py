@@ -155,18 +155,20 @@ def test_log_of_an_illegal_action_lists_the_legal_ones(tmp_path):
 def test_sdk_prints_the_line_at_which_a_bots_time_runs_out(tmp_path):
     # No referee is there to stop it, so the result does not depend on which of the two is quicker.
     (tmp_path / "spinner.py").write_text("""
-import time
+import threading, time
 from botfray.sdk.client import _tracing_timeouts
 from botfray.v1.bot_pb2 import PlayResponse
 
-turns = [PlayResponse(turn={"time_left_ms": 20}), PlayResponse(end={})]
-for response in _tracing_timeouts(iter(turns)):
-    until = time.process_time() + 0.3
-    while time.process_time() < until: pass
+for response in _tracing_timeouts(iter([PlayResponse(turn={"time_left_ms": 200})])):
+    print(len({time.process_time() for _ in range(1000)}))
+    watcher = next(each for each in threading.enumerate() if each.name == "timeout")
+    while watcher.is_alive(): pass
 """)
-    log = run("python", tmp_path / "spinner.py").stderr
-    assert log.count("time ran out here") == 1
-    assert log.endswith("while time.process_time() < until: pass\n")
+    done = run("python", tmp_path / "spinner.py")
+    assert done.stderr.startswith("The bot's time ran out here:")
+    assert "while watcher.is_alive(): pass" in done.stderr
+    # Bots budget by this clock, so watching it must not make it coarse.
+    assert int(done.stdout) > 500
 
 
 def test_bridge_of_a_bot_that_cannot_start_is_not_left_behind(tmp_path):

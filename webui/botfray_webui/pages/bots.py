@@ -14,9 +14,10 @@ from botfray.builds.building import BUILD_CPU_SECONDS, BUILD_MEMORY_MB
 from botfray.bundles import limits
 from botfray.errors import BotfrayError
 from botfray.starters import LANGUAGES
+from botfray_arena.accounts.teams import chosen_entries
 from botfray_arena.bots.availability import online_gateway
 from botfray_arena.bots.challenges import challenge_result, challenges_of
-from botfray_arena.bots.entries import activate_entry, chosen_entries, current_entries, retire_entry
+from botfray_arena.bots.entries import activate_entry, current_entries, retire_entry
 from botfray_arena.bots.overview import current_ratings, forfeits_of, overview_of_bots
 from botfray_arena.bots.statistics import recent_statistics
 from botfray_arena.bots.versions import EntryDetails, version_details, versions_of

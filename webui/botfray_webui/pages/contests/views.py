@@ -13,8 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from botfray.errors import BotfrayError
 from botfray_arena.accounts.invitations import may_sign_up
-from botfray_arena.accounts.teams import create_team, find_contest
-from botfray_arena.bots.entries import chosen_entries
+from botfray_arena.accounts.teams import chosen_entries, create_team, find_contest
 from botfray_arena.bots.overview import forfeits_of
 from botfray_arena.contests import members
 from botfray_arena.contests.deadlines import contest_ladder

@@ -205,8 +205,11 @@ def rules(request: HttpRequest, league_id: int, number: int | None = None) -> Ht
         return each.pack_id, each.config.model_dump(exclude={"name", "description", "schedule"})
 
     is_changed = shown == league.latest_season() and in_force(shown or league) != in_force(league)
-    starts = upcoming_starts(league)
-    return _render_tab(request, league, "rules", season=shown, is_changed=is_changed, starts=starts)
+    context: dict[str, Any] = {"is_changed": is_changed, "starts": upcoming_starts(league)}
+    if shown and league.contest_id and league.config.can_grade:
+        marks = league.config.stages[0].chosen_pass_marks
+        context["new_marks"] = marks if marks != shown.config.stages[0].chosen_pass_marks else None
+    return _render_tab(request, league, "rules", season=shown, **context)
 
 
 @require_safe
