@@ -166,7 +166,8 @@ def test_second_ctrl_c_forfeits_the_whole_pair(site, tmp_path):
         wait_for((folder / "held").exists, "the first match of a pair")
         process.terminate()
         wait_for(lambda: "matches that are paired" in process.said(), "its warning")
-        owed = matches(site, "quitter", status="queued")
+        # The other slot may hold it for a moment, until it finds that the bot is busy.
+        owed = wait_for(lambda: matches(site, "quitter", status="queued"), "the second match")
     make_overdue(site)
 
     def faults():
