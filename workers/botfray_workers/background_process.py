@@ -84,12 +84,12 @@ def _run_jobs(worker_pid: int) -> None:
     stopping = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     jobs = [job for job in JOBS if job.most_threads] if os.getppid() == worker_pid else []
-    crews = [JobThreads(job, stopping) for job in jobs]
+    job_threads = [JobThreads(job, stopping) for job in jobs]
     # A pipe could not show that the worker has died, since its pool would inherit the other end.
-    while os.getppid() == worker_pid and any(crew.is_working for crew in crews):
+    while os.getppid() == worker_pid and any(threads.is_working for threads in job_threads):
         time.sleep(_LOOK_SECONDS)
-        for crew in crews:
-            crew.add_thread_if_busy()
+        for threads in job_threads:
+            threads.add_thread_if_busy()
     os._exit(0)
 
 

@@ -225,7 +225,7 @@ def _lock_for_change(team: Account) -> None:
         raise BotfrayError(why)
 
 
-def _require_room(team: Account) -> None:
+def require_room(team: Account) -> None:
     taken = team.contest_members.count() if team.is_contestant else team.memberships.count()
     if taken >= most_members(team):
         raise BotfrayError(f"{team.title} is full: the most in a team is {most_members(team)}.")
@@ -267,7 +267,7 @@ def invite_to_team(user: User, team: Account, name: str) -> str:
 
 
 def _require_may_join(guest: User, team: Account) -> None:
-    _require_room(team)
+    require_room(team)
     if team.contest is None:
         return
     if team.is_contestant:
@@ -378,8 +378,8 @@ def add_member(team: Account, user: User) -> None:
         # An organiser may have emptied the team for a moment, or by mistake.
         orphans = Entry.objects.filter(bot__owner=team, reason=_NOBODY_LEFT)
         if orphans.exists():
-            chosen = chosen_entries(Account.objects.filter(pk=team.pk))[team.pk]
-            orphans.filter(pk=chosen.pk).update(status=Entry.Status.ACTIVE)
+            if chosen := chosen_entry(team):
+                orphans.filter(pk=chosen.pk).update(status=Entry.Status.ACTIVE)
             orphans.update(reason="")
 
 
@@ -443,3 +443,7 @@ def chosen_entries(teams: QuerySet[Account], until: datetime | None = None) -> d
     return {
         each.version.bot.owner_id: each for each in chosen.annotate(place=place).filter(place=1)
     }
+
+
+def chosen_entry(team: Account) -> Entry | None:
+    return chosen_entries(Account.objects.filter(pk=team.pk)).get(team.pk)

@@ -22,7 +22,11 @@ from botfray.bundles.runtimes import runtime_id, runtimes
 from botfray.documents import decode_text
 from botfray.errors import BotfrayError
 from botfray.starters import starter_files
-from botfray_arena.accounts.teams import acting_account, chosen_entries, require_member
+from botfray_arena.accounts.teams import (
+    acting_account,
+    chosen_entry,
+    require_member,
+)
 from botfray_arena.accounts.users import lock_undeleted
 from botfray_arena.bots.submission import open_upload, submit_version
 from botfray_arena.errors import NotAllowedError, NotFoundError, QuotaError, StaleEditError
@@ -226,7 +230,7 @@ def submit_draft(user: User, draft_id: int, revision: str, confirmed: str = "") 
         latest = Version.objects.filter(bot__owner=owner, **named).order_by("number").last()
         if latest is None and owner.is_contestant:
             # A team plays with one bot, so its first version of another replaces the chosen one.
-            chosen = chosen_entries(Account.objects.filter(pk=owner.pk)).get(owner.pk)
+            chosen = chosen_entry(owner)
             latest = chosen.version if chosen else None
         if latest and str(latest.pk) != confirmed:
             bundle.write_zip(stored := upload.with_name("stored"))

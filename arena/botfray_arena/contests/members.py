@@ -282,14 +282,14 @@ def set_team(
         )
     team, where = None, "no team"
     if title.strip():
-        where = teams.clean_title(title)
-        if team := _team_titled(contest, where):
+        title = teams.clean_title(title)
+        if team := _team_titled(contest, title):
             where = team.title
         else:
-            team = teams.new_contest_team(contest, where, is_fixed=True)
-            where += ", which is a new team"
-        if team != old and team.contest_members.count() >= contest.team_size:
-            raise BotfrayError(f"{team.title} is full: the most in a team is {contest.team_size}.")
+            team = teams.new_contest_team(contest, title, is_fixed=True)
+            where = f"{title}, which is a new team"
+        if team != old:
+            teams.require_room(team)
     move(member, team)
     if old and old != team and Bot.objects.filter(owner=old.pk).exists():
         return f"{member} is in {where}. The bots and marks of {old.title} stay with that team."

@@ -42,9 +42,7 @@ class Ladder(models.Model):
     is_current = models.BooleanField(default=True)
     ledger_length = models.PositiveBigIntegerField(default=0)
     fitted_length = models.PositiveBigIntegerField(default=0)
-    last_paired_at = models.DateTimeField(
-        null=True, blank=True
-    )  # when matchmaking last queued a pairing
+    last_paired_at = models.DateTimeField(null=True, blank=True)  # by matchmaking
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = LadderQuerySet.as_manager()

@@ -12,11 +12,7 @@ Address = Annotated[
     typer.Option("--server", envvar="BOTFRAY_SERVER", metavar="URL", help="The site's address."),
 ]
 Token = Annotated[str | None, typer.Option(envvar="BOTFRAY_TOKEN", help="Your API token.")]
-
-
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
-
-
 Options = Annotated[
     list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set an option of the variant.")
 ]

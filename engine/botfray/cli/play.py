@@ -54,7 +54,7 @@ def play(
     """Play bots against each other or you, on this machine, with the server's own referee."""
     from botfray import games
     from botfray.cli import report
-    from botfray.cli.players import find_players, other_variants, seats_for
+    from botfray.cli.players import find_players, seats_for, warn_of_unlisted_variant
     from botfray.cli.saved_matches import save_match
     from botfray.referee.limits import Limits
     from botfray.referee.series import plan_series, play_series
@@ -97,12 +97,8 @@ def play(
     with ExitStack() as cleanup:
         players = find_players(bots, rules, cleanup)
         # The game's first variant is played by default, whatever a bot was written for.
-        for bot in dict.fromkeys(bots if not variant and len(rules.variants) > 1 else ()):
-            if not any(bot == each.name for each in rules.house_bots) and (
-                others := other_variants(bot, rules, setup.variant)
-            ):
-                advice = f"For its own, write {rules.id}:{others[0]}."
-                print(f"{bot} does not list the variant {setup.variant}. {advice}", file=sys.stderr)
+        if not variant and len(rules.variants) > 1:
+            warn_of_unlisted_variant(bots, rules, setup.variant)
         fixtures = plan_series(setup, len(players), matches, seed)
         tally = report.SeriesScore(setup, [player.name for player in players])
         results = play_series(setup, players, fixtures, limits, jobs, cleanup, fresh=fresh)

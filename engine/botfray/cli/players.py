@@ -192,13 +192,16 @@ def game_named_by(bots: Sequence[str]) -> str:
     raise BotfrayError(problems[0]) if problems else UsageError("Pick a game, with --game.")
 
 
-def other_variants(bot: str, game: Game, variant: str) -> list[str]:
-    """Returns the variants that a bot's folder is for, unless `variant` is among them."""
-    path = Path(split_params(bot)[0])
-    if not os.path.isdir(path):  # noqa: PTH112
-        return []
-    listed = manifest_of(path, game=game.id).variants
-    return [] if variant in listed else list(listed)
+def warn_of_unlisted_variant(bots: Sequence[str], game: Game, variant: str) -> None:
+    """Warns of each bot's folder whose manifest lists only other variants."""
+    house = {each.name for each in game.house_bots}
+    for name in dict.fromkeys(name for name, _ in map(split_params, bots)):
+        if name in house or not os.path.isdir(name):  # noqa: PTH112
+            continue
+        listed = manifest_of(Path(name), game=game.id).variants
+        if listed and variant not in listed:
+            advice = f"For its own, write {game.id}:{listed[0]}."
+            print(f"{name} does not list the variant {variant}. {advice}", file=sys.stderr)
 
 
 def manifest_of(path: Path, name: str = "", game: str = "") -> Manifest:

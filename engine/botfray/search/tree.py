@@ -102,8 +102,8 @@ class Search:
             record = node.records[seat, idea.move]
             if not record.visits:
                 return math.inf
-            doubt = math.sqrt(math.log(record.offers) / record.visits)
-            return self._promise(node, seat, idea) + self._guide.curiosity * doubt
+            exploration = math.sqrt(math.log(record.offers) / record.visits)
+            return self._promise(node, seat, idea) + self._guide.curiosity * exploration
 
         return max(ideas, key=upper_bound).move
 

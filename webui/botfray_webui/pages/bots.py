@@ -14,7 +14,7 @@ from botfray.builds.building import BUILD_CPU_SECONDS, BUILD_MEMORY_MB
 from botfray.bundles import limits
 from botfray.errors import BotfrayError
 from botfray.starters import LANGUAGES
-from botfray_arena.accounts.teams import chosen_entries
+from botfray_arena.accounts.teams import chosen_entry
 from botfray_arena.bots.availability import online_gateway
 from botfray_arena.bots.challenges import challenge_result, challenges_of
 from botfray_arena.bots.entries import activate_entry, current_entries, retire_entry
@@ -121,9 +121,7 @@ def bot(request: HttpRequest, owner: str, name: str, game: str = "") -> HttpResp
     context = {
         "bot": shown,
         "is_mine": is_mine,
-        "chosen": chosen_entries(Account.objects.filter(pk=shown.owner_id)).get(shown.owner_id)
-        if shown.owner.is_contestant
-        else None,
+        "chosen": chosen_entry(shown.owner) if shown.owner.is_contestant else None,
         "versions": versions,
         "page": page,
         "matches": find_matches(

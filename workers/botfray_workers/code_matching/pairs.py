@@ -149,10 +149,10 @@ def _candidates(bots: Mapping[int, Code]) -> list[tuple[int, int]]:
         for pair in combinations(keys, 2):
             shared[pair] += count
     # Winnowing keeps about two hashes in every WINDOW + 1.
-    doubt = 2 * SIZE_SMOOTHING / (WINDOW + 1)
+    smoothing = 2 * SIZE_SMOOTHING / (WINDOW + 1)
 
     def likeness(pair: tuple[int, int]) -> tuple[float, tuple[int, int]]:
-        return shared[pair] / (min(len(held[key]) for key in pair) + doubt), pair
+        return shared[pair] / (min(len(held[key]) for key in pair) + smoothing), pair
 
     return nlargest(_CANDIDATES, shared, key=likeness)
 

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from botfray.errors import BotfrayError
 from botfray_arena.accounts.invitations import may_sign_up
-from botfray_arena.accounts.teams import chosen_entries, create_team, find_contest
+from botfray_arena.accounts.teams import chosen_entries, chosen_entry, create_team, find_contest
 from botfray_arena.bots.overview import forfeits_of
 from botfray_arena.contests import members
 from botfray_arena.contests.deadlines import contest_ladder
@@ -56,7 +56,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     context: dict[str, Any] = {}
     if team:
         entries = Entry.objects.filter(bot__owner=team).select_related("version__bot__owner")
-        if chosen := chosen_entries(Account.objects.filter(pk=team.pk)).get(team.pk):
+        if chosen := chosen_entry(team):
             forfeits = forfeits_of(request.user, [chosen.version_id])
             context |= {"chosen": chosen, "forfeits": next(iter(forfeits.values()), None)}
         drafts = signed_in(request).drafts.filter(contest=contest).defer("files", "binary_files")
