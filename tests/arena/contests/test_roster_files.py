@@ -99,7 +99,8 @@ def bomb():
         (b"PK\x03\x04 cut off", "not an Excel workbook"),
         (bomb(), "unpacks to over"),
     ],
-    ids=lambda value: ascii(value[:24]),
+    # A zip holds the time at which it was made, and every worker must arrive at the same ids.
+    ids=lambda value: ascii(value[:24]) if isinstance(value, str) else "bytes",
 )
 def test_a_bad_roster_is_refused_with_its_cause(data, words):
     with pytest.raises(BotfrayError, match=words):
