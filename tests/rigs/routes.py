@@ -88,6 +88,7 @@ PAGES = [
     ("POST", "/tokens/", USERS, {"label": "new"}),
     ("POST", "/tokens/{token}/revoke", {"owner"}),
     ("POST", "/notices/{notice}/dismiss", {"owner"}),
+    ("POST", "/notices/{notice}/dismiss-all", USERS),
     ("GET", "/accounts/password/reset/", ALL),
     ("GET", "/accounts/delete/", USERS),
     ("POST", "/accounts/email/", USERS, {"action_add": "", "email": "new@example.org"}),

@@ -113,7 +113,8 @@ def test_a_weekly_league_is_scheduled_again_once_its_season_is_over(visitor, ali
     actions.LEAGUE_ACTIONS["start"](alice, league, "")
     play_out()
     assert "Cup scheduled" in words(visitor().get(league.get_absolute_url()))
-    assert visitor().get(f"/api/v1/leagues/{league.pk}").json()["status"] == "finished"
+    shown = visitor().get(f"/api/v1/leagues/{league.pk}").json()
+    assert (shown["status"], shown["overall_status"]) == ("finished", "scheduled")
 
 
 def test_only_those_with_no_bot_in_an_open_league_are_told_to_upload_one(visitor, alice, bob):

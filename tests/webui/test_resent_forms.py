@@ -139,6 +139,16 @@ def test_buttons_of_what_has_gone_meanwhile_still_lead_to_a_page(visitor, alice)
     assert "alice/mybot@2 is on it now" in page.text
 
 
+def test_dismiss_all_from_a_stale_page_keeps_what_it_did_not_show(visitor, alice, bob):
+    client, others = visitor(alice), Notice.objects.create(user=bob, text="Not hers")
+    Notice.objects.bulk_create(Notice(user=alice, text=f"Seen {n}") for n in range(3))
+    [path] = re.findall(r'action="(\S+/dismiss-all)"', client.get("/").text)
+    later = Notice.objects.create(user=alice, text="News")
+    for _ in range(2):
+        assert "Dismiss all" not in client.post(path, follow=True).text
+    assert set(Notice.objects.all()) == {others, later}
+
+
 @pytest.mark.parametrize("headers", [{"Origin": "https://elsewhere.example.org"}, {}])
 def test_form_from_another_site_is_not_offered_again(headers, alice):
     headers |= {"Referer": "https://elsewhere.example.org/"}

@@ -75,6 +75,7 @@ urlpatterns = [
     path("tokens/", accounts.tokens, name="tokens"),
     path("tokens/<int:token_id>/revoke", accounts.revoke, name="revoke-token"),
     path("notices/<int:notice_id>/dismiss", accounts.dismiss, name="dismiss-notice"),
+    path("notices/<int:last_id>/dismiss-all", accounts.dismiss_all, name="dismiss-notices"),
     path("notifications/", notifications.notifications, name="notifications"),
     path("notifications/unsubscribe/<key>/", notifications.unsubscribe, name="unsubscribe"),
     path("webhooks/<owner>/", webhooks.webhook_list, name="webhooks"),

@@ -45,3 +45,8 @@ def dismiss_notice(user: User, notice_id: int) -> bool:
         raise NotFoundError("You have no such notice.")
     deleted, _ = notice.delete()
     return deleted > 0
+
+
+def dismiss_notices(user: User, last_id: int) -> None:
+    """Deletes the user's notices up to the last one that they saw. Later ones are still news."""
+    user.notices.filter(pk__lte=last_id).delete()

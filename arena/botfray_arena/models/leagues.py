@@ -63,7 +63,7 @@ class League(Configured):
     """A competition that runs once or on a schedule. Its settings are for seasons to come."""
 
     # The statuses that a league has beside those of its seasons.
-    SCHEDULED, PAUSED, CANCELLED = "scheduled", "paused", "cancelled"
+    SCHEDULED, PAUSED, FINISHED, CANCELLED = "scheduled", "paused", "finished", "cancelled"
 
     organiser = models.ForeignKey(User, models.PROTECT, related_name="leagues")
     contest = models.ForeignKey(
@@ -109,6 +109,13 @@ class League(Configured):
             return League.PAUSED
         season = self.latest_season()
         return season.status if season else League.SCHEDULED
+
+    @property
+    def overall_status(self) -> str:
+        """Its status, but "scheduled" between seasons, where "finished" would read as its end."""
+        status = self.status
+        is_over = status in (League.FINISHED, League.CANCELLED)
+        return League.SCHEDULED if is_over and self.next_start and not self.is_cancelled else status
 
     @property
     def has_open_entry(self) -> bool:

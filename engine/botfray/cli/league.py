@@ -272,7 +272,8 @@ def _print_league(league: Item) -> None:
         print(f"{config['name']} would have {size} a season. Nothing was saved.")
     else:
         config, starts = league, league["next_starts"]
-        print(f"League {league['id']}, {league['name']}, is {league['status']}: {league['url']}")
+        status = league["overall_status"]
+        print(f"League {league['id']}, {league['name']}, is {status}: {league['url']}")
         listed = [
             each["bot"] + ("" if each["status"] == "entered" else f" ({each['status']})")
             for each in league["entrants"]
@@ -292,7 +293,8 @@ def _print_league(league: Item) -> None:
 
 def _print_leagues(leagues: Sequence[Item]) -> None:
     keys = ["id", "name", "game", "variant", "status", "organiser", "champion"]
-    print_table([key.capitalize() for key in keys], [[each[k] for k in keys] for each in leagues])
+    rows = [{**each, "status": each["overall_status"]} for each in leagues]
+    print_table([key.capitalize() for key in keys], [[row[k] for k in keys] for row in rows])
 
 
 def _print_standings(rows: Sequence[Item]) -> None:

@@ -213,6 +213,7 @@ class Referee:
             answer = await seat.awaited
             if answer is None or answer.action is None:
                 leavers.append(seat)
+                self._charged[seat.number] += seat.charged_at_fault
             else:
                 actions[seat.number], charged[seat.number] = answer.action, answer.charged
                 self._decisions[seat.number] += 1

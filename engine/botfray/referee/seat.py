@@ -44,6 +44,7 @@ class Seat:
         self.clock = clock
         self.journal = journal
         self.fault: Fault | None = None
+        self.charged_at_fault = 0.0  # the time that it had used since its last answer
         self.connected = False
         self.wants_descriptions = False
         self.keeps_stream = False  # after this match, for another
@@ -97,6 +98,8 @@ class Seat:
         """Records a fault and stops the bot. `what_it_did` completes the sentence "The bot ..."."""
         if self.fault is None and not self._dismissed:
             self.fault = Fault(self.number, kind, f"The bot {what_it_did}.")
+            if self.connected:
+                self.charged_at_fault = self.clock.charge()
             self._stop_bot()
             self.outbox.put_nowait(None)
             if not self.awaited.done():

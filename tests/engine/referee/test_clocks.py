@@ -84,6 +84,13 @@ def test_slow_import_is_start_up_and_not_move_time(tmp_path):
     assert play(slow, RANDOM, bank=0.5).faults == []
 
 
+def test_decision_that_ran_out_of_time_counts_in_the_seats_total(tmp_path):
+    endless = local_player(tmp_path, bot_source(before=BURN, act="burn(600)"))
+    result = play(endless, RANDOM, bank=0.5, increment=0)
+    assert (fault_kinds(result), result.seat_decisions[0]) == ([(0, "timeout")], 0)
+    assert result.charged[0] > 0.5
+
+
 def test_each_decisions_time_is_in_the_replay(tmp_path):
     result = play(local_player(tmp_path, FRUGAL), RANDOM, bank=0.5, increment=0)
     charged = [step.charged.get(0, 0) for step in Replay(result.replay).steps()]

@@ -55,6 +55,9 @@ class SeasonOut(Schema):
 class LeagueOut(LeagueConfig):
     id: int
     status: str = Field(description="scheduled, starting, running, paused, finished or cancelled")
+    overall_status: str = Field(
+        description="As `status`, which is the latest season's, but scheduled between seasons."
+    )
     url: str
     organiser: str
     contest: str | None = Field(description="The slug of its contest.")
@@ -153,6 +156,7 @@ def _league_out(request: HttpRequest, league: League) -> LeagueOut:
         **dict(league.config),
         id=league.pk,
         status=league.status,
+        overall_status=league.overall_status,
         url=site_address(request) + league.get_absolute_url(),
         organiser=league.organiser.username,
         contest=league.contest.slug if league.contest else None,

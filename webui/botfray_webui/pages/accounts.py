@@ -18,7 +18,7 @@ from botfray.errors import BotfrayError
 from botfray_arena.account_deletion import delete_account
 from botfray_arena.accounts.site import site_logo
 from botfray_arena.accounts.tokens import issue_token, revoke_token
-from botfray_arena.events.notices import dismiss_notice
+from botfray_arena.events.notices import dismiss_notice, dismiss_notices
 from botfray_webui.accounts.adapter import MailError
 from botfray_webui.accounts.branding import site_of
 from botfray_webui.accounts.recent_logins import ask_to_log_in_again, is_login_recent
@@ -90,6 +90,13 @@ def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
 def dismiss(request: HttpRequest, notice_id: int) -> HttpResponse:
     # A notice that is gone already was dismissed in another tab, which is no error.
     dismiss_notice(signed_in(request), notice_id)
+    return redirect(previous_page(request) or "my-bots")
+
+
+@login_required
+@require_POST
+def dismiss_all(request: HttpRequest, last_id: int) -> HttpResponse:
+    dismiss_notices(signed_in(request), last_id)
     return redirect(previous_page(request) or "my-bots")
 
 

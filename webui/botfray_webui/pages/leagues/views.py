@@ -42,16 +42,6 @@ def _league(request: HttpRequest, league_id: int) -> League:
     return get_object_or_404(visible, pk=league_id)
 
 
-def _shown_status(league: League) -> str:
-    """Returns a league's status, but "scheduled" between seasons.
-
-    There, "finished" or "cancelled" would read as the end of the league.
-    """
-    status = league.status
-    is_over = status in (Season.Status.FINISHED, Season.Status.CANCELLED)
-    return League.SCHEDULED if is_over and league.next_start and not league.is_cancelled else status
-
-
 def _summarised(league: League) -> League | Season:
     """Returns the latest season, or the league if it is between seasons.
 
@@ -78,7 +68,7 @@ def _render_tab(request: HttpRequest, league: League, tab: str, **context: Any) 
         "config": (context.get("season") or _summarised(league)).config,
         "zone": league.config.schedule.timezone,
         "tab": tab,
-        "status": _shown_status(league),
+        "status": league.overall_status,
         "latest": latest,
         "is_live": latest is not None and latest.is_live,
         "to_reveal": latest and actions.next_to_reveal(latest),
@@ -97,7 +87,7 @@ def league_rows(leagues: Iterable[League]) -> list[dict[str, Any]]:
             {
                 "league": league,
                 "config": _summarised(league).config,
-                "status": _shown_status(league),
+                "status": league.overall_status,
                 "season": league.latest_season(),
                 "start": start,
                 "is_to_come": start and start > timezone.now(),
