@@ -4,7 +4,6 @@ The jobs need threads, which the worker's own process cannot have, since it fork
 fresh interpreter, which shares no socket or lock with Celery.
 """
 
-import gc
 import logging
 import os
 import pickle
@@ -14,6 +13,7 @@ import sys
 import threading
 import time
 
+from botfray_arena.startup import long_lived_objects
 from botfray_workers.context import WorkerContext, set_worker_context
 
 CHECK_SECONDS = 1.0
@@ -71,16 +71,13 @@ class BackgroundProcess:
 
 def _run_jobs(worker_pid: int) -> None:
     """Runs the jobs until SIGTERM, or until the worker is gone."""
-    # What is imported now lives as long as the process, so collecting it would only take time.
-    gc.disable()
-    import django
+    with long_lived_objects():
+        import django
 
-    django.setup()
-    from botfray_workers.background import JOBS, JobThreads
+        django.setup()
+        from botfray_workers.background import JOBS, JobThreads
 
-    set_worker_context(pickle.load(sys.stdin.buffer))
-    gc.freeze()
-    gc.enable()
+        set_worker_context(pickle.load(sys.stdin.buffer))
     stopping = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     jobs = [job for job in JOBS if job.most_threads] if os.getppid() == worker_pid else []

@@ -17,6 +17,7 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
+from botfray_arena.startup import long_lived_objects
 from botfray_workers.context import WorkerContext, worker_context
 
 # On a busy machine the process can take longer than a lease to start, so we renew that meanwhile.
@@ -50,11 +51,11 @@ def host_next_match() -> bool:
 
 
 def _play(match_id: int, attempt: int) -> None:
-
-    django.setup()
-    from botfray_arena.models import Match
-    from botfray_workers.attempts import play_attempt
-    from botfray_workers.logs import logging_for_match
+    with long_lived_objects():
+        django.setup()
+        from botfray_arena.models import Match
+        from botfray_workers.attempts import play_attempt
+        from botfray_workers.logs import logging_for_match
 
     context: WorkerContext = pickle.load(sys.stdin.buffer)
 

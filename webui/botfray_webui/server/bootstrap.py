@@ -1,12 +1,12 @@
 """Gets Django and the database ready, for the commands that need them."""
 
 import fcntl
-import gc
 import os
 import secrets
 from pathlib import Path
 
 from botfray.errors import BotfrayError
+from botfray_arena.startup import long_lived_objects
 from botfray_webui.storage.data_folder import make_data_folder
 
 ADMIN = "admin"
@@ -19,18 +19,16 @@ def start_django(data: Path | None, role: str) -> Path:
     folder = make_data_folder()
     os.environ["BOTFRAY_ROLE"] = role
     os.environ["DJANGO_SETTINGS_MODULE"] = "botfray_webui.settings"
-    # What is imported now lives as long as the process, so collecting it would only take time.
-    gc.disable()
-    import django
-    from django.core.exceptions import ImproperlyConfigured
+    with long_lived_objects():
+        import django
+        from django.core.exceptions import ImproperlyConfigured
 
-    try:
-        django.setup()
-    except (ImproperlyConfigured, ValueError) as error:
-        advice = " Install Botfray with its `postgres` extra." if "psycopg" in str(error) else ""
-        raise BotfrayError(f"The settings are wrong: {str(error).rstrip('.')}.{advice}") from None
-    gc.freeze()
-    gc.enable()
+        try:
+            django.setup()
+        except (ImproperlyConfigured, ValueError) as error:
+            why = str(error).rstrip(".")
+            advice = " Install Botfray with its `postgres` extra." if "psycopg" in why else ""
+            raise BotfrayError(f"The settings are wrong: {why}.{advice}") from None
     return folder
 
 

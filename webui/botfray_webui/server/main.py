@@ -3,6 +3,7 @@
 import os
 import signal
 from enum import StrEnum
+from importlib import import_module
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +13,7 @@ import typer
 
 from botfray.cli.app import make_app, run_app
 from botfray.errors import BotfrayError, UsageError
+from botfray_arena.startup import long_lived_objects
 from botfray_webui.server.bootstrap import prepare_database, start_django
 from botfray_webui.server.listening import GATEWAY_PORT, claim_port
 from botfray_webui.storage.data_folder import data_folder, holding_folder
@@ -101,6 +103,9 @@ def web(data: Data = None, host: Host = "127.0.0.1", port: Port = 8000) -> None:
     _start_role(data, "web")
     from django.conf import settings
 
+    # Django would load every view at the first request, and keep that visitor waiting.
+    with long_lived_objects():
+        import_module(settings.ROOT_URLCONF)
     uvicorn.run(
         "botfray_webui.asgi:application",
         host=host,
