@@ -59,6 +59,8 @@ unpack_nginx() {
 ensure_test_programs() {
   local missing
   command -v nginx >/dev/null || unpack_nginx || ensure_programs nginx:nginx || true
+  # It draws the same pages as the whole of Chromium, for much less work.
+  ensure_programs chromium-headless-shell:chromium-headless-shell 2>/dev/null || true
   ensure_programs systemd-analyze:systemd || true
   ensure_programs pgbouncer:pgbouncer || true
   ensure_programs wine:wine wine:wine64 || true

@@ -24,6 +24,8 @@ from tests.rigs.stack import Site, Stack
 pytest_plugins = ["tests.rigs.needed_programs", "tests.rigs.package_index", "tests.rigs.slow_tests"]
 # It holds for the whole process. It only stops a hang, so it allows for a very busy machine.
 expect.set_options(timeout=180_000)
+# At the default of 700, a tenth of this process's time goes on collecting garbage.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")
@@ -32,8 +34,9 @@ def postgres():
         yield server
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def object_store():
+    # It is never idle, so it must not outlive the few tests that use it.
     with ObjectStore() as server:
         yield server
 
@@ -162,7 +165,8 @@ def make_stack(request, tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     # For a module at a time: Django refuses queries while Playwright's event loop exists.
-    program = os.environ.get("BOTFRAY_TEST_BROWSER") or shutil.which("chromium")
+    installed = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    program = os.environ.get("BOTFRAY_TEST_BROWSER") or installed
     assert program, "Install chromium, or set BOTFRAY_TEST_BROWSER."
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)

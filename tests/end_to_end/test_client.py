@@ -96,6 +96,7 @@ def test_from_the_sites_address_to_a_rating(site, laptop):
     wait_for(
         lambda: (site.ladder_row("alice/mybot", "pebbles", variant) or {}).get("matches"), "Elo"
     )
+    site.retire_uploads()
 
 
 def test_check_asks_the_clients_site_for_its_libraries_before_any_login(laptop, tmp_path):

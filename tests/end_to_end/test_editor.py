@@ -87,6 +87,7 @@ def test_from_sign_up_to_a_rating_with_nothing_installed(site, page):
     page.get_by_role("button", name="Edit").click()
     assert code(page) == BOT
     page.goto("about:blank")
+    site.retire_uploads()
 
 
 def test_compiler_errors_are_shown_beside_the_code(site, page):

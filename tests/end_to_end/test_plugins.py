@@ -152,6 +152,7 @@ def test_openspiel_game_goes_from_upload_to_ladder_league_and_viewer(
     matches = finished(site, league=made["id"])
     assert [match["reason"] for match in matches] == ["game over"] * 2
     assert site.get("matches", fault="any")["items"] == []
+    site.retire_uploads()
 
     address = f"{site.url}/matches/{matches[0]['id']}/"
     assert "Verified" in output_of(

@@ -45,6 +45,11 @@ class Site:
     def get(self, route, token=None, **parameters):
         return self.request("GET", route, token, params=parameters).raise_for_status().json()
 
+    def retire_uploads(self):
+        """Stops the ladders of a shared site, whose matches would slow its later tests down."""
+        retire = "Entry.objects.filter(bot__is_house=False).update(status='retired')"
+        output_of(self.server_command("manage", "shell", "--command", retire))
+
     def ladder_row(self, bot, game="tactigonium", variant="classic"):
         rows = self.get(f"ladders/{game}/{variant}")["items"]
         return next((row for row in rows if row["bot"] == bot), None)
