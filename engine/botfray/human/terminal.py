@@ -1,5 +1,7 @@
 """A person's seat at the terminal."""
 
+import signal
+import sys
 import time
 from collections.abc import Sequence
 
@@ -41,7 +43,7 @@ class Terminal:
         legal = {str(number): it for number, it in enumerate(prompt.turn.legal_actions, start=1)}
         words = "hint, setup or resign" if prompt.is_setting_up else "hint or resign"
         try:
-            typed = input(f"Your move (1-{len(legal)}, {words}): ").strip().rstrip(".").lower()
+            typed = _ask(f"Your move (1-{len(legal)}, {words}): ").strip().rstrip(".").lower()
         except EOFError:
             print("\nThe input has ended, so you resign.")
             typed = "resign"
@@ -62,3 +64,17 @@ class Terminal:
             return None
         self._prompt = None
         return reply
+
+
+def _ask(question: str) -> str:
+    if sys.platform == "win32":
+        return input(question)
+    # A signal that another thread takes, or that comes just before the read, does not end the read.
+    # The alarm does, and Python then handles every signal that is waiting.
+    before = signal.signal(signal.SIGALRM, lambda *_: None)
+    signal.setitimer(signal.ITIMER_REAL, 0.2, 0.2)
+    try:
+        return input(question)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)

@@ -1,11 +1,13 @@
 """`botfray play GAME human BOT`."""
 
 import json
+import os
 import random
 import signal
 import subprocess
 
 import httpx
+import psutil
 import pytest
 
 from botfray.replays.reader import Replay
@@ -76,12 +78,13 @@ def start():
         process.communicate()
 
 
-def test_ctrl_c_at_the_question_stops_quietly(start):
+@pytest.mark.parametrize("thread", [0, 1], ids=["main", "referee"])
+def test_ctrl_c_at_the_question_stops_quietly_whichever_thread_hears_it(start, thread):
     process = start("tech:duel", "human", "random")
     said = ""
     while not said.endswith("resign): "):
         said += process.stdout.read(1) or pytest.fail(said)
-    process.send_signal(signal.SIGINT)
+    os.kill(psutil.Process(process.pid).threads()[thread].id, signal.SIGINT)
     assert (process.wait(60), process.stderr.read().strip()) == (130, "")
 
 
