@@ -16,6 +16,7 @@ import psutil
 
 from botfray.referee.journal import printable
 from tests.rigs.commands import CHECKOUT, PROGRAMS, output_of
+from tests.rigs.service import kill_all
 from tests.rigs.stack import is_alive
 from tests.rigs.waiting import wait_for
 
@@ -65,6 +66,8 @@ class Windows:
     def __exit__(self, *_):
         self._administer("wineserver", "--kill", check=False)
         self._administer("wineserver", "--wait")
+        # The server may have lost track of a console that was killed as it started.
+        kill_all(self._all_processes())
         shutil.rmtree(self.prefix)
 
     def _administer(self, *command, check=True):
@@ -111,9 +114,15 @@ class Windows:
 
     def run(self, program, *arguments, environment=None, input=""):
         command = self.command(program, *arguments, environment=environment)
-        return subprocess.run(
-            **command, input=input, capture_output=True, encoding="utf-8", timeout=200
-        )
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with subprocess.Popen(**command, **pipes) as process:
+            try:
+                process.stdin.write(input.encode())
+                outputs = wait_for(lambda: _outputs_once_ended(process), "the command", 200)
+            finally:
+                process.kill()
+        texts = [(each or b"").decode().replace("\r\n", "\n") for each in outputs]
+        return subprocess.CompletedProcess(process.args, process.returncode, *texts)
 
     def python(self, *arguments, **options):
         return self.run(self._scripts / "python.exe", *arguments, **options)
@@ -133,13 +142,25 @@ class Windows:
 
     def processes(self):
         """Returns the running processes of Botfray and of its bots, as Linux sees them."""
+        return [each for each in self._all_processes() if each.info["name"] in _PROGRAMS_OF_OURS]
+
+    def _all_processes(self):
         found = []
-        for process in psutil.process_iter():
+        for process in psutil.process_iter(["name"]):
             with suppress(psutil.Error):
-                is_ours = process.environ().get("WINEPREFIX") == str(self.prefix)
-                if is_ours and process.name() in _PROGRAMS_OF_OURS and is_alive(process):
+                if process.environ().get("WINEPREFIX") == str(self.prefix) and is_alive(process):
                     found.append(process)
         return found
+
+
+def _outputs_once_ended(process):
+    """Returns what the process wrote to its two pipes, or None if it is still running."""
+    has_ended = process.poll() is not None
+    try:
+        return process.communicate(timeout=5)
+    except subprocess.TimeoutExpired as so_far:
+        # Once any process was killed as it started, Wine may hold the pipes open for ever.
+        return (so_far.stdout, so_far.stderr) if has_ended else None
 
 
 class Console:
