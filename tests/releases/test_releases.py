@@ -89,8 +89,11 @@ def test_site_opens_whole_and_its_bot_plays_on(release, make_stack):
         output_of(site.server_command("restore", release / "backup.tar.gz"))
     else:
         with tarfile.open(release / "backup.tar.gz") as backup:
-            files = [each for each in backup if each.name.startswith("files/")]
-            backup.extractall(site.data, files, filter="data")
+            # By hand, since `extractall` has no filter before Python 3.11.4, and later wants one.
+            for each in backup:
+                if each.isfile() and each.name.startswith("files/"):
+                    (site.data / each.name).parent.mkdir(parents=True, exist_ok=True)
+                    (site.data / each.name).write_bytes(backup.extractfile(each).read())
         database = gzip.decompress((release / "botfray.sqlite3.gz").read_bytes())
         (site.data / "botfray.sqlite3").write_bytes(database)
     with site:
