@@ -4,11 +4,22 @@ find_python() {
   local candidate
   for candidate in python3 python3.13 python3.12 python3.11; do
     if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-      command -v "$candidate"
+      system_build_of "$candidate" || command -v "$candidate"
       return
     fi
   done
   return 1
+}
+
+# system_build_of PYTHON: prints Linux's own Python, if it is of that version and is complete.
+# Distributions optimise theirs, and one that was built from source, as by pyenv, is much slower.
+system_build_of() {
+  [ "$(uname)" = Linux ] && /usr/bin/python3 -I -c '
+import ensurepip, os, sys, sysconfig
+assert sys.implementation.cache_tag == sys.argv[1]
+assert os.path.exists(sysconfig.get_path("include") + "/Python.h")
+print(sys.executable)
+' "$("$1" -c 'import sys; print(sys.implementation.cache_tag)')" 2>/dev/null
 }
 
 # make_environment LOCK: .venv with that lock and this checkout in it. Quick when nothing changed.
