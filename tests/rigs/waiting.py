@@ -1,5 +1,6 @@
-import socket
 import time
+
+from botfray_webui.server.listening import claim_port
 
 
 def wait_for(probe, what, seconds=240):
@@ -14,5 +15,4 @@ def wait_for(probe, what, seconds=240):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    return claim_port("127.0.0.1", 0)
