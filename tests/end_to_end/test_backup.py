@@ -25,7 +25,8 @@ def saved(tmp_path_factory):
         site.alice, site.backup = site.token("alice"), folder / "site.tar.gz"
         output_of(site.botfray(site.alice, "submit", bot, "--game", "tactigonium", "--wait"))
         wait_for(lambda: site.ladder_row("alice/mybot")["matches"], "a rated match")
-        site.match = site.get("matches", status="finished", kind="ladder")["items"][0]
+        own = site.get("matches", bot="alice/mybot", status="finished", kind="ladder")
+        site.match = own["items"][0]
         site.replay = site.request("GET", f"matches/{site.match['id']}/replay").content
         assert "rows and" in output_of(site.server_command("backup", site.backup))
         assert "already running" in refusal_of(site.server_command("restore", site.backup))

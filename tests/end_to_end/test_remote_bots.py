@@ -99,9 +99,14 @@ def test_remote_bot_is_rated_marked_and_paired_only_while_online(site, tmp_path)
     assert {match["status"] for match in played} == {"finished"}
     assert [match["faults"] for match in played] == [[]] * len(played)
     assert len({match["seed"] for match in played}) == len(played)
-    assert sorted(player["remote"] for player in played[0]["players"]) == [False, True]
-    journals = site.get(f"matches/{played[0]['id']}/logs", site.alice)["items"]
-    assert {text for journal in journals for _, text in journal["notes"]} == {"mine"}
+    for match in played:
+        remote = [player["remote"] for player in match["players"]]
+        assert sorted(remote) == [False, True]
+        # Staff read the opponent's journal too, and some house bots write notes.
+        journals = site.get(f"matches/{match['id']}/logs", site.alice)["items"]
+        noted = [{text for _, text in journal["notes"]} for journal in journals]
+        assert noted[remote.index(True)] == {"mine"}
+        assert "mine" not in noted[remote.index(False)]
     with connected(site, folder) as process:
         wait_for(lambda: "Online" in process.said(), "it to be online")
     assert "alice/gpu@1" in process.said()
